@@ -1,0 +1,1 @@
+"""The tick: actions, sensors, triggers, rules, receivers and the trace."""

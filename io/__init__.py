@@ -1,0 +1,1 @@
+"""Files to and from `world`: one module or folder a format."""

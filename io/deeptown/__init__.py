@@ -1,0 +1,1 @@
+"""Deeptown models, as XML and as BXL."""

@@ -1,0 +1,97 @@
+"""Reads files as people save them, and finds the files that they refer to."""
+
+import codecs
+import stat
+import unicodedata
+from pathlib import Path
+
+from ..world.diagnostics import InputError, Location, Report
+
+MAX_FILE_BYTES = 1 << 30
+MAX_TEXT_BYTES = 64 << 20
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    where = Location(str(path))
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError("this is not a file", where)
+        if status.st_size > limit:
+            raise InputError(f"the file is larger than the limit of {limit >> 20} MB", where)
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read the file: {cause}", where) from error
+
+
+def read_text(path: Path, report: Report) -> str:
+    """The file's text, with every line ending as one newline."""
+    data = read_bytes(path, MAX_TEXT_BYTES)
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        where = Location(str(path), data.count(b"\n", 0, error.start) + 1)
+        if encoding != "utf-8":
+            raise InputError(f"the text is not valid {encoding.upper()}", where) from error
+        text = data.decode("cp1252", "replace")
+        report.warn("this is not UTF-8, so it was read as Windows-1252", where)
+    if "\0" in text:
+        raise InputError("this is a binary file, not text", Location(str(path)))
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    # UTF-16 without a mark: in mostly Latin text, every second byte is zero.
+    even, odd = data[0:200:2], data[1:200:2]
+    if odd.count(0) * 2 > len(odd) and not even.count(0):
+        return "utf-16-le"
+    if even.count(0) * 2 > len(even) and not odd.count(0):
+        return "utf-16-be"
+    return "utf-8"
+
+
+def locate(folder: Path, reference: str, root: Path | None, where: Location) -> Path:
+    """The file that `reference` means, seen from `folder`, whether or not it exists.
+
+    Backslashes and the wrong letter case are forgiven, since such files work on Windows. Where a
+    `root` is given, neither `..` nor a link may lead out of it.
+    """
+    try:
+        path = folder
+        for part in Path(reference.replace("\\", "/")).parts:
+            path = _entry(path, part)
+        path = path.resolve()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"'{reference}' is not a usable path: {error}", where) from error
+    if root is not None and not path.is_relative_to(root.resolve()):
+        raise InputError(
+            f"'{reference}' is outside {root}, the folder that this file may use; "
+            "move it there, or choose a wider root folder (--root)",
+            where,
+        )
+    return path
+
+
+def _entry(folder: Path, name: str) -> Path:
+    exact = folder / name
+    if exact.exists() or not folder.is_dir():
+        return exact
+    wanted = _folded(name)
+    return min((path for path in folder.iterdir() if _folded(path.name) == wanted), default=exact)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

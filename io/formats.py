@@ -1,0 +1,65 @@
+"""The table of formats, and loading and saving by a file's extension."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol, cast
+
+from ..world.diagnostics import InputError, Location, OutputError, Report
+from ..world.model import World
+from .options import Options
+from .output import Files, write_files
+
+
+class Codec(Protocol):
+    """What a format's module offers. A format that only goes one way leaves the other out."""
+
+    def read(self, path: Path, report: Report, options: Options) -> World:
+        """The file's world, in the file's own axes. Bad input raises InputError."""
+
+    def write(self, world: World, path: Path, report: Report, options: Options) -> Files:
+        """The files that make up `world`, which may have either axis up and placed models."""
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    module: str  # imported on first use, so that enabling the add-on loads no library
+    extensions: tuple[str, ...]
+
+    @property
+    def codec(self) -> Codec:
+        return cast(Codec, import_module(f".{self.module}", __package__))
+
+
+FORMATS = (
+    Format("stedel", (".stedel",)),
+    Format("deeptown", (".model.xml", ".model", ".bxl")),
+    Format("ogre", (".mesh", ".mesh.xml", ".material")),
+)
+
+
+def format_of(path: Path) -> Format:
+    """The format with the longest extension that fits, so `.model.xml` comes before `.xml`."""
+    known = {extension: found for found in FORMATS for extension in found.extensions}
+    fitting = [extension for extension in known if path.name.lower().endswith(extension)]
+    if not fitting:
+        raise InputError(f"unknown kind of file; use one of {' '.join(known)}", Location(str(path)))
+    return known[max(fitting, key=len)]
+
+
+def read_world(path: Path, report: Report, options: Options) -> World:
+    codec = format_of(path).codec
+    if not hasattr(codec, "read"):
+        raise InputError("Worldcue writes this format but does not read it", Location(str(path)))
+    world = codec.read(path, report, options)
+    report.raise_errors()
+    return world
+
+
+def write_world(world: World, path: Path, report: Report, options: Options) -> None:
+    codec = format_of(path).codec
+    if not hasattr(codec, "write"):
+        raise OutputError("Worldcue reads this format but does not write it", Location(str(path)))
+    files = codec.write(world, path, report, options)
+    report.raise_errors()
+    write_files(files)

@@ -1,0 +1,56 @@
+"""XML for every format that uses it: safe parsing, and errors that name the line."""
+
+import math
+import re
+from pathlib import Path
+from typing import TypeAlias
+
+from lxml import etree
+
+from ..world.diagnostics import InputError, Location
+from .files import read_bytes
+
+Element: TypeAlias = etree._Element
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+def parse_xml(path: Path) -> Element:
+    """The file's root element. No entity is fetched or expanded."""
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    data = read_bytes(path)
+    # Editors leave blank lines before the declaration, which XML forbids.
+    data = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", data)
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r", line \d+, column \d+$", "", error.msg or "it is empty")
+        where = Location(str(path), *error.position)
+        raise InputError(f"this is not well-formed XML: {cause}", where) from error
+    declared = root.getroottree().docinfo.internalDTD
+    if declared is not None and declared.entities():
+        raise InputError("the file declares XML entities, which are not read", Location(str(path)))
+    return root
+
+
+def location(path: Path, element: Element) -> Location:
+    return Location(str(path), element.sourceline or 0)
+
+
+def parse_number(text: str, what: str, where: Location) -> float:
+    """A finite number. `what` names it in the error, such as "the width of <geom>"."""
+    cleaned = text.strip().replace("\N{MINUS SIGN}", "-")
+    if _NUMBER.fullmatch(cleaned) and math.isfinite(value := float(cleaned)):
+        return value
+    hint = "; write decimals with a point, not a comma" if re.search(r"\d,\d", text) else ""
+    raise InputError(f"{what} is '{text[:40]}', which is not a finite number{hint}", where)
+
+
+def number(path: Path, element: Element, attribute: str, default: float | None = None) -> float:
+    """The attribute as a finite number. It must be there unless there is a default."""
+    text = element.get(attribute)
+    if text is not None:
+        return parse_number(text, f"'{attribute}' of <{element.tag!s}>", location(path, element))
+    if default is None:
+        raise InputError(f"<{element.tag!s}> has no '{attribute}'", location(path, element))
+    return default

@@ -1,0 +1,1 @@
+"""OGRE meshes, skeletons and material scripts."""

@@ -1,0 +1,21 @@
+"""What a caller may tell readers and writers. Each format takes the options that concern it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+def _ignore_progress(_fraction: float) -> None:
+    """The default for callers that show no progress."""
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    # The folder that the file's references may not leave; for Deeptown, the media root.
+    root: Path | None = None
+    progress: Callable[[float], None] = _ignore_progress
+    trust: bool = False  # whether Python receivers may run
+    strict: bool = False  # Deeptown: write only the tags that its own documentation shows
+    bxd: Path | None = None  # Deeptown's own converter, to write BXL with
+    ogre_version: str = "1.100"
+    unshared_geometry: bool = False  # OGRE: give each submesh its own vertices

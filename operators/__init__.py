@@ -1,0 +1,1 @@
+"""Operators. They pass their arguments on, and turn diagnostics into messages."""

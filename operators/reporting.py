@@ -1,0 +1,34 @@
+"""The base of Worldcue's operators: diagnostics become one report, and never a traceback."""
+
+from typing import Any
+
+from bpy.types import Context, Operator
+
+from ..world.diagnostics import Diagnostic, Report, WorldcueError
+
+_SHOWN = 8
+
+
+def summary(diagnostics: tuple[Diagnostic, ...]) -> str:
+    lines = [f"{d.where}: {d.message}" if str(d.where) else d.message for d in diagnostics[:_SHOWN]]
+    if len(diagnostics) > _SHOWN:
+        lines.append(f"and {len(diagnostics) - _SHOWN} more")
+    return "\n".join(lines)
+
+
+class ReportingOperator(Operator):
+    """Subclasses implement `run`, which raises WorldcueError to cancel."""
+
+    def run(self, context: Context, report: Report) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[Any]:
+        report = Report()
+        try:
+            self.run(context, report)
+        except WorldcueError as error:
+            self.report({"ERROR"}, summary(error.diagnostics))
+            return {"CANCELLED"}
+        if report.warnings:
+            self.report({"WARNING"}, summary(report.warnings))
+        return {"FINISHED"}

@@ -1,0 +1,1 @@
+"""Panels, lists, menus and overlays. They draw, and change nothing."""

@@ -1,0 +1,1 @@
+"""Bodies, joints, contacts, distances and the avatar: the only user of Rapier."""

@@ -1,0 +1,1 @@
+"""Blender data to and from `world`: stored properties, building, reading, posing, restoring."""

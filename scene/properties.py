@@ -1,0 +1,48 @@
+"""Hangs Worldcue's stored properties on Blender's data-blocks: one group for each kind of block."""
+
+from typing import Any, cast
+
+import bpy
+from bpy.props import IntProperty, PointerProperty
+from bpy.types import PropertyGroup
+
+from . import asset_properties, node_properties
+
+
+class WorldcueObject(PropertyGroup):
+    version: IntProperty(options={"HIDDEN"})
+    node: PointerProperty(type=node_properties.WorldcueNode)
+
+
+class WorldcueCollection(PropertyGroup):
+    model: PointerProperty(type=node_properties.WorldcueModel)
+
+
+class WorldcueScene(PropertyGroup):
+    version: IntProperty(options={"HIDDEN"})
+
+
+CLASSES = (
+    *asset_properties.CLASSES,
+    *node_properties.CLASSES,
+    WorldcueObject,
+    WorldcueCollection,
+    WorldcueScene,
+)
+_GROUPS: dict[Any, type[PropertyGroup]] = {
+    bpy.types.Object: WorldcueObject,
+    bpy.types.Collection: WorldcueCollection,
+    bpy.types.Scene: WorldcueScene,
+    bpy.types.Mesh: asset_properties.WorldcueMesh,
+    bpy.types.Material: asset_properties.WorldcueMaterial,
+}
+
+
+def register() -> None:
+    for block, group in _GROUPS.items():
+        block.worldcue = cast(Any, PointerProperty)(type=group)
+
+
+def unregister() -> None:
+    for block in _GROUPS:
+        del block.worldcue

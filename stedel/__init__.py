@@ -1,0 +1,1 @@
+"""STEDEL text to and from `world`: grammar, checker and printer."""

@@ -1,0 +1,1 @@
+"""Plain typed data that every format, the engine and Blender meet in."""

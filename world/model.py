@@ -1,0 +1,75 @@
+"""A whole world: what one file or one scene holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+from .bodies import GRAVITY
+from .nodes import Foreign, Node
+from .paths import AnimationPath
+from .rules import Declaration, Note
+from .transforms import Up, Vec3
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """A model written in place."""
+
+    name: str
+    statements: tuple["Statement", ...]
+    note: Note = field(default=Note(), compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Fitting:
+    """Gives sensors to a node that is declared elsewhere, such as in a model or in Blender."""
+
+    node: str
+    sensors: tuple[Declaration, ...]
+    note: Note = field(default=Note(), compare=False)
+
+
+Statement: TypeAlias = Node | Declaration | Definition | Fitting
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    """A file or Blender Action that the world's logic refers to, read ahead of the run."""
+
+    file: Path | None = None
+    seconds: float = 0.0  # the length of a sound or a Blender Action
+    path: AnimationPath | None = None
+    world: "World | None" = None  # a placed model
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    """Nodes have one set of names, and declarations another."""
+
+    statements: tuple[Statement, ...] = ()
+    up: Up = "y"
+    name: str = field(default="", compare=False)
+    gravity: Vec3 | None = None  # None: the usual, downward
+    frame_rate: float = 24.0  # of the nodes' tracks
+    # By the name that the statements use.
+    resources: Mapping[str, Resource] = field(default_factory=dict, compare=False)
+    foreign: tuple[Foreign, ...] = ()
+    opening_comments: tuple[str, ...] = field(default=(), compare=False)
+    closing_comments: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        """The roots of the spatial graph."""
+        return tuple(found for found in self.statements if isinstance(found, Node))
+
+    @property
+    def declarations(self) -> tuple[Declaration, ...]:
+        """All logic but the sensors, which their nodes hold."""
+        return tuple(found for found in self.statements if isinstance(found, Declaration))
+
+    @property
+    def pull(self) -> Vec3:
+        if self.gravity is not None:
+            return self.gravity
+        return (0.0, -GRAVITY, 0.0) if self.up == "y" else (0.0, 0.0, -GRAVITY)

@@ -1,0 +1,37 @@
+"""Animation paths, sampled as OpenSceneGraph 3.6 samples them."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from . import transforms as tf
+from .actions import Repeat
+from .transforms import Quat, Vec3
+
+
+@dataclass(frozen=True, slots=True)
+class AnimationPath:
+    """At least one point, with strictly rising times."""
+
+    times: tuple[float, ...]
+    positions: tuple[Vec3, ...]
+    rotations: tuple[Quat, ...]
+
+    def sample(self, time: float, repeat: Repeat) -> tuple[Vec3, Quat]:
+        """The pose at `time`. As in OpenSceneGraph, the rotation is not normalised."""
+        first, period = self.times[0], self.times[-1] - self.times[0]
+        if period and repeat is not Repeat.ONCE:
+            cycles = (time - first) / (period * 2 if repeat is Repeat.SWING else period)
+            part = cycles - math.floor(cycles)
+            time = first + period * (2 * min(part, 1 - part) if repeat is Repeat.SWING else part)
+        after = bisect_left(self.times, time)
+        if after in (0, len(self.times)):
+            end = 0 if after == 0 else -1
+            return self.positions[end], self.rotations[end]
+        before = after - 1
+        fraction = (time - self.times[before]) / (self.times[after] - self.times[before])
+        step = tf.subtract(self.positions[after], self.positions[before])
+        return (
+            tf.add(self.positions[before], tf.scaled(step, fraction)),
+            tf.slerp(self.rotations[before], self.rotations[after], fraction),
+        )

@@ -1,0 +1,135 @@
+"""How a kind of sensor, action, event or expression is declared.
+
+A kind is a frozen dataclass with a line of syntax, and each of its fields says what form it has.
+The grammar, the printer, the checker, the stored properties, the panel and the reference all read
+that one declaration.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from enum import Enum, StrEnum, auto
+from typing import Any, ClassVar, Literal, TypeVar, dataclass_transform, get_type_hints
+
+
+class Form(Enum):
+    NODE = auto()  # a node's name
+    NAME = auto()  # the name of a sensor, detector, action, variable or condition
+    NUMBER = auto()
+    COUNT = auto()
+    VECTOR = auto()
+    SIZE = auto()  # three lengths or factors along the node's own axes
+    COLOR = auto()
+    FLAG = auto()
+    CHOICE = auto()
+    WORD = auto()  # a key or a signal
+    FILE = auto()
+    TEXT = auto()
+    CLIP = auto()  # a Blender Action's name
+    JOINT = auto()
+    TERM = auto()
+    TERMS = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """What a field holds. Fields of one name have one form in every kind."""
+
+    form: Form
+    label: str
+    tip: str = ""
+    # NAME: the kinds that it may name. TERM and TERMS: the kinds that it may hold.
+    accepts: tuple[type["Term"], ...] = ()
+    choices: type[StrEnum] | None = None
+    # VECTOR: whose axes it is in. "parent" becomes "own" where the term has `local` set.
+    axes: Literal["parent", "own", "other"] = "parent"
+    minimum: float | None = None
+    maximum: float | None = None
+    optional: bool = False  # may be None, or an empty name
+
+
+@dataclass(frozen=True)
+class Term:
+    """Anything that the language can say, other than the spatial graph."""
+
+    # Words, `$field`, `[optional parts]`, `@` for a sensor's name and `~` for the thesis's
+    # `WithLaw [ ... ]`. Empty where the grammar file spells the kind out.
+    syntax: ClassVar[str] = ""
+    label: ClassVar[str] = ""
+    declared: ClassVar[dict[str, Slot]] = {}
+
+
+KINDS: dict[str, type[Term]] = {}
+T = TypeVar("T", bound=Term)
+
+
+@dataclass_transform(frozen_default=True)
+def kind(label: str, syntax: str = "") -> Callable[[type[T]], type[T]]:
+    """Declare a kind. Its class name and field names are stored in .blend files: keep them."""
+
+    def declare(cls: type[T]) -> type[T]:
+        cls.label, cls.syntax = label, syntax
+        KINDS[cls.__name__] = dataclass(frozen=True)(cls)
+        cls.declared = _read_slots(cls)
+        return cls
+
+    return declare
+
+
+def kinds_of(*families: type[Term]) -> list[type[Term]]:
+    return [cls for cls in KINDS.values() if issubclass(cls, families)]
+
+
+def slots(term: Term | type[Term]) -> dict[str, Slot]:
+    """The kind's fields, in the order in which its syntax says them."""
+    return term.declared
+
+
+def _read_slots(cls: type[Term]) -> dict[str, Slot]:
+    hints = get_type_hints(cls, include_extras=True)
+    names = [field.name for field in fields(cls)]
+    words = [word.strip("[]") for word in cls.syntax.split()]
+    names.sort(key=lambda name: words.index(f"${name}") if f"${name}" in words else len(words))
+    return {name: hints[name].__metadata__[0] for name in names}
+
+
+def parts(term: Term) -> Iterator[Term]:
+    """The terms directly inside `term`."""
+    for name, slot in slots(term).items():
+        if slot.form is Form.TERMS:
+            yield from getattr(term, name)
+        elif slot.form is Form.TERM and (part := getattr(term, name)) is not None:
+            yield part
+
+
+def descend(term: Term) -> Iterator[Term]:
+    """`term` and every term inside it, from left to right."""
+    pending = [term]
+    while pending:
+        yield (found := pending.pop())
+        pending.extend(reversed(list(parts(found))))
+
+
+def values(term: Term, *forms: Form) -> Iterator[tuple[Term, Slot, Any]]:
+    """Every field of the given forms, at any depth, with the term that has it."""
+    for found in descend(term):
+        for name, slot in slots(found).items():
+            if slot.form in forms:
+                yield found, slot, getattr(found, name)
+
+
+def rewrite(term: T, change: Callable[[Term, Slot, Any], Any]) -> T:
+    """A copy with each plain field, at any depth, replaced by `change(term, slot, value)`."""
+    changed: dict[str, Any] = {}
+    for name, slot in slots(term).items():
+        value = getattr(term, name)
+        if value is None:
+            continue
+        if slot.form is Form.TERM:
+            new: Any = rewrite(value, change)
+        elif slot.form is Form.TERMS:
+            new = tuple(rewrite(part, change) for part in value)
+        else:
+            new = change(term, slot, value)
+        if new != value:
+            changed[name] = new
+    return replace(term, **changed) if changed else term
