@@ -60,7 +60,9 @@ class Foreign:
     """Something of one file format that only that format's writer understands. It is kept as is."""
 
     format: str
-    label: str  # what to call it when it cannot be carried into another format
+    # What to call it when it cannot be carried into another format. Empty if it is only a matter
+    # of spelling, whose loss is not worth a warning.
+    label: str
     text: str
 
 

@@ -92,6 +92,39 @@ class Start:
     """Where the avatar's feet begin. The avatar faces the node's back."""
 
 
+class FieldKind(StrEnum):
+    WIND = "wind"
+    RADIAL = "radial"
+
+
+@dataclass(frozen=True, slots=True)
+class ForceField:
+    """Pushes every body that has mass, at its centre of mass.
+
+    With `d` the distance in metres from the node's origin to that centre, the force is
+    `strength / (1 + d) ** falloff` newtons, and none where `d > radius`. Wind blows along the
+    node's own up axis. A radial field pushes away from the origin (not at all where `d` is 0), and
+    attracts when `strength` is negative. The node's scale changes nothing.
+    """
+
+    kind: FieldKind = FieldKind.WIND
+    strength: float = 1.0
+    radius: float | None = None
+    falloff: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Emitter:
+    """Throws `count` particles, evenly over `seconds`, along its own up axis. None is solid."""
+
+    count: int = 1000
+    seconds: float = 10.0
+    lifetime: float = 2.0
+    speed: float = 1.0
+    scatter: float = 0.0  # the most speed that is added in a random direction
+    size: float = 0.05
+
+
 @dataclass(frozen=True, slots=True)
 class Model:
     """Places the definition or file called `source`, with starting values for its variables."""
@@ -103,7 +136,7 @@ class Model:
 
 Primitive: TypeAlias = Box | Sphere | Cylinder | Cone | Capsule | Plane
 Geometry: TypeAlias = Primitive | MeshShape
-Shape: TypeAlias = Geometry | Curve | Light | Camera | Start | Model
+Shape: TypeAlias = Geometry | Curve | Light | Camera | Start | ForceField | Emitter | Model
 
 
 def own_up(shape: Shape | None, up: Up) -> Up:
