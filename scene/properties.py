@@ -3,14 +3,16 @@
 from typing import Any, cast
 
 import bpy
-from bpy.props import IntProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty
 from bpy.types import PropertyGroup
 
-from . import asset_properties, node_properties
+from . import asset_properties, logic_properties, node_properties
 
 
 class WorldcueObject(PropertyGroup):
     version: IntProperty(options={"HIDDEN"})
+    logic: CollectionProperty(type=logic_properties.WorldcueItem)
+    is_holder: BoolProperty(options={"HIDDEN"})  # an Empty that exists only to hold logic
     node: PointerProperty(type=node_properties.WorldcueNode)
 
 
@@ -24,6 +26,7 @@ class WorldcueScene(PropertyGroup):
 
 CLASSES = (
     *asset_properties.CLASSES,
+    *logic_properties.CLASSES,
     *node_properties.CLASSES,
     WorldcueObject,
     WorldcueCollection,

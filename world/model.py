@@ -8,7 +8,7 @@ from typing import TypeAlias
 from .bodies import GRAVITY
 from .nodes import Foreign, Node
 from .paths import AnimationPath
-from .rules import Declaration, Note
+from .rules import Declaration, Note, Receiver
 from .transforms import Up, Vec3
 
 
@@ -40,7 +40,9 @@ class Resource:
     file: Path | None = None
     seconds: float = 0.0  # the length of a sound or a Blender Action
     path: AnimationPath | None = None
-    world: "World | None" = None  # a placed model
+    world: "World | None" = None  # a placed model, or a receiver's rules
+    source: str | None = None  # a receiver's script
+    aliases: Mapping[str, str] = field(default_factory=dict)  # a script's names for nodes
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,9 @@ class World:
     def declarations(self) -> tuple[Declaration, ...]:
         """All logic but the sensors, which their nodes hold."""
         return tuple(found for found in self.statements if isinstance(found, Declaration))
+
+    def script(self, receiver: Receiver) -> Resource | None:
+        return self.resources.get(receiver.key) or self.resources.get(receiver.url)
 
     @property
     def pull(self) -> Vec3:

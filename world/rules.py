@@ -55,6 +55,23 @@ class Receiver(Term):
     ] = ""
     node: Annotated[str, Slot(Form.NODE, "Object", optional=True)] = ""
 
+    @property
+    def scheme(self) -> str:
+        return self.url.partition(":")[0].lower()
+
+    @property
+    def address(self) -> str:
+        return self.url.partition(":")[2].partition("!")[0]
+
+    @property
+    def class_name(self) -> str:
+        return self.url.partition("!")[2]
+
+    @property
+    def key(self) -> str:
+        """Where a world's resources have this receiver's own script; failing that, `url` is."""
+        return f"{self.url} on {self.node}"
+
 
 @dataclass(frozen=True, slots=True)
 class Note:

@@ -192,8 +192,10 @@ class _Flattener:
             return value
 
         term = rewrite(declaration.term, qualify)
-        if isinstance(term, Receiver) and not term.node:
-            term = replace(term, node=scope.prefix[:-1])
+        if isinstance(written := declaration.term, Receiver) and isinstance(term, Receiver):
+            term = replace(term, node=term.node or scope.prefix[:-1])
+            if script := scope.world.script(written):
+                self.resources[term.key] = script
         return replace(declaration, term=term)
 
     def bind_node(self, node: Node, fitted: dict[str, list[Declaration]]) -> Node:
