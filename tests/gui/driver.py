@@ -108,8 +108,14 @@ def in_view():
     return bpy.context.temp_override(window=window(), area=area(), region=region())
 
 
-def open_sidebar(tab="Worldcue"):
-    """Show a tab of the sidebar, at its default width."""
+def open_sidebar(tab="Worldcue", expand=()):
+    """Show a tab of the sidebar, at its default width.
+
+    `expand` holds the labels of Worldcue panels to show open. It works only the first time, since
+    Blender then remembers each panel's state and Python cannot change it.
+    """
+    if expand:
+        _open_by_default(expand)
 
     def chosen():
         try:
@@ -199,6 +205,18 @@ def screenshot(name, part="window"):
     """Save the "window", the 3D "view" or the "sidebar" as NAME.png, and return its path."""
     yield from redraw()
     return _capture(name, {"window": None, "view": area(), "sidebar": region("UI")}[part])
+
+
+def _open_by_default(labels):
+    panels = [cls for cls in addon("registration")._classes() if issubclass(cls, bpy.types.Panel)]
+    if unknown := set(labels) - {panel.bl_label for panel in panels}:
+        raise ValueError(f"no panel has the label {sorted(unknown)}")
+    for panel in reversed(panels):
+        bpy.utils.unregister_class(panel)
+    for panel in panels:
+        if panel.bl_label in labels:
+            panel.bl_options = getattr(panel, "bl_options", set()) - {"DEFAULT_CLOSED"}
+        bpy.utils.register_class(panel)
 
 
 def _send(kind, value, **details):

@@ -1,0 +1,137 @@
+"""The import rules between the layers, held by reading the source."""
+
+import ast
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+NOT_SOURCE = {"benchmarks", "build", "dist", "docs", "samples", "tests", "tools", "wheels"}
+
+CORE = {"world", "stedel", "io", "physics", "engine"}
+# The layers that each may import, besides itself. Modules in the root may import every layer.
+LAYERS = {
+    "world": set(),
+    "stedel": {"world"},
+    "io": {"world", "stedel"},
+    "physics": {"world"},
+    "engine": {"world", "physics"},
+    "scene": CORE,
+    "operators": CORE | {"scene", "panels"},
+    "panels": CORE | {"scene", "operators"},
+}
+IN_BLENDER = {"scene", "operators", "panels", "root"}
+BLENDER_MODULES = {
+    *("addon_utils", "aud", "bl_math", "bl_ui", "blf", "bmesh", "bpy", "bpy_extras"),
+    *("gpu", "gpu_extras", "idprop", "imbuf", "mathutils", "rna_prop_ui"),
+}
+STANDARD = {*sys.stdlib_module_names, "_typeshed"}  # the second is for type checkers alone
+# Who may import each library. The zip holds no other, so no other may be imported.
+LIBRARIES = {
+    "numpy": {*LAYERS, "root"},
+    "rapier3d": {"physics"},
+    **dict.fromkeys(("ebmlite", "lark", "lxml"), (LAYERS.keys() - {"world"}) | {"root"}),
+    **dict.fromkeys(BLENDER_MODULES, IN_BLENDER),
+}
+
+
+def source_files():
+    yield from ROOT.glob("*.py")
+    for folder in ROOT.iterdir():
+        is_source = folder.name.isidentifier() and folder.name not in {*NOT_SOURCE, "node_modules"}
+        if is_source and not (folder / "pyvenv.cfg").exists():
+            yield from folder.rglob("*.py")
+
+
+def imports(source):
+    """Each import as (line, leading dots, name), in functions and under TYPE_CHECKING too."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Import(names=names):
+                yield from ((node.lineno, 0, alias.name) for alias in names)
+            case ast.ImportFrom(module=None, names=names):
+                yield from ((node.lineno, node.level, alias.name) for alias in names)
+            case ast.ImportFrom(module=module):
+                yield node.lineno, node.level, module
+            case ast.Call(
+                func=ast.Name("import_module" | "__import__") | ast.Attribute(attr="import_module"),
+                args=[ast.Constant(str(name)), *_],
+            ):
+                yield node.lineno, len(name) - len(name.lstrip(".")), name.lstrip(".")
+
+
+def fault(package, dots, name):
+    """What is wrong with an import made in `package`, a tuple of folder names, if anything."""
+    layer = package[0] if package else "root"
+    first = name.partition(".")[0]
+    if dots > len(package) + 1:
+        return "leaves the package"
+    if dots:
+        target = (*package[: len(package) + 1 - dots], first)[0]
+        allowed = layer in ("root", target) or target in LAYERS.get(layer, ())
+        return None if allowed else f"{layer} may not import {target}"
+    if first in ("worldcue", "bl_ext"):
+        return "must be relative: in Blender the package has another name"
+    if first in LIBRARIES:
+        return None if layer in LIBRARIES[first] else f"{layer} may not import {first}"
+    return None if first in STANDARD else f"{first} is not in the zip"
+
+
+def faults(path, source):
+    return [
+        f"{path.as_posix()}:{line}: {found}"
+        for line, dots, name in imports(source)
+        if (found := fault(path.parent.parts, dots, name))
+    ]
+
+
+def test_every_folder_of_source_is_a_known_layer():
+    folders = {path.relative_to(ROOT).parts[0] for path in source_files() if path.parent != ROOT}
+    assert folders == LAYERS.keys()
+
+
+def test_the_source_keeps_the_import_rules():
+    found = [faults(path.relative_to(ROOT), path.read_bytes()) for path in source_files()]
+    assert [line for lines in found for line in lines] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "expected"),
+    [
+        ("world/a.py", "from ..io import files", "world may not import io"),
+        ("world/a.py", "from .. import engine", "world may not import engine"),
+        ("io/ogre/a.py", "from ...engine.tick import step", "io may not import engine"),
+        ("io/__init__.py", "from ..scene import stored", "io may not import scene"),
+        ("engine/a.py", "from ..stedel import parse", "engine may not import stedel"),
+        ("scene/a.py", "from ..panels import rules", "scene may not import panels"),
+        ("operators/a.py", "from ..cli import main", "operators may not import cli"),
+        ("engine/a.py", "def f():\n  import rapier3d", "engine may not import rapier3d"),
+        ("scene/a.py", "import os, rapier3d as r", "scene may not import rapier3d"),
+        ("io/a.py", "if TYPE_CHECKING:\n  import bpy.types", "io may not import bpy"),
+        ("physics/a.py", "from mathutils import Vector", "physics may not import mathutils"),
+        ("world/a.py", "importlib.import_module('bpy')", "world may not import bpy"),
+        ("world/a.py", "import_module('..io', __package__)", "world may not import io"),
+        ("cli.py", "from worldcue.io import files", "must be relative"),
+        ("scene/a.py", "import worldcue", "must be relative"),
+        ("io/a.py", "import scipy", "scipy is not in the zip"),
+        ("io/a.py", "from ... import other", "leaves the package"),
+    ],
+)
+def test_a_forbidden_import_is_found(path, source, expected):
+    [found] = faults(Path(path), source)
+    assert found.startswith(f"{path}:{len(source.splitlines())}: {expected}")
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("world/a.py", "import io, numpy.typing\nfrom . import nodes"),
+        ("io/ogre/a.py", "from ..files import read\nfrom ...world import meshes"),
+        ("physics/a.py", "import rapier3d"),
+        ("panels/a.py", "import bpy\nfrom ..operators import play"),
+        ("cli.py", "import bpy\nfrom .scene import stored\nfrom . import api"),
+    ],
+)
+def test_an_allowed_import_passes(path, source):
+    assert faults(Path(path), source) == []

@@ -1,0 +1,21 @@
+"""Run the tests, in an environment that this makes. Other arguments go to pytest."""
+
+import argparse
+import subprocess
+import sys
+
+from environment import ROOT, add_bpy_option, prepare
+
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    add_bpy_option(parser)
+    options, arguments = parser.parse_known_args()
+    command = [str(prepare(options.bpy)), "-m", "pytest", *(arguments or IN_PARALLEL)]
+    return subprocess.run(command, cwd=ROOT).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())
