@@ -59,6 +59,11 @@ def _render(scene: Any, picture: Path) -> None:
         scene.world = blender.data.worlds.new("Sky")
         scene.world.use_nodes = True
         scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.5, 0.6, 0.8, 1)
+    if not any(each.type == "LIGHT" for each in scene.objects):
+        sun = blender.data.objects.new("Sun", blender.data.lights.new("Sun", "SUN"))
+        sun.data.energy = 3.0
+        sun.rotation_euler = (0.8, 0.0, 0.7)
+        scene.collection.objects.link(sun)
     scene.render.engine = "CYCLES"  # the one engine that needs no graphics driver
     scene.cycles.samples = 16
     scene.render.resolution_x, scene.render.resolution_y = 960, 540

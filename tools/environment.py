@@ -32,7 +32,8 @@ THIS_PYTHON = "{}.{}".format(*sys.version_info)
 # Each release of bpy is built for one Python. The first one listed for a Python is its default.
 PYTHON_OF_BPY: dict[str, str] = PYPROJECT["tool"]["worldcue"]["bpy"]
 BPY_LIBRARIES = (
-    "libegl1 libgl1 libgl1-mesa-dri libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1"
+    "libegl1 libgl1 libgl1-mesa-dri libgomp1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 "
+    "libxrender1 libxxf86vm1"
 )
 
 
@@ -64,16 +65,20 @@ def prepare(bpy: str | None = None, group: str = "test") -> Path:
     bpy = _choose(bpy)
     folder = ROOT / f".venv-{bpy}"
     python = _python_in(folder)
-    # One record for each group, so that asking for fewer packages installs nothing.
-    record = folder / f"installed-{group}.json"
+    record = folder / "installed.txt"
+    installed = set(record.read_text().splitlines()) if record.exists() else set()
     packages = [f"bpy=={bpy}", *_packages_in(group)]
-    wanted = json.dumps([str(ROOT), packages, PYPROJECT["project"]])
-    if not (python.exists() and record.exists() and record.read_text() == wanted):
-        say(f"Installing bpy {bpy} and the {group} packages in {folder.name} (about 1 GB, once)")
-        if not (python.exists() and any(folder.glob("installed-*.json"))):
-            make_venv(folder)
+    # An environment breaks when it is moved, or when its Python goes.
+    place = json.dumps(str(folder))
+    if place not in installed or not python.exists():
+        say(f"Making {folder.name}, about 1 GB; this happens once")
+        make_venv(folder)
+        installed = set()
+    wanted = {place, json.dumps(PYPROJECT["project"]), *packages}
+    if not wanted <= installed:
+        say(f"Installing bpy {bpy} and the {group} packages")
         run("install the packages", python, "-m", "pip", "install", *packages, "--editable", ROOT)
-        record.write_text(wanted)
+        record.write_text("\n".join(sorted(wanted)))
     _check_bpy(python)
     return python
 

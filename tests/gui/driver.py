@@ -66,13 +66,12 @@ def addon(module=""):
     return importlib.import_module(f"{PACKAGE}.{module}" if module else PACKAGE)
 
 
-def wait_until(predicate, what=None, timeout=60):
+def wait_until(predicate, what="a condition", timeout=60):
     """Let Blender run until `predicate()` is true, and return that value."""
     deadline = time.monotonic() + timeout
     while not (value := predicate()):
         if time.monotonic() > deadline:
-            what = what or inspect.getsource(predicate).strip()
-            raise TimeoutError(f"waited {timeout} s for: {what}")
+            raise TimeoutError(f"waited {timeout} s for {what}")
         yield
     return value
 
