@@ -1,0 +1,249 @@
+"""Builds a world's nodes as Blender objects."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import bpy
+from bpy.types import Collection, Context, Object
+
+from ..world import transforms as tf
+from ..world.baking import baked, split
+from ..world.diagnostics import Report
+from ..world.meshes import Material
+from ..world.model import World
+from ..world.nodes import Node, Placement, Presence, Role, basis_matrix, local_matrix
+from ..world.shapes import (
+    Box,
+    Camera,
+    Curve,
+    Emitter,
+    ForceField,
+    Geometry,
+    Light,
+    MeshShape,
+    Plane,
+    Primitive,
+    Start,
+)
+from ..world.transforms import Vec3
+from . import bodies, joints, optics
+from .curves import build_curve
+from .effects import FieldMaker, build_emitter
+from .exact import Exact
+from .looks import read_color, read_plain_shape
+from .materials import build_material
+from .meshes import MeshBuilder
+from .placements import place
+from .primitives import build_primitive
+from .remarks import joined, store_foreign
+from .stored import stored
+
+PLACEHOLDER = Box((0.5, 0.5, 0.5))
+_EMPTY_SIZE = 0.25
+
+
+@dataclass(frozen=True)
+class Built:
+    collection: Collection
+    objects: dict[str, Object] = field(default_factory=dict)  # by node name
+    nodes: list[tuple[Node, Object]] = field(default_factory=list)  # parents first
+
+
+def build_nodes(
+    context: Context,
+    world: World,
+    report: Report,
+    progress: Callable[[float], None] | None = None,
+) -> Built:
+    """Build a flat, z-up world as a new collection in the scene."""
+    builder = _Builder(context, world, report)
+    for number, root in enumerate(roots := world.nodes):
+        builder.tree(root)
+        if progress is not None:
+            progress(number / len(roots))
+    return builder.finish()
+
+
+class _Builder:
+    def __init__(self, context: Context, world: World, report: Report) -> None:
+        assert context.scene is not None
+        self.context, self.scene, self.report = context, context.scene, report
+        self.meshes = MeshBuilder(report)
+        self.fields = FieldMaker(context)
+        self.primitives: dict[Primitive, bpy.types.Mesh] = {}
+        self.colors: dict[Vec3, bpy.types.Material] = {}
+        self.order: int = max((stored(c).model.last_order for c in bpy.data.collections), default=0)
+        self.built = Built(bpy.data.collections.new(world.name or "Model"))
+        model = stored(self.built.collection).model
+        model.file_name = world.name
+        model.opening_comments = joined(world.opening_comments)
+        model.closing_comments = joined(world.closing_comments)
+        store_foreign(model, world.foreign)
+
+    def tree(self, root: Node) -> None:
+        home = self.built.collection
+        anchor = None
+        root = self.unsheared(root, None)
+        if root.placement.base is not None:  # only a child has a parent inverse matrix
+            anchor = self.object(Node(f"{root.name or 'Shear'} Base"), home)
+            stored(anchor).node.is_helper = True
+        # Each entry: a node, its parent node and object, and the scopes around it.
+        pending: list[tuple[Node, Node | None, Object | None, tuple[tuple[str, Collection], ...]]]
+        pending = [(root, None, anchor, (("", home),))]
+        while pending:
+            node, above, parent, scopes = pending.pop()
+            while node.name and not node.name.startswith(scopes[-1][0]):
+                scopes = scopes[:-1]
+            if node.is_scope:
+                inner = bpy.data.collections.new(node.name)
+                scopes[-1][1].children.link(inner)
+                scopes = (*scopes, (f"{node.name}.", inner))
+            node = joints.aligned(self.unsheared(node, above))
+            is_part = above is not None and _is_compound(above) and _is_solid(node)
+            if is_part:
+                node = _unscaled(node)
+            obj = self.object(node, scopes[-1][1])
+            obj.parent = parent
+            place(obj, node, above)
+            self.rigid_body(obj, node, is_part)
+            self.built.nodes.append((node, obj))
+            if node.name:
+                self.built.objects.setdefault(node.name, obj)
+            pending += [(child, node, obj, scopes) for child in reversed(node.children)]
+
+    def unsheared(self, node: Node, above: Node | None) -> Node:
+        """An uneven scale along a slanting joint's axes is a shear, which only `base` can hold."""
+        if node.placement.to_joint is None or not tf.is_sheared(basis_matrix(node, above, "z")):
+            return node
+        message = f"'{node.name}' is sheared by its scale, so it keeps its place but not its joints"
+        self.report.warn(message, node.note.where)
+        return replace(node, placement=Placement.from_matrix(local_matrix(node, above, "z")))
+
+    def object(self, node: Node, home: Collection) -> Object:
+        obj = self.new_object(node, node.name or _kind_name(node))
+        home.objects.link(obj)
+        own = stored(obj).node
+        self.order += 1
+        own.file_name, own.given_name, own.order = node.name, obj.name, self.order
+        if node.role is not Role.BOTH:
+            own.role = node.role.name
+        if node.presence is not Presence.SHOWN:
+            own.presence = node.presence.name
+        if node.is_scope:
+            own.is_scope = True
+        if node.note.above or node.note.beside:
+            own.comments_above, own.comment_beside = joined(node.note.above), node.note.beside
+        store_foreign(own, node.foreign)
+        exact = Exact(obj)
+        reading = read_plain_shape(obj, self.scene, Report())
+        if node.shape is not None and reading is not None and type(reading) is type(node.shape):
+            exact.keep_fields(node.shape, reading)
+        exact.keep("color", node.color, read_color(obj) if reading else None)
+        return obj
+
+    def new_object(self, node: Node, name: str) -> Object:
+        new = bpy.data.objects.new
+        match shape := node.shape:
+            case MeshShape():
+                return self.mesh_object(shape, name)
+            case Light():
+                return new(name, optics.build_light(shape, node.color, name))
+            case Camera():
+                return new(name, optics.build_camera(shape, name))
+            case Curve():
+                return new(name, build_curve(shape, name))
+            case ForceField():
+                return self.fields.build(shape, name)
+            case Emitter():
+                return build_emitter(shape, self.scene, name)
+            case _ if isinstance(shape, Primitive):
+                obj = new(name, self.primitive(shape, node.color, name))
+                if isinstance(shape, Plane):
+                    stored(obj).node.is_endless = True
+                return obj
+        if node.body or (node.body_joint and joints.holds_ground(node.body_joint)):
+            return new(name, bpy.data.meshes.new(name))  # only a mesh can be a rigid body
+        obj = new(name, None)
+        obj.empty_display_size = _EMPTY_SIZE
+        if isinstance(shape, Start):
+            obj.empty_display_type, stored(obj).node.is_start = "CONE", True
+        elif node.body_joint:
+            obj.empty_display_type = "ARROWS"
+        return obj
+
+    def mesh_object(self, shape: MeshShape, name: str) -> Object:
+        if shape.mesh is None:
+            obj = bpy.data.objects.new(name, self.primitive(PLACEHOLDER, None, name))
+            obj.show_name = stored(obj).node.is_placeholder = True
+        else:
+            obj = bpy.data.objects.new(name, self.meshes.data(shape.mesh))
+        stored(obj).node.mesh_file, stored(obj).node.is_convex = shape.file, shape.convex
+        return obj
+
+    def primitive(self, shape: Primitive, color: Vec3 | None, name: str) -> bpy.types.Mesh:
+        if shape not in self.primitives:
+            self.primitives[shape] = build_primitive(shape, "Worldcue Primitive")
+        mesh = self.primitives[shape].copy()  # so that editing one leaves the others alone
+        mesh.name = name
+        if color is not None:
+            if color not in self.colors:
+                code = "".join(f"{round(255 * min(max(part, 0), 1)):02X}" for part in color)
+                self.colors[color] = build_material(Material(f"Color {code}", color))
+            mesh.materials.append(self.colors[color])
+        return mesh
+
+    def rigid_body(self, obj: Object, node: Node, is_part: bool) -> None:
+        if node.body is None:
+            if is_part:
+                bodies.add_part(self.context, obj, bodies.collision_shape(obj, node.shape))
+        elif obj.type != "MESH":
+            self.report.warn(f"'{obj.name}' is no mesh, so it cannot be a body", node.note.where)
+        else:
+            shape = "COMPOUND" if _is_compound(node) else bodies.collision_shape(obj, node.shape)
+            bodies.build_body(self.context, obj, node.body, shape)
+
+    def finish(self) -> Built:
+        built = self.built
+        for node, obj in built.nodes:
+            if isinstance(node.shape, MeshShape) and node.shape.mesh is not None:
+                self.meshes.finish(obj, node.shape.mesh)
+            if (joint := node.body_joint) is not None:
+                for name in (joint.first, joint.second):
+                    if name and name not in built.objects:
+                        self.report.error(f"there is no body '{name}' to join", node.note.where)
+                ends = built.objects.get(joint.first), built.objects.get(joint.second)
+                if motor := joints.build_joint(self.context, obj, joint, *ends):
+                    obj.users_collection[0].objects.link(motor)
+        self.fields.close()
+        bpy.data.batch_remove(list(self.primitives.values()))
+        stored(built.collection).model.last_order = self.order
+        self.scene.collection.children.link(built.collection)
+        return built
+
+
+def _kind_name(node: Node) -> str:
+    if isinstance(node.shape, MeshShape):
+        return (node.shape.mesh and node.shape.mesh.name) or "Mesh"
+    if node.shape is not None:
+        return type(node.shape).__name__
+    return "Joint" if node.body_joint else "Body" if node.body else "Group"
+
+
+def _is_solid(node: Node) -> bool:
+    return isinstance(node.shape, Geometry) and node.role is not Role.SURFACE
+
+
+def _is_compound(node: Node) -> bool:
+    return node.body is not None and not _is_solid(node)
+
+
+def _unscaled(node: Node) -> Node:
+    """Blender's physics ignores the scale of a compound's parts, so a bare one has it built in."""
+    pose = node.placement
+    if node.role is not Role.COLLIDER or node.children or node.sensors or pose.from_joint:
+        return node
+    if (pose.scale == tf.ONE and pose.base is None) or not isinstance(node.shape, Geometry):
+        return node
+    position, rotation, linear = split(local_matrix(node, None, "z"))
+    shape = node.shape if linear is None else baked(node.shape, linear, "z")
+    return replace(node, shape=shape, placement=Placement(position, *tf.axis_angle(rotation)))

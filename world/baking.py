@@ -1,0 +1,72 @@
+"""Works scale and shear into shapes, for whatever can only place them rigidly."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from . import transforms as tf
+from .axes import change_of_axes
+from .meshes import Material, Mesh, Submesh, Vertices
+from .shapes import Box, Capsule, Cone, Cylinder, Geometry, MeshShape, Plane, Primitive, Sphere
+from .tessellation import tessellate
+from .transforms import Array, Quat, Up, Vec3
+
+_EVEN = 1e-5  # scales that differ by less are one scale
+_SMOOTH = math.cos(math.radians(30))
+
+
+def split(matrix: Array) -> tuple[Vec3, Quat, Array | None]:
+    """Position, rotation, and the 3 x 3 matrix that comes first, unless that is the identity."""
+    position, rotation, scale = tf.decompose(matrix)
+    if tf.is_sheared(matrix):
+        return position, rotation, tf.compose(rotation=rotation)[:3, :3].T @ matrix[:3, :3]
+    if max(abs(factor - 1) for factor in scale) < 1e-7:
+        return position, rotation, None
+    return position, rotation, np.diag(scale)
+
+
+def baked(shape: Geometry, linear: Array, up: Up) -> Geometry:
+    """The shape after a 3 x 3 matrix: the same primitive if it can be, or else a mesh."""
+    if isinstance(shape, MeshShape):
+        return replace(shape, mesh=shape.mesh and shape.mesh.turned(linear))
+    scale = tf.vec3(np.abs(np.diag(linear)))
+    if np.abs(linear - np.diag(np.diag(linear))).max() <= _EVEN * max(scale):
+        x, y, z = scale
+        other, along = (z, y) if up == "y" else (y, z)
+        is_round = math.isclose(x, other, rel_tol=_EVEN)
+        is_even = is_round and math.isclose(x, along, rel_tol=_EVEN)
+        match shape:
+            case Box(size):
+                return Box(tf.times(size, scale))
+            case Plane(width):
+                return Plane(width * x)
+            case Sphere(radius) if is_even:
+                return Sphere(radius * x)
+            case Capsule(radius, height) if is_even:
+                return Capsule(radius * x, height * x)
+            case Cylinder(radius, height) | Cone(radius, height) if is_round:
+                return type(shape)(radius * x, height * along)
+    return MeshShape(primitive_mesh(shape, up).turned(linear), convex=True)
+
+
+def primitive_mesh(shape: Primitive, up: Up, material: Material | None = None) -> Mesh:
+    """The primitive as triangles whose normals are smooth except at its edges."""
+    polygons = tessellate(shape)
+    triangles = polygons.triangles()
+    a, b, c = polygons.points[triangles].transpose(1, 0, 2)
+    weighted = np.repeat(np.cross(b - a, c - a), 3, axis=0)  # for each corner
+    facing = _unit(weighted)
+    corners = triangles.ravel()
+    normals = np.empty_like(facing)
+    for group in np.split(np.argsort(corners), np.cumsum(np.bincount(corners))[:-1]):
+        normals[group] = (facing[group] @ facing[group].T > _SMOOTH) @ weighted[group]
+    rows = np.c_[polygons.points[corners], _unit(normals).round(6) + 0.0].astype(np.float32)
+    rows, indices = np.unique(rows, axis=0, return_inverse=True)
+    vertices = Vertices(rows[:, :3].copy(), rows[:, 3:].copy())
+    part = Submesh(vertices, indices.reshape(-1, 3).astype(np.uint32), material)
+    return Mesh(type(shape).__name__, (part,)).turned(change_of_axes("z", up)[:3, :3])
+
+
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300))
