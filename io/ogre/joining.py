@@ -1,0 +1,143 @@
+"""Joins all that a world draws into the one mesh that an OGRE file holds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...world import transforms as tf
+from ...world.axes import change_of_axes, turned
+from ...world.diagnostics import Location, Report
+from ...world.meshes import Indices, Material, Mesh, PoseAnimation, Submesh, Vertices, grouped, unit
+from ...world.model import World
+from ...world.nodes import Node, Presence, Role, local_matrix, walk
+from ...world.scopes import flatten
+from ...world.shapes import Box, MeshShape, Primitive
+from ...world.skeletons import Skeleton
+from ...world.tessellation import tessellate
+from ...world.transforms import Array
+from .kept import TANGENTS, kept_names
+
+_SMOOTH = np.cos(np.radians(30))  # faces of a primitive that meet more sharply keep their edge
+_NAMED = 5
+
+
+def drawn_meshes(world: World, where: Location, report: Report) -> list[Mesh]:
+    """Each in the world's axes, with y up. All else is named in a warning."""
+    world = turned(flatten(world, report), "y")
+    lost: dict[str, list[str]] = {}
+    placed: list[tuple[Node, Array, bool]] = []
+    meshes = []
+    for node, index in walk(world.nodes):
+        parent, outer, shown = placed[index] if index >= 0 else (None, np.eye(4), True)
+        matrix = outer @ local_matrix(node, parent, "y")
+        shown &= node.presence is Presence.SHOWN
+        placed.append((node, matrix, shown))
+        mesh = _mesh_of(node) if shown and node.role is not Role.COLLIDER else None
+        for kind in _losses(node, is_drawn=mesh is not None):
+            lost.setdefault(kind, []).append(f"'{node.name}'" if node.name else "an unnamed node")
+        if mesh is not None:
+            if mesh.skeleton and not _is_even(matrix):
+                report.warn(
+                    f"'{node.name}' is scaled unevenly, which its bones cannot follow", where
+                )
+            meshes.append(mesh if np.array_equal(matrix, np.eye(4)) else mesh.transformed(matrix))
+    for found in world.declarations:
+        name = f"'{found.name}'" if found.name else type(found.term).__name__
+        lost.setdefault("logic", []).append(name)
+    for foreign in world.foreign:
+        if foreign.label:
+            lost.setdefault("data of another format", []).append(foreign.label)
+    for kind, names in lost.items():
+        more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+        report.warn(f"an OGRE mesh holds no {kind}: {', '.join(names[:_NAMED])}{more}", where)
+    return meshes
+
+
+def _is_even(matrix: Array) -> bool:
+    stretches = np.linalg.svd(matrix[:3, :3], compute_uv=False)
+    return bool(np.allclose(stretches, stretches[0], rtol=1e-4))
+
+
+def _losses(node: Node, is_drawn: bool) -> Iterator[str]:
+    if node.shape is not None and not is_drawn:
+        if node.role is Role.COLLIDER:
+            yield "collision shape"
+        elif isinstance(node.shape, MeshShape | Primitive):
+            yield "hidden, empty or missing shape"
+        else:
+            yield type(node.shape).__name__.lower().replace("field", " field")
+    parts = {"rigid body": node.body, "joint": node.body_joint, "object animation": node.track}
+    yield from (kind for kind, found in parts.items() if found is not None)
+    if node.sensors:
+        yield "sensor"
+    yield from (found.label for found in node.foreign if found.label)
+
+
+def _mesh_of(node: Node) -> Mesh | None:
+    if isinstance(node.shape, MeshShape):
+        mesh = node.shape.mesh
+        return mesh if mesh is not None and mesh.submeshes else None
+    if not isinstance(node.shape, Primitive):
+        return None
+    shape = node.shape
+    polygons = tessellate(shape)
+    points = polygons.points
+    if not isinstance(shape, Box):  # a box's size is already in the world's axes
+        points = tf.transform_points(change_of_axes("z", "y"), points)
+    color = node.color
+    name = color and "Color_" + bytes(round(255 * min(max(c, 0), 1)) for c in color).hex()
+    material = Material(name, color) if name and color else None
+    return Mesh(node.name, (_shaded(points, polygons.triangles(), material),))
+
+
+def _shaded(points: Array, triangles: Indices, material: Material | None) -> Submesh:
+    """A corner's normal is the mean of the faces around it that face nearly its way."""
+    a, b, c = points[triangles].transpose(1, 0, 2)
+    facing = unit(np.cross(b - a, c - a).astype(np.float32)).repeat(3, axis=0)
+    corners = triangles.ravel()
+    normals = np.zeros_like(facing)
+    for around in grouped(corners, len(points)):
+        faces = np.unique(facing[around].round(5), axis=0)
+        normals[around] = (facing[around] @ faces.T > _SMOOTH) @ faces
+    rows = np.hstack([points[corners], unit(normals)]).astype(np.float32)
+    rows, numbers = np.unique(rows, axis=0, return_inverse=True)
+    faces = numbers.reshape(-1, 3).astype(np.uint32)
+    return Submesh(Vertices(rows[:, :3], rows[:, 3:]), faces, material)
+
+
+def joined(meshes: Sequence[Mesh], name: str, where: Location, report: Report) -> Mesh:
+    if len(meshes) == 1:
+        return meshes[0]
+    skeleton = next((mesh.skeleton for mesh in meshes if mesh.skeleton), None)
+    parts: list[Submesh] = []
+    for mesh in meshes:
+        is_foreign = mesh.skeleton is not None and not _is_same(mesh.skeleton, skeleton)
+        if is_foreign:
+            report.warn(
+                f"a mesh has one skeleton, so '{mesh.name}' is written without its own", where
+            )
+        if names := [found for found in kept_names(mesh) if found != TANGENTS]:
+            report.warn(
+                f"'{mesh.name}' is joined, so these are left out: {', '.join(names)}", where
+            )
+        buffers = {
+            old: replace(old, weights=None if is_foreign else old.weights, shared=False)
+            for old in mesh.starts
+        }
+        own = (replace(part, vertices=buffers[part.vertices]) for part in mesh.submeshes)
+        parts += [part for part in own if len(part.triangles)]
+    animations: dict[str, PoseAnimation] = {}
+    for new in (found for mesh in meshes for found in mesh.pose_animations):
+        old = animations.setdefault(new.name, new)
+        tracks = {track.pose: track for track in (*new.tracks, *old.tracks)}
+        animations[new.name] = replace(old, tracks=tuple(tracks.values()))
+    poses = tuple(dict.fromkeys(pose for mesh in meshes for pose in mesh.pose_names))
+    return Mesh(name, tuple(parts), skeleton, poses, tuple(animations.values()))
+
+
+def _is_same(a: Skeleton, b: Skeleton | None) -> bool:
+    if b is None or (a.name, len(a.bones)) != (b.name, len(b.bones)):
+        return False
+    first, second = ([bone.position for bone in found.bones] for found in (a, b))
+    return bool(np.allclose(first, second, rtol=1e-4, atol=1e-4))

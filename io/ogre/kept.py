@@ -1,0 +1,123 @@
+"""Carries what a `Mesh` has no place for from one OGRE file to the next.
+
+That is levels of detail, edge lists, extremes, tangents, and the indices of strips, fans, lines and
+points. They travel as a binary mesh that holds nothing else, after a checksum of the geometry that
+they were made for. Once that geometry has changed they no longer fit, and are left out by name.
+"""
+
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...world.diagnostics import Location, Report
+from ...world.meshes import Indices, Mesh, has_three_corners
+from .binary_reader import read_binary
+from .binary_writer import write_binary
+from .document import NEWEST, VERSIONS, Document, Geometry, Operation, Part, Semantic, is_since
+
+TANGENTS = "tangents"  # these alone are worked out anew
+_NO_INDICES: Indices = np.zeros(0, np.uint32)
+_CARRIED = {(Semantic.TANGENT, 0), (Semantic.BINORMAL, 0), (Semantic.SPECULAR, 0)}
+
+
+def keep(document: Document, mesh: Mesh) -> bytes:
+    parts = [
+        Part(
+            "",
+            part.shared,
+            _NO_INDICES if _is_plain(part) else part.indices,
+            part.operation,
+            _extras(part.geometry),
+            extremes=part.extremes,
+        )
+        for part in document.parts
+    ]
+    rest = Document(document.version, _extras(document.shared), parts)
+    rest.strategy, rest.levels, rest.edge_lists = (
+        document.strategy,
+        document.levels,
+        document.edge_lists,
+    )
+    needed = _names(rest) or any(len(part.indices) for part in parts)
+    return _checksum(mesh) + write_binary(rest) if needed else b""
+
+
+def restore(document: Document, mesh: Mesh, path: Path, report: Report) -> None:
+    """Put what `mesh` has kept into the document that was made from it."""
+    if not mesh.kept:
+        return
+    rest, where = read_binary(mesh.kept[4:], path, report), Location(str(path))
+    fits = mesh.kept[:4] == _checksum(mesh) and rest.geometries.keys() == document.geometries.keys()
+    if not fits:
+        if names := [name for name in _names(rest) if name != TANGENTS]:
+            report.warn(
+                f"the geometry has changed, so these are left out: {', '.join(names)}", where
+            )
+        return
+    for target, geometry in document.geometries.items():
+        geometry.elements.update(rest.geometries[target].elements)
+    for part, old in zip(document.parts, rest.parts, strict=True):
+        part.extremes = old.extremes
+        if len(old.indices):
+            part.indices, part.operation = old.indices, old.operation
+    if _levels_fit(rest, document.version):
+        document.strategy, document.levels = rest.strategy, rest.levels
+    else:
+        report.warn(f"version {document.version} cannot hold these levels of detail", where)
+    same_layout = (rest.version == VERSIONS[0]) == (document.version == VERSIONS[0])
+    if same_layout and document.levels == rest.levels and path.suffix.lower() != ".xml":
+        document.edge_lists = rest.edge_lists
+    elif rest.edge_lists:
+        report.warn("the edge lists do not fit this version; OGRE's tools make new ones", where)
+
+
+def kept_names(mesh: Mesh) -> list[str]:
+    return _names(read_binary(mesh.kept[4:], Path(mesh.name), Report())) if mesh.kept else []
+
+
+def _levels_fit(rest: Document, version: str) -> bool:
+    mixed = len({bool(level.manual) for level in rest.levels}) > 1
+    by_distance = rest.strategy.lower().startswith("distance") or not rest.levels
+    return (version == NEWEST or not mixed) and (is_since(version, "1.41") or by_distance)
+
+
+def _is_plain(part: Part) -> bool:
+    if part.operation is not Operation.TRIANGLE_LIST or len(part.indices) % 3:
+        return False
+    return bool(has_three_corners(part.indices.reshape(-1, 3)).all())
+
+
+def _extras(geometry: Geometry | None) -> Geometry | None:
+    if geometry is None:
+        return None
+    elements = {key: values for key, values in geometry.elements.items() if key in _CARRIED}
+    return replace(geometry, elements=elements, weights=[])
+
+
+def _names(rest: Document) -> list[str]:
+    meanings = {meaning for found in rest.geometries.values() for meaning, _ in found.elements}
+    present = {
+        "levels of detail": rest.levels,
+        "edge lists": rest.edge_lists,
+        "extremes": any(part.extremes is not None for part in rest.parts),
+        "lines and points": any(part.operation < Operation.TRIANGLE_LIST for part in rest.parts),
+        TANGENTS: Semantic.TANGENT in meanings,
+        "binormals": Semantic.BINORMAL in meanings,
+        "specular colours": Semantic.SPECULAR in meanings,
+    }
+    return [name for name, found in present.items() if found]
+
+
+def _checksum(mesh: Mesh) -> bytes:
+    """Of the buffers' sizes, and the corners of faces. An unused vertex may lose its UV."""
+    value, zero = 0, np.float32(0)  # adding zero leaves no negative zeros
+    for vertices in mesh.starts:
+        value = zlib.crc32((vertices.positions + zero).tobytes(), value)
+    for part in mesh.submeshes:
+        faces = part.triangles[has_three_corners(part.triangles)]
+        value = zlib.crc32(faces.tobytes(), value + mesh.starts[part.vertices] + 1 & 0xFFFFFFFF)
+        for uvs in part.vertices.uvs[:1]:
+            value = zlib.crc32((uvs.take(faces.ravel(), 0)[:, :2] + zero).tobytes(), value)
+    return value.to_bytes(4, "little")

@@ -1,0 +1,75 @@
+"""Finds the files that a script names. OGRE looks them up by name in all its resource folders."""
+
+import os
+from functools import cached_property
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+
+from ...world.diagnostics import InputError, Location, Report
+from ..files import locate
+
+MAX_SEARCHED_FILES = 100_000
+IMAGE_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".dds", ".tga", ".bmp", ".tif", ".tiff", ".gif", ".exr", ".hdr"),
+    *(".webp", ".psd", ".ktx", ".pkm", ".pvr", ".astc"),
+)
+
+
+class Resources:
+    """The files below a root folder. Without one, those below the folder that is being read."""
+
+    def __init__(self, folder: Path, root: Path | None) -> None:
+        self.folder, self.root = folder.resolve(), root and root.resolve()
+
+    @cached_property
+    def _by_name(self) -> dict[str, Path]:
+        top = self.root or self.folder / "textures"
+        found: dict[str, Path] = {}
+        # A folder counts too, so that a tree of empty ones also ends.
+        paths = (Path(at, name) for at, _, names in os.walk(top) for name in ["", *names])
+        for path in sorted(islice(paths, MAX_SEARCHED_FILES)):
+            found.setdefault(path.name.casefold(), path)
+        return found
+
+    def scripts(self) -> list[Path]:
+        """Those in the folder, and then those elsewhere below the root."""
+        try:
+            paths = sorted(self.folder.iterdir())
+        except OSError:
+            paths = []
+        paths += self._by_name.values() if self.root else []
+        named = (path for path in paths if path.suffix.lower() == ".material")
+        return [path.resolve() for path in dict.fromkeys(named) if self._is_inside(path)]
+
+    def _is_inside(self, path: Path) -> bool:
+        return os.path.isfile(path) and path.resolve().is_relative_to(self.root or self.folder)  # noqa: PTH113
+
+    def find(self, reference: str, where: Location, report: Report) -> Path | None:
+        """The file that the script at `where` means. It is an error to lead out of a root."""
+        folder, spelled = Path(where.file).parent, PureWindowsPath(reference)
+        inside = self.root or self.folder
+        if spelled.drive:
+            relative = spelled.name  # the author's own disk
+        elif spelled.root:
+            relative = reference.lstrip("/\\")
+            folder = inside = self.root or _root_above(folder, spelled)
+        else:
+            relative = reference
+        try:
+            path = locate(folder, relative, inside, where)
+        except InputError as error:
+            if self.root:
+                raise
+            report.warn(error.diagnostics[0].message, where)
+            return None
+        if os.path.isfile(path):  # noqa: PTH113 (it also answers for a name that is too long)
+            return path
+        found = self._by_name.get(spelled.name.casefold())
+        return found.resolve() if found and self._is_inside(found) else None
+
+
+def _root_above(folder: Path, reference: PureWindowsPath) -> Path:
+    """For /media/a.png, the folder that holds the `media` in which the script itself is."""
+    first = "".join(reference.parts[1:2]).casefold()
+    above = (found for found in (folder, *folder.parents) if found.name.casefold() == first)
+    return next((found.parent for found in above if len(found.parts) > 2), folder)

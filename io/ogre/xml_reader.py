@@ -1,0 +1,195 @@
+"""Reads a `.mesh.xml`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...world.diagnostics import Report
+from ...world.meshes import Floats, Indices, Weights
+from ..markup import Element, location, parse_number
+from . import document as doc
+from .document import Document, Geometry, Operation, Part, Semantic
+from .xml_values import XmlFile, flag
+
+VECTOR_TAGS = {
+    Semantic.POSITION: "position",
+    Semantic.NORMAL: "normal",
+    Semantic.TANGENT: "tangent",
+    Semantic.BINORMAL: "binormal",
+}
+COLOR_TAGS = {Semantic.COLOR: "colour_diffuse", Semantic.SPECULAR: "colour_specular"}
+_MESH_TAGS = (
+    *("sharedgeometry", "submeshes", "skeletonlink", "boneassignments", "levelofdetail"),
+    *("submeshnames", "poses", "animations", "extremes"),
+)
+_SUBMESH_TAGS = ("faces", "geometry", "boneassignments", "textures")
+
+
+def read_xml(path: Path, report: Report) -> Document:
+    return _Reader(XmlFile(path, "mesh"), report).read()
+
+
+class _Reader:
+    def __init__(self, file: XmlFile, report: Report) -> None:
+        self.file, self.report = file, report
+        self.document = Document()
+
+    def read(self) -> Document:
+        root, document = self.file.root, self.document
+        self.file.warn_of_others(root, _MESH_TAGS, self.report)
+        document.shared = self.geometry(root.find("sharedgeometry"))
+        self.weights(root, document.shared)
+        document.parts = [self.submesh(found) for found in root.iterfind("submeshes/submesh")]
+        for found in root.iterfind("skeletonlink"):
+            document.skeleton = found.get("name", "")
+        for found in root.iterfind("submeshnames/submeshname"):
+            self.part(found, "index").name = found.get("name", "")
+        for found in root.iterfind("extremes/submesh_extremes"):
+            self.part(found, "index").extremes = self.file.floats(found.findall("position"), "xyz")
+        for found in root.iterfind("levelofdetail"):
+            document.strategy = found.get("strategy", document.strategy)
+            document.levels = list(map(self.level, found.iterchildren("lodmanual", "lodgenerated")))
+        document.poses = [self.pose(found) for found in root.iterfind("poses/pose")]
+        document.animations = list(map(self.animation, root.iterfind("animations/animation")))
+        return document
+
+    def part(self, element: Element, attribute: str) -> Part:
+        number = self.file.whole(element, attribute)
+        if number >= len(self.document.parts):
+            raise self.file.error(f"there is no submesh {number}", element)
+        return self.document.parts[number]
+
+    def submesh(self, element: Element) -> Part:
+        self.file.warn_of_others(element, _SUBMESH_TAGS, self.report)
+        name = element.get("operationtype", "triangle_list")
+        if name.upper() not in Operation.__members__:
+            raise self.file.error(f"'{name[:40]}' is no operation type", element)
+        operation = Operation[name.upper()]
+        shared = flag(element, "usesharedvertices", element.find("geometry") is None)
+        geometry = None if shared else self.geometry(self.file.child(element, "geometry"))
+        used = geometry or self.document.shared
+        self.weights(element, used)
+        faces = element.findall("faces/face")
+        indices = self.faces(faces, operation)
+        if used is not None and indices.max(initial=0) >= used.count and len(indices):
+            worst = max(faces, key=lambda f: max(self.file.whole(f, f"v{n}", 0) for n in "123"))
+            message = f"a face names vertex {indices.max()}, but there are only {used.count}"
+            raise self.file.error(message, worst)
+        textures = element.iterfind("textures/texture")
+        aliases = [(found.get("alias", ""), found.get("name", "")) for found in textures]
+        return Part(element.get("material", ""), shared, indices, operation, geometry, "", aliases)
+
+    def faces(self, faces: list[Element], operation: Operation) -> Indices:
+        """After its first face, a strip or a fan adds one vertex with each."""
+        names = ("v1", "v2", "v3")[: 1 if operation == 1 else 2 if operation < 4 else 3]
+        if operation.name.endswith("LIST"):
+            return self.file.indices(faces, *names)
+        first, later = self.file.indices(faces[:1], *names), self.file.indices(faces[1:], "v1")
+        return np.concatenate([first, later])
+
+    def geometry(self, element: Element | None) -> Geometry | None:
+        if element is None:
+            return None
+        buffers = [(found, found.findall("vertex")) for found in element.iterfind("vertexbuffer")]
+        geometry = Geometry(len(buffers[0][1]) if buffers else 0)
+        for buffer, vertices in buffers:
+            if len(vertices) != geometry.count:
+                message = (
+                    f"this buffer has {len(vertices)} vertices, and the first {geometry.count}"
+                )
+                raise self.file.error(message, buffer)
+            if vertices:
+                self.buffer(buffer, vertices, geometry)
+        return geometry
+
+    def buffer(self, buffer: Element, vertices: list[Element], geometry: Geometry) -> None:
+        """The first vertex shows what they all hold."""
+        for meaning, tag in VECTOR_TAGS.items():
+            for column in self.columns(buffer, vertices, tag)[:1]:
+                names = "xyzw" if column[0].get("w") is not None else "xyz"
+                geometry.elements[meaning, 0] = self.file.floats(column, names)
+        for meaning, tag in COLOR_TAGS.items():
+            for column in self.columns(buffer, vertices, tag)[:1]:
+                geometry.elements[meaning, 0] = self.colors(column)
+        for column in self.columns(buffer, vertices, "texcoord"):
+            names = "u" + "".join(name for name in "vwx" if column[0].get(name) is not None)
+            index = sum(meaning is Semantic.UV for meaning, _ in geometry.elements)
+            if index >= doc.MAX_ELEMENTS:
+                raise self.file.error(f"a vertex has over {doc.MAX_ELEMENTS} attributes", buffer)
+            geometry.elements[Semantic.UV, index] = self.file.floats(column, names)
+
+    def columns(self, buffer: Element, vertices: list[Element], tag: str) -> list[list[Element]]:
+        count, found = len(vertices[0].findall(tag)), buffer.findall(f"vertex/{tag}")
+        if len(found) != count * len(vertices):
+            odd = next(vertex for vertex in vertices if len(vertex.findall(tag)) != count)
+            raise self.file.error(f"this vertex should have {count} <{tag}>, like the first", odd)
+        return [found[start::count] for start in range(count)]
+
+    def colors(self, column: list[Element]) -> Floats:
+        rows = []
+        for element in column:
+            words, where = element.get("value", "").split(), location(self.file.path, element)
+            if len(words) not in (3, 4):
+                raise self.file.error("a colour needs three or four numbers", element)
+            rows.append([parse_number(word, "a colour", where) for word in [*words, "1"][:4]])
+        return np.asarray(np.clip(rows, 0, 1), np.float32)
+
+    def weights(self, parent: Element, geometry: Geometry | None) -> None:
+        rows = parent.findall("boneassignments/vertexboneassignment")
+        if not rows:
+            return
+        if geometry is None:
+            raise self.file.error("these weights are for vertices that are not there", rows[0])
+        vertices, bones = (
+            self.file.indices(rows, "vertexindex"),
+            self.file.indices(rows, "boneindex"),
+        )
+        amounts = np.array([self.file.number(row, "weight", 1) for row in rows], np.float32)
+        geometry.weights.append(Weights(vertices, bones, amounts))
+
+    def level(self, element: Element) -> doc.Level:
+        if element.get("value") is None:
+            value = abs(self.file.number(element, "fromdepthsquared")) ** 0.5
+        else:
+            value = self.file.number(element, "value")
+        if element.tag == "lodmanual":
+            return doc.Level(value, element.get("meshname", "?"))
+        lists = element.findall("lodfacelist")
+        if len(lists) != len(self.document.parts):
+            raise self.file.error("a level of detail needs one <lodfacelist> a submesh", element)
+        lists.sort(key=lambda found: self.file.whole(found, "submeshindex"))
+        faces = [self.faces(found.findall("face"), Operation.TRIANGLE_LIST) for found in lists]
+        return doc.Level(value, indices=faces)
+
+    def target(self, element: Element) -> int:
+        return 0 if element.get("target") == "mesh" else self.file.whole(element, "index") + 1
+
+    def pose(self, element: Element) -> doc.Pose:
+        rows = element.findall("poseoffset")
+        lit = rows and rows[0].get("nx") is not None
+        return doc.Pose(
+            element.get("name", ""),
+            self.target(element),
+            self.file.indices(rows, "index"),
+            self.file.floats(rows, "xyz"),
+            self.file.floats(rows, ("nx", "ny", "nz")) if lit else None,
+        )
+
+    def animation(self, element: Element) -> doc.Animation:
+        animation = doc.Animation(element.get("name", ""), self.file.number(element, "length"))
+        animation.base = self.file.base(element)
+        for found in element.iterfind("tracks/track"):
+            morph = found.get("type") == "morph"
+            keys = [self.key(key, morph) for key in found.iterfind("keyframes/keyframe")]
+            animation.tracks.append(doc.Track(self.target(found), keys))
+        return animation
+
+    def key(self, element: Element, morph: bool) -> doc.Key:
+        time = self.file.number(element, "time")
+        if morph:
+            return doc.Key(time, positions=self.file.floats(element.findall("position"), "xyz"))
+        influences = [
+            (self.file.whole(found, "poseindex"), self.file.number(found, "influence", 1))
+            for found in element.iterfind("poseref")
+        ]
+        return doc.Key(time, influences)

@@ -1,0 +1,129 @@
+"""Numbers and text in OGRE's XML files."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...world.diagnostics import InputError, Location, Report
+from ...world.meshes import Floats, Indices
+from ..files import MAX_TEXT_BYTES
+from ..markup import Element, location, number, parse_xml
+
+_LARGEST = float(np.finfo(np.float32).max)
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class XmlFile:
+    def __init__(self, path: Path, tag: str) -> None:
+        self.path = path
+        if path.is_file() and path.stat().st_size > MAX_TEXT_BYTES:
+            raise InputError(
+                f"the XML is larger than the limit of {MAX_TEXT_BYTES >> 20} MB; "
+                "make it binary with OgreXMLConverter",
+                Location(str(path)),
+            )
+        self.root = parse_xml(path)
+        if self.root.tag != tag:
+            raise self.error(
+                f"this is not an OGRE {tag}: it starts with <{self.root.tag!s}>", self.root
+            )
+
+    def error(self, message: str, element: Element) -> InputError:
+        return InputError(message, location(self.path, element))
+
+    def warn_of_others(self, parent: Element, known: Sequence[str], report: Report) -> None:
+        for child in parent.iterchildren("*"):
+            if str(child.tag) not in known:
+                report.warn(f"<{child.tag!s}> is unknown and left out", location(self.path, child))
+
+    def child(self, parent: Element, tag: str) -> Element:
+        found = parent.find(tag)
+        if found is None:
+            raise self.error(f"<{parent.tag!s}> has no <{tag}>", parent)
+        return found
+
+    def number(self, element: Element, name: str, default: float | None = None) -> float:
+        value = number(self.path, element, name, default)
+        if abs(value) > _LARGEST:
+            raise self.error(f"'{name}' of <{element.tag!s}> is too large", element)
+        return value
+
+    def whole(self, element: Element, name: str, default: int | None = None) -> int:
+        value = self.number(element, name, default)
+        if not 0 <= value < 2**32 or value % 1:
+            raise self.error(f"'{name}' of <{element.tag!s}> is not a whole number from 0", element)
+        return int(value)
+
+    def base(self, animation: Element) -> tuple[str, float] | None:
+        found = animation.find("baseinfo")
+        if found is None:
+            return None
+        return found.get("baseanimationname", ""), self.number(found, "basekeyframetime", 0)
+
+    def floats(self, elements: Sequence[Element], names: Sequence[str]) -> Floats:
+        """A row for each element, and a column for each of the named attributes."""
+        values = _quickly(elements, names)
+        if values is None or not (np.abs(values) <= _LARGEST).all():
+            values = np.array([self.number(found, name) for found in elements for name in names])
+        return values.astype(np.float32).reshape(-1, len(names))
+
+    def indices(self, elements: Sequence[Element], *names: str) -> Indices:
+        values = _quickly(elements, names)
+        if (
+            values is None
+            or not ((values >= 0) & (values < 2**32) & (values == values.round())).all()
+        ):
+            values = np.array([self.whole(found, name) for found in elements for name in names])
+        return values.astype(np.uint32)
+
+
+def _quickly(elements: Sequence[Element], names: Sequence[str]) -> NDArray[np.float64] | None:
+    """None where something is wrong. The slow way then finds the line."""
+    with suppress(ValueError):
+        return np.array([float(found.get(name, "")) for found in elements for name in names])
+    return None
+
+
+def flag(element: Element, name: str, default: bool = False) -> bool:
+    return element.get(name, str(default)).strip().lower() in ("true", "yes", "1", "on")
+
+
+def quoted(text: str) -> str:
+    return quoteattr(_NOT_XML.sub(" ", text))
+
+
+def rows(template: str, *columns: NDArray[Any]) -> list[str]:
+    """A line for each row of the columns. `%.9g` loses nothing of a 32-bit number."""
+    return [template % tuple(row) for row in np.column_stack(columns).tolist()]
+
+
+def numbers(tag: str, names: Iterable[str]) -> str:
+    """A template for `rows`."""
+    attributes = " ".join(f'{name}="%.9g"' for name in names)
+    return f"<{tag} {attributes}/>"
+
+
+def nested(opening: str, lines: Iterable[str]) -> list[str]:
+    """The lines, indented, inside an element. `opening` is its tag and its attributes."""
+    return [f"<{opening}>", *(f" {line}" for line in lines), f"</{opening.split()[0]}>"]
+
+
+def as_file(lines: Iterable[str]) -> bytes:
+    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""]).encode()
+
+
+def animation_element(
+    name: str, seconds: float, base: tuple[str, float] | None, tracks: list[str]
+) -> list[str]:
+    lines = nested("tracks", tracks)
+    if base is not None:
+        lines.append(
+            f'<baseinfo baseanimationname={quoted(base[0])} basekeyframetime="{base[1]:.9g}"/>'
+        )
+    return nested(f'animation name={quoted(name)} length="{seconds:.9g}"', lines)
