@@ -39,7 +39,7 @@ def read_resource(
 def _wave_length(file: Path) -> float | None:
     try:
         with wave.open(io.BytesIO(read_bytes(file))) as sound:
-            return sound.getnframes() / sound.getframerate()
+            return float(sound.getnframes() / sound.getframerate())
     except (wave.Error, EOFError, RuntimeError, ZeroDivisionError):
         return None
 

@@ -29,7 +29,7 @@ def _edited(_self: PropertyGroup, _context: Context) -> None:
     inventory.invalidate()
 
 
-def _object_picked(row: PropertyGroup, _context: Context) -> None:
+def _object_picked(row: "WorldcueTerm", _context: Context) -> None:
     from . import editing
 
     editing.object_picked(row)

@@ -205,6 +205,13 @@ class Attach(Action):
     cycles: Annotated[float, Slot(Form.NUMBER, "Cycles", "Swings of the harmonic law")] = 1.0
 
 
+@kind("Detach", "Detach $node")
+class Detach(Action):
+    """Take an object off its parent where it is. A body that was carried falls"""
+
+    node: NodeName = ""
+
+
 @kind("Insert", "Insert $node under $other [above $child] [held by $holder]")
 class Insert(Action):
     """Bring a spare or deleted object into the graph, under a parent or between it and a child"""

@@ -59,6 +59,8 @@ class World:
     foreign: tuple[Foreign, ...] = ()
     opening_comments: tuple[str, ...] = field(default=(), compare=False)
     closing_comments: tuple[str, ...] = field(default=(), compare=False)
+    # The words of statements with syntax errors. Such a name is not reported as unknown too.
+    unread: frozenset[str] = field(default=frozenset(), compare=False)
 
     @property
     def nodes(self) -> tuple[Node, ...]:

@@ -141,9 +141,9 @@ def compose_many(poses: Array) -> Array:
     """`compose` for rows of ten numbers: position, rotation, scale."""
     w, x, y, z = poses[:, 3:7].T
     out = np.zeros((len(poses), 4, 4))
-    out[:, 0, :3] = np.c_[1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)]
-    out[:, 1, :3] = np.c_[2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)]
-    out[:, 2, :3] = np.c_[2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)]
+    out.T[:3, 0] = 1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)
+    out.T[:3, 1] = 2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)
+    out.T[:3, 2] = 2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)
     out[:, :3, :3] *= poses[:, None, 7:]
     out[:, :3, 3] = poses[:, :3]
     out[:, 3, 3] = 1
@@ -171,6 +171,26 @@ def decompose(matrix: Array) -> tuple[Vec3, Quat, Vec3]:
     else:
         rotation = (d - b, c + g, f + h, 1 - a - e + i)
     return (px, py, pz), normalized(rotation), (sx, sy, sz)
+
+
+def quaternions(rotations: Array) -> Array:
+    """The quaternion of each of many 3 x 3 rotations."""
+    a, d, g, b, e, h, c, f, i = rotations.T.reshape(9, -1)
+    ways = np.array(
+        [
+            [1 + a + e + i, h - f, c - g, d - b],
+            [h - f, 1 + a - e - i, b + d, c + g],
+            [c - g, b + d, 1 - a + e - i, f + h],
+            [d - b, c + g, f + h, 1 - a - e + i],
+        ]
+    )
+    best = ways[ways.diagonal().argmax(axis=1), :, np.arange(len(rotations))]
+    return np.asarray(best / np.linalg.norm(best, axis=1, keepdims=True))
+
+
+def rigid(matrix: Array) -> Array:
+    """`matrix` without its scale and shear."""
+    return compose(*decompose(matrix)[:2])
 
 
 def is_sheared(matrix: Array) -> bool:

@@ -1,0 +1,99 @@
+"""Input files: what a visitor does, one entry a line, such as `0.5 touch Bell`."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from ..stedel.phrases import print_name, print_number
+from ..world.diagnostics import InputError, Location, Report
+from ..world.inputs import TICKS_PER_SECOND, Click, Input, Point, Press, Stand, TimedInput, ticks
+from ..world.model import World
+from ..world.nodes import walk
+from ..world.scopes import suggest
+from ..world.sensors import TouchSensor
+from .files import read_text
+from .markup import parse_number
+
+_KINDS = ("touch", "hover", "key", "avatar")
+
+
+def read_inputs(path: Path, world: World, report: Report) -> list[TimedInput]:
+    """The file's entries, checked against the sensors of a flat world."""
+    return parse_inputs(read_text(path, report), str(path), world, report)
+
+
+def parse_inputs(text: str, file: str, world: World, report: Report) -> list[TimedInput]:
+
+    found = (sensor for node, _ in walk(world.nodes) for sensor in node.sensors)
+    sensors = {sensor.name for sensor in found if isinstance(sensor.term, TouchSensor)}
+    entries = []
+    for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
+        where = Location(file, number, text=line)
+        words = re.findall(r'"(?:\\.|[^"\\])*"|“[^”]*”|#.*|[^\s#]+', line)
+        words = [_unquoted(word) for word in words if word[0] != "#"]
+        try:
+            entries += [_entry(words, sensors, where)] if words else []
+        except InputError as error:
+            report.extend(error.diagnostics)
+    report.raise_errors()
+    return sorted(entries, key=lambda entry: entry.tick)
+
+
+def _unquoted(word: str) -> str:
+    return re.sub(r'\\(["\\])', r"\1", word[1:-1]) if word[0] in '"“' and len(word) > 1 else word
+
+
+def _entry(words: list[str], sensors: Collection[str], where: Location) -> TimedInput:
+    time = parse_number(words[0], "the time", where)
+    if not 0 <= time <= 1e9:
+        raise InputError("the time must be between 0 and 1e9 seconds", where)
+    deed: Input
+    match [word.lower() for word in words[1:2]] + words[2:]:
+        case ["touch", _, *_] as said:
+            deed = Click(_sensor(" ".join(said[1:]), sensors, where))
+        case ["hover", *name]:
+            deed = Point(_sensor(" ".join(name), sensors, where) if name else "")
+        case ["key", key]:
+            deed = Press(key)
+        case ["avatar", *numbers] if len(numbers) in (3, 4, 5):
+            x, y, z, *angles = (parse_number(word, "a value", where) for word in numbers)
+            deed = Stand((x, y, z), *angles)
+        case [kind, *_] if kind not in _KINDS:
+            raise InputError(f"unknown input '{kind}'{suggest(kind, _KINDS)}", where)
+        case _:
+            forms = "touch SENSOR, hover [SENSOR], key NAME or avatar X Y Z [YAW PITCH]"
+            raise InputError(f"expected a time and then {forms}", where)
+    return TimedInput(ticks(time), deed, where)
+
+
+def _sensor(name: str, sensors: Collection[str], where: Location) -> str:
+    """A name may be given with or without its scope, as long as it means one sensor."""
+    if name in sensors:
+        return name
+    fitting = sorted(s for s in sensors if s.endswith(f".{name}"))
+    if len(fitting) > 1:
+        raise InputError(f"'{name}' could be {' or '.join(fitting[:5])}", where)
+    if not fitting:
+        raise InputError(f"there is no touch sensor '{name}'{suggest(name, sensors)}", where)
+    return fitting[0]
+
+
+def print_inputs(entries: Iterable[TimedInput]) -> str:
+    return "".join(
+        f"{round(entry.tick / TICKS_PER_SECOND, 4):.10g} {_words(entry.input)}\n"
+        for entry in entries
+    )
+
+
+def _words(deed: Input) -> str:
+    match deed:
+        case Click(sensor):
+            return f"touch {print_name(sensor)}"
+        case Point(sensor):
+            return f"hover {print_name(sensor)}" if sensor else "hover"
+        case Press(key):
+            return f"key {key}"
+        case Stand(eye, yaw, pitch):
+            numbers = (*eye, *(() if yaw is None else (yaw, pitch)))
+            return " ".join(["avatar", *map(print_number, numbers)])

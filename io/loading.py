@@ -1,0 +1,32 @@
+"""Reads a world of any format and checks it, as every command and operator does first."""
+
+from pathlib import Path
+
+from ..stedel.checker import check
+from ..world.diagnostics import InputError, Location, Report
+from ..world.model import World
+from ..world.receivers import runnable
+from ..world.rules import Receiver
+from .formats import format_of
+from .options import Options
+
+
+def load_world(path: Path, report: Report, options: Options) -> World:
+    """Raises one InputError with every error, of syntax and of meaning alike."""
+    codec = format_of(path).codec
+    if not hasattr(codec, "read"):
+        raise InputError("Worldcue writes this format but does not read it", Location(str(path)))
+    try:
+        world = codec.read(path, report, options)
+        check(runnable(world, report), report)
+    except InputError as error:
+        report.extend(error.diagnostics)
+    report.raise_errors()
+    return world
+
+
+def warn_of_untrusted(world: World, remedy: str, report: Report) -> None:
+    for found in world.declarations:
+        if isinstance(found.term, Receiver) and found.term.scheme == "python" and not found.muted:
+            message = f"{found.term.url} does not run, since the file is not trusted; {remedy}"
+            report.warn(message, found.note.where)

@@ -1,0 +1,200 @@
+"""Finds what is wrong with a flat world before anything runs."""
+
+from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from ..world import actions
+from ..world.diagnostics import Location, Report
+from ..world.expressions import Condition, Named
+from ..world.families import Detector
+from ..world.model import World
+from ..world.nodes import AVATAR, Node, Role, walk
+from ..world.rules import Control, Declaration, Receiver, Verb
+from ..world.scopes import suggest
+from ..world.sensors import DetectCollision, DetectProximity
+from ..world.shapes import Curve, Geometry, Light
+from ..world.terms import Form, Slot, Term, descend, slots
+from ..world.triggers import Every
+from .reachability import warn_of_dead_logic
+
+MAX_NESTING = 50  # of named groups or conditions in each other
+
+_SUGGESTIONS = 30  # each searches every name
+_DETECTOR_VERBS = (Verb.PLAY, Verb.PAUSE, Verb.STOP, Verb.KILL, Verb.TEST)
+_SCHEMES = ("gide", "stedel", "python")
+
+
+def check(world: World, report: Report) -> None:
+    checker = _Checker(world, report)
+    for declaration in checker.declarations:
+        if not declaration.muted:
+            checker.declaration(declaration)
+    checker.cycles()
+    if not report.errors:
+        warn_of_dead_logic(checker.declarations, report)
+
+
+def _article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
+
+
+def _noun(kind: Any) -> str:
+    return str(kind.noun)
+
+
+class _Checker:
+    def __init__(self, world: World, report: Report) -> None:
+        self.world, self.report = world, report
+        nodes = [node for node, _ in walk(world.nodes)]
+        self.declarations = [*(s for node in nodes for s in node.sensors), *world.declarations]
+        self.nodes: dict[str, Node] = self.index(nodes)
+        self.named: dict[str, Declaration] = self.index(self.declarations)
+        self.suggestions = 0
+        self.current = Declaration("", Term())
+        for node in nodes:
+            joint = node.body_joint
+            for end in (joint.first, joint.second) if joint else ():
+                if end and end not in self.nodes:
+                    report.error(f"the joint's body '{end}' does not exist", node.note.where)
+
+    def index(self, things: Iterable[Node | Declaration]) -> dict[str, Any]:
+        found: dict[str, Node | Declaration] = {}
+        for thing in things:
+            first = found.setdefault(thing.name, thing) if thing.name else thing
+            if first is not thing:
+                line = first.note.where.line
+                earlier = f" on line {line}" if line else ""
+                message = f"duplicate name: '{thing.name}' is already declared{earlier}"
+                self.report.error(message, thing.note.locate(thing.name))
+        return found
+
+    def where(self, name: str = "") -> Location:
+        return self.current.note.locate(name) if name else self.current.note.where
+
+    def declaration(self, declaration: Declaration) -> None:
+        self.current = declaration
+        for term in descend(declaration.term):
+            for name, slot in slots(term).items():
+                self.field(slot, getattr(term, name))
+            if fault := self.fault(term):
+                self.report.error(fault, self.where())
+            if doubt := self.doubt(term):
+                self.report.warn(doubt, self.where())
+
+    def field(self, slot: Slot, value: Any) -> None:
+        if slot.form in (Form.NODE, Form.NAME, Form.FILE, Form.CLIP, Form.WORD) and not value:
+            if not slot.optional:
+                self.report.error(f"nothing is chosen for '{slot.label}'", self.where())
+        elif slot.form is Form.NODE and value not in self.nodes and value != AVATAR:
+            self.misnamed(value, "node", [*self.nodes, AVATAR])
+        elif slot.form is Form.NAME:
+            if value not in self.named or not isinstance(self.named[value].term, slot.accepts):
+                fitting = (n for n, d in self.named.items() if isinstance(d.term, slot.accepts))
+                self.misnamed(value, " or ".join(map(_noun, slot.accepts)), fitting)
+        elif value is not None and slot.minimum is not None:
+            parts = value if isinstance(value, tuple) else (value,)
+            if min(parts) < slot.minimum:
+                self.report.error(f"'{slot.label}' cannot be below {slot.minimum}", self.where())
+            if slot.maximum is not None and max(parts) > slot.maximum:
+                self.report.error(f"'{slot.label}' cannot be above {slot.maximum}", self.where())
+
+    def misnamed(self, name: str, wanted: str, fitting: Iterable[str]) -> None:
+        if self.world.unread.intersection((name, *name.split("."))):
+            return  # it may be declared in a statement that has a syntax error
+        self.suggestions += 1
+        hint = suggest(name, fitting) if self.suggestions <= _SUGGESTIONS else ""
+        if name in self.named or name in self.nodes:
+            noun = _noun(self.named[name].term) if name in self.named else "node"
+            message = f"'{name}' is {_article(noun)}, not {_article(wanted)}"
+        else:
+            message = f"unknown name '{name}': there is no such {wanted}"
+        self.report.error(message + hint, self.where(name))
+
+    def fault(self, term: Term) -> str:
+        node = self.nodes.get(getattr(term, "node", ""))
+        match term:
+            case Control(verb, action):
+                return self.control_fault(verb, action)
+            case actions.Rotate() if not any(term.axis):
+                return "a rotation needs an axis"
+            case actions.Gradual() if term.repeat is not actions.Repeat.ONCE and not term.seconds:
+                return f"'{term.repeat}' needs a time"
+            case Every(seconds) if not seconds:
+                return "'Every' needs a time"
+            case actions.Animate() if term.speed <= 0:
+                return "the speed must be more than 0"
+            case actions.Slide() if node and node.placement.from_joint is None:
+                return f"'{node.name}' stands on no joint, so it cannot slide"
+            case actions.FollowCurve(other=name) if name in self.nodes:
+                curve = self.nodes[name].shape
+                return "" if isinstance(curve, Curve) and curve.points else f"'{name}' is no curve"
+            case DetectCollision() | DetectProximity() | actions.Attach() | actions.Insert():
+                return f"'{term.node}' is on both sides" if node and term.node == term.other else ""
+            case Receiver() if term.scheme not in _SCHEMES:
+                return f"a receiver's address begins with one of {': '.join(_SCHEMES)}:"
+        return ""
+
+    def control_fault(self, verb: Verb, action: Term) -> str:
+        if isinstance(action, actions.Use):
+            if action.target not in self.named:
+                return ""
+            action = self.named[action.target].term
+        if isinstance(action, Detector):
+            known = ", ".join(_DETECTOR_VERBS)
+            return "" if verb in _DETECTOR_VERBS else f"a detector takes {known}, but not '{verb}'"
+        return "only a detector takes 'test'" if verb is Verb.TEST else ""
+
+    def doubt(self, term: Term) -> str:
+        node = self.nodes.get(getattr(term, "node", ""))
+        match term:
+            case DetectCollision():
+                ends = [self.nodes[name] for name in (term.node, term.other) if name in self.nodes]
+                hollow = [end.name for end in ends if not _has_solid(end)]
+                return (
+                    f"'{hollow[0]}' has no collision shape, so only its origin counts"
+                    if hollow
+                    else ""
+                )
+            case actions.Push() if node and not any(_has_mass(n) for n, _ in walk([node])):
+                return f"'{node.name}' has no mass, so a push does nothing"
+            case actions.Change(quality=actions.Quality.POWER) if node:
+                return "" if isinstance(node.shape, Light) else f"'{node.name}' is no light"
+            case actions.Animate(limit=None) if term.clip and term.clip not in self.world.resources:
+                return f"the Action '{term.clip}' exists only in Blender; here it takes no time"
+            case Receiver() if term.scheme == "gide":
+                return f"{term.url} is Deeptown's own bytecode: it is kept, but does not run"
+        return ""
+
+    def cycles(self) -> None:
+        """Groups and conditions that contain themselves."""
+        inner = {
+            name: {t.target for t in descend(found.term) if isinstance(t, actions.Use | Named)}
+            for name, found in self.named.items()
+            if isinstance(found.term, actions.Group | Condition)
+        }
+        while True:
+            try:
+                order = list(TopologicalSorter(inner).static_order())
+                break
+            except CycleError as error:
+                loop = error.args[1][::-1]
+                message = f"'{loop[0]}' contains itself: {' > '.join(loop)}"
+                self.report.error(message, self.named[loop[0]].note.where)
+                del inner[loop[0]]
+        depths: dict[str, int] = {}
+        for name in order:
+            depths[name] = 1 + max((depths[part] for part in inner.get(name, ())), default=0)
+            if depths[name] == MAX_NESTING + 2:
+                message = f"'{name}' is nested more than {MAX_NESTING} deep"
+                self.report.error(message, self.named[name].note.where)
+
+
+def _has_solid(root: Node) -> bool:
+    return any(
+        isinstance(n.shape, Geometry) and n.role is not Role.SURFACE for n, _ in walk([root])
+    )
+
+
+def _has_mass(node: Node) -> bool:
+    return node.body is not None and node.body.mass is not None

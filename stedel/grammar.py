@@ -1,0 +1,111 @@
+"""Joins the grammar file and the declared kinds into one LALR parser."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+from lark import Lark
+
+from ..world.actions import Wait
+from ..world.families import Action, Detector, Expression, Sensor
+from ..world.rules import Receiver
+from ..world.terms import Form, Slot, Term, kinds_of, slots
+from ..world.triggers import Event
+from .syntax import Optional, Part, syntax_of
+
+_FAMILIES: dict[str, type[Term]] = {
+    "sensor": Sensor,
+    "detector": Detector,
+    "action": Action,
+    "event": Event,
+    "query": Expression,
+    "receiver": Receiver,
+}
+_BY_FORM = {
+    Form.NODE: "name",
+    Form.NAME: "name",
+    Form.CLIP: "name",
+    Form.WORD: "name | NUMBER",
+    Form.FILE: "STRING",
+    Form.TEXT: "STRING",
+    Form.NUMBER: "number",
+    Form.VECTOR: "vector",
+    Form.SIZE: "vector",
+    Form.COLOR: "vector",
+    Form.JOINT: "joint",
+    Form.TERM: "expression",
+}
+_LISTS = {"members": "member+", "keep": "name+", "message": "STRING"}
+_KEYWORD = re.compile(r'"(\w+)"i')
+
+
+@dataclass(frozen=True)
+class Grammar:
+    lark: Lark
+    terminals: dict[str, str]  # of keywords, in lower case, and of signs
+    spellings: dict[str, str]  # of each terminal, for messages
+    kinds: dict[str, type[Term]]  # by rule name
+
+
+def _rule_name(kind: type[Term]) -> str:
+    return f"kind_{kind.__name__.lower()}"
+
+
+def _spoken_kinds() -> list[type[Term]]:
+    return [kind for kind in kinds_of(*_FAMILIES.values(), Wait) if kind.syntax]
+
+
+def grammar_text() -> str:
+    """The whole grammar."""
+    lines = [Path(__file__).with_name("stedel.lark").read_text(encoding="utf-8")]
+    kinds = _spoken_kinds()
+    for name, family in _FAMILIES.items():
+        members = (_rule_name(kind) for kind in kinds if issubclass(kind, family))
+        lines.append(f"?{name}: {' | '.join(members)}")
+    lines += [f"{_rule_name(kind)}: {_sequence(syntax_of(kind))}" for kind in kinds]
+    fields = {name: slot for kind in kinds for name, slot in slots(kind).items()}
+    lines += [f"field_{name}: {_field(name, slot)}" for name, slot in fields.items()]
+    return "\n".join(lines)
+
+
+def _sequence(parts: tuple[Part, ...]) -> str:
+    """Optional parts that stand together may come in any order."""
+    out: list[str] = []
+    for optional, run in groupby(parts, key=lambda part: isinstance(part, Optional)):
+        words = [_sequence(p.parts) if isinstance(p, Optional) else _word(p) for p in run]
+        if optional:
+            out.append(f"({' | '.join(words)}){'*' if len(words) > 1 else '?'}")
+        else:
+            out += words
+    return " ".join(out)
+
+
+def _word(word: str) -> str:
+    if word.startswith("$"):
+        return f"field_{word[1:]}"
+    return {"@": "name", "~": "roots"}.get(word, f'"{word}"i' if word.isalpha() else f'"{word}"')
+
+
+def _field(name: str, slot: Slot) -> str:
+    if slot.choices is not None:
+        return " | ".join(" ".join(map(_word, choice.split())) for choice in slot.choices)
+    if slot.form is Form.FLAG:
+        return _word(name)
+    return _LISTS[name] if slot.form is Form.TERMS else _BY_FORM[slot.form]
+
+
+@cache
+def grammar() -> Grammar:
+    text = grammar_text()
+    written = {word.lower(): word for word in reversed(_KEYWORD.findall(text))}
+    # Lark would make two terminals of "Scale" and "scale".
+    text = _KEYWORD.sub(lambda match: match[0].lower(), text)
+    lark = Lark(
+        text, parser="lalr", lexer="basic", start=["start", "expression"], keep_all_tokens=True
+    )
+    fixed = {t.pattern.value: t.name for t in lark.terminals if t.pattern.type == "str"}
+    spellings = {name: f"'{written.get(word, word)}'" for word, name in fixed.items()}
+    spellings |= {"NAME": "a name", "NUMBER": "a number", "STRING": "a text in quotes"}
+    return Grammar(lark, fixed, spellings, {_rule_name(kind): kind for kind in _spoken_kinds()})

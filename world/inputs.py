@@ -1,0 +1,51 @@
+"""What the visitor does, and the clock that it is timed by."""
+
+import math
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from .diagnostics import NOWHERE, Location
+from .transforms import Vec3
+
+TICKS_PER_SECOND = 60
+
+
+def ticks(seconds: float) -> int:
+    """The nearest whole number of ticks, and at least one for any positive time."""
+    return max(math.floor(TICKS_PER_SECOND * seconds + 0.5), 1 if seconds > 0 else 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Click:
+    sensor: str
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """The pointer comes onto a touch sensor, or onto none if the name is empty."""
+
+    sensor: str
+
+
+@dataclass(frozen=True, slots=True)
+class Press:
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stand:
+    """Puts the avatar's eye somewhere. At yaw 0 it looks toward the back; positive turns left."""
+
+    eye: Vec3
+    yaw: float | None = None  # None keeps both angles
+    pitch: float = 0.0
+
+
+Input: TypeAlias = Click | Point | Press | Stand
+
+
+@dataclass(frozen=True, slots=True)
+class TimedInput:
+    tick: int
+    input: Input
+    where: Location = NOWHERE
