@@ -1,0 +1,146 @@
+"""The command line. It exits with 0, with 1 for bad input, and with 2 for a wrong call."""
+
+import json
+import math
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .io.formats import format_of, write_world
+from .io.options import Options
+from .io.output import write_files
+from .world.diagnostics import InputError, Location, Report, WorldcueError
+from .world.model import World
+from .world.receivers import runnable
+
+if TYPE_CHECKING:
+    from .engine.engine import Engine
+    from .engine.trace import TraceEntry
+
+
+def _seconds(text: str) -> float:
+    try:
+        if math.isfinite(seconds := float(text)) and 0 <= seconds <= 1e9:
+            return seconds
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"'{text}' is not a number of seconds")
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="worldcue", description="Play, convert and check worlds.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    run = commands.add_parser("run", help="play a world without a window")
+    run.add_argument("world", type=Path, metavar="WORLD")
+    run.add_argument("--input", type=Path, metavar="FILE", help="what the visitor does")
+    run.add_argument("--until", type=_seconds, required=True, metavar="SECONDS")
+    run.add_argument("--trace", metavar="FILE|-", help="write events and controls as JSON Lines")
+    run.add_argument("--poses", metavar="FILE", help="write each node's last world matrix as JSON")
+    run.add_argument("--trust", action="store_true", help="let Python receivers run")
+    convert = commands.add_parser("convert", help="convert between formats, by extension")
+    convert.add_argument("world", type=Path, metavar="IN")
+    convert.add_argument("out", type=Path, metavar="OUT")
+    convert.add_argument("--strict", action="store_true", help="Deeptown: only documented tags")
+    check = commands.add_parser("check", help="list every error and warning")
+    check.add_argument("world", type=Path, metavar="FILE")
+    for command, function in ((run, _run), (convert, _convert), (check, _check)):
+        command.set_defaults(function=function)
+        command.add_argument(
+            "--root", type=Path, metavar="FOLDER", help="the folder that references may not leave"
+        )
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        call = _parser().parse_args(arguments)
+    except SystemExit as stop:  # Blender's command hook wants a status, not an exception
+        return int(stop.code or 0)
+    report = Report()
+    try:
+        call.function(call, report)
+    except WorldcueError as error:
+        report.extend(error.diagnostics)
+    except BrokenPipeError:  # as after `| head`
+        sys.stdout = None
+    except KeyboardInterrupt:
+        return 130
+    for found in sorted(report.diagnostics, key=lambda d: (d.where.file, d.where.line)):
+        print(found.with_excerpt(), file=sys.stderr)
+    return 1 if report.errors else 0
+
+
+@dataclass(frozen=True)
+class _Opened:
+    world: World
+    in_blender: bool = False
+
+
+@contextmanager
+def _open(call: Namespace, report: Report, for_play: bool = False) -> Iterator[_Opened]:
+    from .io.loading import load_world
+
+    if call.world.suffix.lower() != ".blend":
+        yield _Opened(load_world(call.world, report, Options(root=call.root)))
+        return
+    if "bpy" not in sys.modules and find_spec("bpy") is None:
+        message = "a .blend needs Blender: use `blender --command worldcue ...`"
+        raise InputError(message, Location(str(call.world)))
+    from .blendfiles import opened
+
+    with opened(call.world, report, for_play) as world:
+        yield _Opened(world, in_blender=True)
+
+
+def _check(call: Namespace, report: Report) -> None:
+    with _open(call, report, for_play=True):
+        pass
+
+
+def _convert(call: Namespace, report: Report) -> None:
+    format_of(call.out)
+    with _open(call, report) as opened:
+        write_world(opened.world, call.out, report, Options(strict=call.strict))
+
+
+def _run(call: Namespace, report: Report) -> None:
+    from .engine.engine import Engine
+    from .io.inputs import read_inputs
+    from .io.loading import warn_of_untrusted
+
+    lines: list[str] = []
+
+    def trace(entry: "TraceEntry") -> None:
+        print(entry.to_json()) if call.trace == "-" else lines.append(entry.to_json() + "\n")
+
+    with _open(call, report, for_play=True) as opened:
+        world = runnable(opened.world, report)
+        inputs = read_inputs(call.input, world, report) if call.input else []
+        if not call.trust:
+            warn_of_untrusted(world, "pass --trust", report)
+        engine = Engine(world, trace if call.trace else None, call.trust)
+        with _animation(engine, opened):
+            engine.run(call.until, inputs)
+            engine.finish()
+    poses = json.dumps({name: m.ravel().tolist() for name, m in engine.poses().items()}) + "\n"
+    if call.poses == "-":
+        print(poses, end="")
+    wanted = ((call.trace, "".join(lines)), (call.poses, poses))
+    write_files({Path(name): text.encode() for name, text in wanted if name not in (None, "-")})
+
+
+@contextmanager
+def _animation(engine: "Engine", opened: _Opened) -> Iterator[None]:
+    """In a .blend, Blender's own animation runs along."""
+    if opened.in_blender:
+        from .blendfiles import animated
+
+        with animated(engine):
+            yield
+    else:
+        yield

@@ -1,0 +1,185 @@
+"""Collision shapes at their places in a z-up world, and the distances between them."""
+
+import math
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+import rapier3d as rapier
+
+from ..world import transforms as tf
+from ..world.shapes import Box, Capsule, Cone, Cylinder, Geometry, MeshShape, Plane, Sphere
+from ..world.tessellation import CORNERS, tessellate
+from ..world.transforms import Array, Quat, Vec3
+
+Pose: TypeAlias = tuple[Vec3, Quat]
+
+# Rapier works in 32 bits; its distances were seen to be up to 0.3 mm out.
+TOLERANCE = 5e-4
+
+_THIN = 1e-5  # the least thickness, and the size of a point
+_UPRIGHT = tf.turn((1, 0, 0), 90)  # Rapier's round shapes run along y
+_SWEEP_DEGREES = 3.0
+# Rapier has no distance query, but a cast with a margin and almost no motion is one. It can miss
+# when the motion lies in a plane of symmetry, so this direction lies in none.
+_NUDGE: Vec3 = (0.61e-5, 0.37e-5, 0.83e-5)
+
+
+def isometry(pose: Pose) -> Any:
+    return rapier.Isometry3(rapier.Vec3(*pose[0]), rapier.Rotation3(*pose[1]))
+
+
+def relative(pose: Pose, frame: Pose) -> Pose:
+    back = tf.inverse(frame[1])
+    return tf.rotate(back, tf.subtract(pose[0], frame[0])), tf.multiply(back, pose[1])
+
+
+class Form:
+    """A shape with a node's scale and shear in it, since Rapier's poses have neither."""
+
+    def __init__(self, geometry: Geometry | None, deformation: Array) -> None:
+        self.is_plane = isinstance(geometry, Plane)
+        self.is_hollow = isinstance(geometry, MeshShape) and not geometry.convex
+        self.turn: Quat = tf.NO_TURN
+        self._points: Array = np.zeros((1, 3))
+        self.shape: Any = self._exact(geometry, deformation) or self._baked(geometry, deformation)
+
+    def _exact(self, geometry: Geometry | None, deformation: Array) -> Any:
+        x, y, z = np.maximum(np.abs(deformation.diagonal()), 1e-9).tolist()
+        skewed = np.abs(deformation - np.diag(deformation.diagonal())).max() > 1e-4 * max(x, y, z)
+        round_ = math.isclose(x, y, rel_tol=1e-4) and not skewed
+        even = round_ and math.isclose(x, z, rel_tol=1e-4)
+        match geometry:
+            case None | MeshShape(None):
+                self.is_hollow = False
+                return rapier.SharedShape.ball(_THIN)
+            case Plane():
+                return rapier.SharedShape.halfspace((0, 0, 1))
+            case Box(size) if not skewed:
+                halves = (max(half, _THIN) for half in tf.times(size, (x / 2, y / 2, z / 2)))
+                return rapier.SharedShape.cuboid(*halves)
+            case Sphere(radius) if even:
+                return rapier.SharedShape.ball(max(radius * x, _THIN))
+            case Capsule(radius, height) if even:
+                return rapier.SharedShape.capsule_z(height * z / 2, max(radius * x, _THIN))
+            case Cylinder(radius, height) | Cone(radius, height) if round_:
+                self.turn = _UPRIGHT
+                shapes = rapier.SharedShape
+                make = shapes.cone if isinstance(geometry, Cone) else shapes.cylinder
+                return make(max(height * z / 2, _THIN), max(radius * x, _THIN))
+        return None
+
+    def _baked(self, geometry: Any, deformation: Array) -> Any:
+        if isinstance(geometry, MeshShape) and geometry.mesh is not None:
+            points, triangles = geometry.mesh.surface
+            if not len(triangles):
+                return self._exact(None, deformation)
+            self._points = points @ deformation.T
+            if self.is_hollow:
+                return rapier.SharedShape.trimesh(self._points.astype(np.float32), triangles)
+        else:
+            self._points = tessellate(geometry).points @ deformation.T
+        return _hull(self._points)
+
+    @cached_property
+    def filled(self) -> Any:
+        """The shape, or a hollow mesh's convex hull."""
+        return _hull(self._points) if self.is_hollow else self.shape
+
+    @cached_property
+    def size(self) -> float:
+        if self.is_plane:
+            return math.inf
+        return float(self.shape.compute_aabb(rapier.Isometry3.identity()).half_extents.norm())
+
+    @cached_property
+    def query(self) -> Any:
+        """Rapier casts only against a set of colliders, so this is a set of one."""
+        bodies, colliders = rapier.RigidBodySet(), rapier.ColliderSet()
+        colliders.insert(rapier.Collider.new(self.shape))
+        query = rapier.QueryPipeline(
+            rapier.BroadPhaseBvh(), rapier.NarrowPhase(), bodies, colliders
+        )
+        query.update(bodies, colliders)
+        return query
+
+
+def _hull(points: Array) -> Any:
+    spread = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    if len(spread) < 3 or spread[2] < 1e-5 * spread[0] or spread[0] < _THIN:
+        # Flat things have no hull until they are given some thickness.
+        thickness = max(1e-4 * float(np.ptp(points, axis=0).max()), 1e-4)
+        points = (points[:, None] + CORNERS * thickness).reshape(-1, 3)
+    return rapier.SharedShape.convex_hull(points.astype(np.float32))
+
+
+class Solid:
+    """A node's collision shape, where it is now."""
+
+    __slots__ = ("_geometry", "_sizes", "form", "pose")
+
+    def __init__(self, geometry: Geometry | None, matrix: Array) -> None:
+        self._geometry = geometry
+        self._sizes: list[float] = []
+        self.place(geometry, matrix)
+
+    def place(self, geometry: Geometry | None, matrix: Array) -> None:
+        position, rotation, _ = tf.decompose(matrix)
+        # The columns' lengths and the angles between them say whether the shape has changed.
+        sizes = (matrix[:3, :3].T @ matrix[:3, :3]).ravel().tolist()
+        limit = 1e-5 * max(sizes)
+        if (
+            geometry is not self._geometry
+            or not self._sizes
+            or any(abs(new - old) > limit for new, old in zip(sizes, self._sizes, strict=True))
+        ):
+            self._geometry, self._sizes = geometry, sizes
+            deformation = tf.compose(rotation=rotation)[:3, :3].T @ matrix[:3, :3]
+            self.form: Form = Form(geometry, deformation)
+        self.pose: Pose = (position, tf.multiply(rotation, self.form.turn))
+
+    def pose_at(self, matrix: Array) -> Pose:
+        position, rotation, _ = tf.decompose(matrix)
+        return position, tf.multiply(rotation, self.form.turn)
+
+
+def _cast(target: Form, moving: Form, start: Pose, motion: Vec3, distance: float) -> bool:
+    if moving.is_plane:
+        return False
+    # A distance between two meshes takes seconds, so there the smaller counts as its hull.
+    shape = moving.filled if target.is_hollow and distance > 0.05 else moving.shape
+    options = rapier.ShapeCastOptions(1.0, distance * (1 + 1e-5) + TOLERANCE, True, False)
+    return target.query.cast_shape(isometry(start), motion, shape, options) is not None
+
+
+def are_within(a: Solid, b: Solid, distance: float) -> bool:
+    """Whether the closest points are at most `distance` apart."""
+    if a.form.size < b.form.size:
+        a, b = b, a
+    return _cast(a.form, b.form, relative(b.pose, a.pose), _NUDGE, distance)
+
+
+def came_within(a: Solid, a_before: Pose, b: Solid, b_before: Pose, distance: float) -> bool:
+    """Whether they were within `distance` at any time on their way from the poses before."""
+    if a.form.size < b.form.size:
+        a, a_before, b, b_before = b, b_before, a, a_before
+    turned = sum(
+        tf.axis_angle(tf.multiply(solid.pose[1], tf.inverse(before[1])))[1]
+        for solid, before in ((a, a_before), (b, b_before))
+    )
+    # A cast goes straight and does not turn, so a turning pair is swept in short pieces.
+    pieces = 1 + int(turned / _SWEEP_DEGREES)
+    poses = [
+        relative(_between(b_before, b.pose, i / pieces), _between(a_before, a.pose, i / pieces))
+        for i in range(pieces + 1)
+    ]
+    return any(
+        _cast(a.form, b.form, start, tf.add(tf.subtract(end[0], start[0]), _NUDGE), distance)
+        for start, end in pairwise(poses)
+    )
+
+
+def _between(start: Pose, end: Pose, fraction: float) -> Pose:
+    position = tf.add(start[0], tf.scaled(tf.subtract(end[0], start[0]), fraction))
+    return position, tf.normalized(tf.slerp(start[1], end[1], fraction))
