@@ -24,6 +24,7 @@ _SWEEP_DEGREES = 3.0
 # Rapier has no distance query, but a cast with a margin and almost no motion is one. It can miss
 # when the motion lies in a plane of symmetry, so this direction lies in none.
 _NUDGE: Vec3 = (0.61e-5, 0.37e-5, 0.83e-5)
+_OTHER_NUDGES = ((-3.7e-6, 8.3e-6, -6.1e-6), (-8.3e-6, -6.1e-6, 3.7e-6), (4.7e-6, -7.1e-6, -5.3e-6))
 
 
 def isometry(pose: Pose) -> Any:
@@ -157,7 +158,13 @@ def are_within(a: Solid, b: Solid, distance: float) -> bool:
     """Whether the closest points are at most `distance` apart."""
     if a.form.size < b.form.size:
         a, b = b, a
-    return _cast(a.form, b.form, relative(b.pose, a.pose), _NUDGE, distance)
+    pose = relative(b.pose, a.pose)
+    if _cast(a.form, b.form, pose, _NUDGE, distance):
+        return True
+    # A hit is certain, but near the limit one cast in twenty misses. Other directions find those.
+    return _cast(a.form, b.form, pose, _NUDGE, distance * 1.02 + 0.002) and any(
+        _cast(a.form, b.form, pose, nudge, distance) for nudge in _OTHER_NUDGES
+    )
 
 
 def came_within(a: Solid, a_before: Pose, b: Solid, b_before: Pose, distance: float) -> bool:

@@ -64,7 +64,7 @@ class _Feeder:
             return [token.type]
         word = token.lower()
         keyword = self.grammar.terminals.get(word)
-        if word in _OUR_SHAPES:
+        if word in _OUR_SHAPES and self.tokens[max(index - 2, 0)].lower() != "follow":
             ahead = [found.lower() for found in self.tokens[index + 1 : index + 3]]
             keyword = keyword if ahead[:1] == ["{"] and ahead[-1] in _THEIR_PROPERTIES else None
         return [found for found in (keyword, token.type == "NAME" and "NAME") if found]
