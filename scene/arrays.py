@@ -44,6 +44,11 @@ def positions(data: bpy.types.Mesh) -> Floats:
     return np.zeros((0, 3), np.float32) if found is None else found
 
 
+def rows(values: Floats) -> Any:
+    """For calls that take only a sequence. Tuples of numbers cost the garbage collector least."""
+    return list(zip(*values.T.tolist(), strict=True))
+
+
 def set_attribute(
     data: bpy.types.Mesh, name: str, kind: Any, domain: Any, values: NDArray[Any]
 ) -> None:

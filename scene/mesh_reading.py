@@ -11,7 +11,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
 from ..world.meshes import (
     Floats,
@@ -61,7 +60,7 @@ def read_submeshes(
         return ()
 
     corners = triangles.ravel().astype(np.intp)
-    columns = _Columns(data, loops, corners, points)
+    columns = _Columns(data, loops, corners, intact)
     if layout and intact and layout.copies:
         origins = np.r_[np.arange(len(points) - len(layout.copies)), layout.copies]
         corners = np.where((points[origins] == points).all(1)[corners], origins[corners], corners)
@@ -96,19 +95,8 @@ def read_submeshes(
 class _Columns:
     """Normals, UV maps and colours side by side, with a row for each corner of a triangle."""
 
-    def __init__(
-        self, data: bpy.types.Mesh, loops: Places, corners: Places, points: Floats
-    ) -> None:
-        normals = arrays.floats(data.corner_normals, "vector", 3)[loops]
-        exact = arrays.attribute(data, EXACT_NORMALS)
-        if exact is not None and data.has_custom_normals:
-            wanted = unit(exact)[corners]
-            near = np.einsum("ij,ij->i", wanted, normals) > _ROUNDED
-            unsure = _is_sliver(points[corners].reshape(-1, 3, 3)).repeat(3) | ~normals.any(1)
-            if (near | unsure).mean() > 0.99:  # or else the mesh has been turned or reshaped
-                near |= unsure & wanted.any(1)
-            normals = np.where(near[:, None], wanted, normals)
-        found = [normals]
+    def __init__(self, data: bpy.types.Mesh, loops: Places, corners: Places, intact: bool) -> None:
+        found = [_normals(data, loops, corners, intact)]
         self.extras: list[Floats | None] = []
         for name in uv_names(data):
             found.append(arrays.floats(data.uv_layers[name].uv, "vector", 2)[loops])
@@ -130,13 +118,23 @@ class _Columns:
         return replace(vertices, normals=values[:, :3], uvs=tuple(uvs), colors=colors)
 
 
-def _is_sliver(corners: Floats) -> NDArray[np.bool_]:
-    """Which triangles are too thin for Blender to hold a custom normal on them."""
-    first, second = unit(corners[:, 1] - corners[:, 0]), unit(corners[:, 2] - corners[:, 0])
-    third = unit(corners[:, 2] - corners[:, 1])
-    pairs = ((first, second), (first, third), (second, third))
-    sines = [np.linalg.norm(np.cross(a, b), axis=1) for a, b in pairs]
-    return np.asarray(np.min(sines, axis=0) < 0.02)
+def _normals(data: bpy.types.Mesh, loops: Places, corners: Places, intact: bool) -> Floats:
+    """Blender's normals, but the imported ones wherever Blender's are only its take on those."""
+    normals = arrays.floats(data.corner_normals, "vector", 3)[loops]
+    exact = arrays.attribute(data, EXACT_NORMALS)
+    if exact is None or not data.has_custom_normals:
+        return normals
+    wanted = unit(exact)[corners]
+    near = np.einsum("ij,ij->i", wanted, normals) > _ROUNDED
+    if intact and not near.all():
+        # At a fold or a sliver Blender cannot hold a normal at all. Asking again shows where.
+        trial = data.copy()
+        trial.normals_split_custom_set_from_vertices(arrays.rows(exact))
+        again = arrays.floats(trial.corner_normals, "vector", 3)[loops]
+        bpy.data.meshes.remove(trial)
+        same = near | (np.abs(again - normals).max(axis=1) < 1e-2)
+        near = same if same.mean() > 0.9 else near  # or else the mesh has been turned since
+    return np.where(near[:, None], wanted, normals)
 
 
 def _split(corners: Places, values: Floats, count: int) -> tuple[Places, Places, Floats]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..world import transforms as tf
 from ..world.diagnostics import Location, Report
-from ..world.meshes import Floats, Material, Mesh, Places, Submesh, Vertices
+from ..world.meshes import Floats, Material, Mesh, Submesh, Vertices
 from ..world.skeletons import Skeleton
 from . import arrays, shape_keys, weights
 from .armatures import build_armature, read_skeleton
@@ -29,7 +29,7 @@ class MeshBuilder:
 
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._built: dict[Mesh, tuple[bpy.types.Mesh, Places]] = {}
+        self._built: dict[Mesh, tuple[bpy.types.Mesh, Vertices]] = {}
         self._materials: dict[Material, bpy.types.Material] = {}
         self._rigs: dict[Mesh, bpy.types.Object | None] = {}
 
@@ -56,10 +56,11 @@ class MeshBuilder:
                 build_armature(mesh.skeleton) if mesh.skeleton and has_bones else (None, [])
             )
             self._rigs[mesh] = rig
-            sources = self._built[mesh][1]
-            weights.build_groups(obj, mesh, sources, names)
+            vertices = self._built[mesh][1]
+            if vertices.weights is not None:
+                weights.build_groups(obj, vertices.weights, names)
             if mesh.pose_names:
-                shape_keys.build_shape_keys(obj, mesh, sources, self._report)
+                shape_keys.build_shape_keys(obj, mesh, vertices, self._report)
         if rig is not None:
             # The armature is the child, so that whatever moves the mesh takes its bones along.
             rig.parent = obj

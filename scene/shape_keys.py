@@ -6,29 +6,26 @@ import bpy
 import numpy as np
 
 from ..world.diagnostics import Location, Report
-from ..world.meshes import Floats, Mesh, Places, Pose, PoseAnimation, PoseTrack
+from ..world.meshes import Floats, Mesh, Pose, PoseAnimation, PoseTrack, Vertices
 from . import arrays, clips
 
 _SLIDER_LIMIT = 10.0  # Blender's
 _NAMES = "worldcue_names"  # on the shape keys' block: the file's names that Blender changed
 
 
-def build_shape_keys(obj: Any, mesh: Mesh, sources: Places, report: Report) -> None:
-    poses: dict[str, list[tuple[int, Pose]]] = {name: [] for name in mesh.pose_names}
-    for vertices, start in mesh.starts.items():
-        for pose in vertices.poses:
-            poses[pose.name].append((start, pose))
-            if pose.normals is not None:
-                message = "shape keys hold no normals, so those of its poses are left out"
-                report.warn(message, Location(f"mesh '{mesh.name}'"))
+def build_shape_keys(obj: Any, mesh: Mesh, vertices: Vertices, report: Report) -> None:
+    poses = {pose.name: pose for pose in vertices.poses}
+    if any(pose.normals is not None for pose in vertices.poses):
+        message = "shape keys hold no normals, so those of its poses are left out"
+        report.warn(message, Location(f"mesh '{mesh.name}'"))
     obj.shape_key_add(name="Basis", from_mix=False)
     keys = {}
-    for name, found in poses.items():
-        points = mesh.surface[0].copy()
-        for start, pose in found:
-            points[pose.vertices + start] += pose.offsets
+    for name in mesh.pose_names:
         key = keys[name] = obj.shape_key_add(name=name, from_mix=False)
-        key.data.foreach_set("co", points[sources].ravel())
+        if name in poses:
+            points = vertices.positions.copy()
+            points[poses[name].vertices] += poses[name].offsets
+            key.data.foreach_set("co", points.ravel())
         key.value = 0.0
     block = obj.data.shape_keys
     if renamed := {key.name: name for name, key in keys.items() if key.name != name}:

@@ -2,29 +2,25 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..world.meshes import Mesh, Places, Vertices, Weights
+from ..world.meshes import Weights
 
 _NUMBERED = re.compile(r"Bone (\d{1,4})", re.ASCII)
 
 
-def build_groups(obj: Any, mesh: Mesh, sources: Places, bone_names: Sequence[str]) -> None:
+def build_groups(obj: Any, weights: Weights, bone_names: Sequence[str]) -> None:
     """Where the skeleton is missing, a group is named by its bone's number."""
-    found = [(v.weights, start) for v, start in mesh.starts.items() if v.weights is not None]
-    if not found:
-        return
-    joined = Weights(
-        np.concatenate([weights.vertices + start for weights, start in found]),
-        np.concatenate([weights.bones for weights, _ in found]),
-        np.concatenate([weights.amounts for weights, _ in found]),
-    )
-    weights = Vertices(mesh.surface[0], weights=joined).picked(sources).weights or joined
     names = dict(enumerate(bone_names)) or {b: f"Bone {b}" for b in np.unique(weights.bones)}
     groups = {bone: obj.vertex_groups.new(name=name) for bone, name in names.items()}
+    # Blender stops a weight at one. Only their ratios count, there as in OGRE.
+    largest = np.ones(len(obj.data.vertices), np.float32)
+    np.maximum.at(largest, weights.vertices, weights.amounts)
+    weights = replace(weights, amounts=weights.amounts / largest[weights.vertices])
     order = np.lexsort((weights.amounts, weights.bones))
     changes = (np.diff(weights.bones[order]) != 0) | (np.diff(weights.amounts[order]) != 0)
     for rows in np.split(order, np.flatnonzero(changes) + 1) if len(order) else ():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import TypeAlias
 
 import numpy as np
@@ -24,6 +25,11 @@ class Weights:
     bones: Indices
     amounts: Floats
 
+    @classmethod
+    def joined(cls, tables: "list[Weights]") -> "Weights | None":
+        columns = zip(*((t.vertices, t.bones, t.amounts) for t in tables), strict=True)
+        return cls(*map(np.concatenate, columns)) if tables else None
+
 
 @dataclass(frozen=True, eq=False)
 class Pose:
@@ -33,6 +39,16 @@ class Pose:
     vertices: Indices
     offsets: Floats
     normals: Floats | None = None
+
+    @classmethod
+    def joined(cls, poses: "list[Pose]") -> "Pose":
+        normals = [pose.normals for pose in poses if pose.normals is not None]
+        return cls(
+            poses[0].name,
+            np.concatenate([pose.vertices for pose in poses]),
+            np.concatenate([pose.offsets for pose in poses]),
+            np.concatenate(normals) if len(normals) == len(poses) else None,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,10 +163,47 @@ class Mesh:
         """The positions and triangles of all submeshes as one."""
         if not self.submeshes:
             return np.zeros((0, 3), np.float32), np.zeros((0, 3), np.uint32)
-        triangles = [part.triangles + self.starts[part.vertices] for part in self.submeshes]
+        triangles = [_after(self.starts[part.vertices], part.triangles) for part in self.submeshes]
         return (
             np.concatenate([vertices.positions for vertices in self.starts]),
             np.concatenate(triangles).astype(np.uint32, copy=False),
+        )
+
+    @cached_property
+    def vertices(self) -> Vertices:
+        """All buffers as one. Where one lacks what another has, it gets zeros, or white."""
+        if len(self.starts) == 1:
+            return self.submeshes[0].vertices
+        buffers = list(self.starts)
+
+        def stacked(tables: list[Floats | None], blank: float = 0.0) -> Floats:
+            width = max(table.shape[1] for table in tables if table is not None)
+            rows = np.full((len(self.surface[0]), width), blank, np.float32)
+            for start, table in zip(self.starts.values(), tables, strict=True):
+                if table is not None:
+                    rows[start : start + len(table), : table.shape[1]] = table
+            return rows
+
+        normals, colors = [v.normals for v in buffers], [v.colors for v in buffers]
+        uvs = zip_longest(*(vertices.uvs for vertices in buffers))
+        weights = [
+            replace(vertices.weights, vertices=_after(start, vertices.weights.vertices))
+            for vertices, start in self.starts.items()
+            if vertices.weights
+        ]
+        poses: dict[str, list[Pose]] = {}
+        for vertices, start in self.starts.items():
+            for pose in vertices.poses:
+                poses.setdefault(pose.name, []).append(
+                    replace(pose, vertices=_after(start, pose.vertices))
+                )
+        return Vertices(
+            self.surface[0],
+            stacked(normals) if any(table is not None for table in normals) else None,
+            tuple(stacked(list(tables)) for tables in uvs),
+            stacked(colors, 1.0) if any(table is not None for table in colors) else None,
+            Weights.joined(weights),
+            tuple(map(Pose.joined, poses.values())),
         )
 
     @property
@@ -191,11 +244,15 @@ def has_three_corners(triangles: Indices) -> NDArray[np.bool_]:
     return np.asarray((a != b) & (b != c) & (c != a))
 
 
-def grouped(keys: NDArray[np.integer], count: int) -> list[Places]:  # type: ignore[type-arg]
+def grouped(keys: Indices | Places, count: int) -> list[Places]:
     """For each key from 0 to `count - 1`, the places that hold it, in order."""
     order = np.argsort(keys, kind="stable")
     bounds = np.searchsorted(keys[order], np.arange(count + 1))
     return [order[bounds[key] : bounds[key + 1]] for key in range(count)]
+
+
+def _after(start: int, indices: Indices) -> Indices:
+    return indices + np.uint32(start)
 
 
 def _matches(column: Indices, chosen: Places) -> tuple[Places, Indices]:

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from ...world.diagnostics import InputError, Location, OutputError, Report
+from ...world.diagnostics import Location, OutputError, Report
 from ...world.meshes import Material, Mesh, Submesh, Vertices
 from ...world.model import World
 from ...world.nodes import Node

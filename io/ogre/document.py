@@ -10,6 +10,7 @@ from ...world.meshes import Floats, Indices, Weights
 # From oldest to newest. They are no decimals: 1.100 comes after 1.8.
 VERSIONS = ("1.30", "1.40", "1.41", "1.8", "1.100")
 NEWEST = VERSIONS[-1]
+PLAIN_MATERIAL = "BaseWhite"  # built into OGRE, which frowns on a submesh that names none
 
 MAX_VERTICES = 20_000_000
 MAX_TRIANGLES = 20_000_000

@@ -9,16 +9,24 @@ import numpy as np
 from ...world.diagnostics import Location, OutputError, Report
 from ...world.materials import Use
 from ...world.meshes import Floats, Indices, Mesh, Vertices, unit
+from . import document as doc
 from . import kept
-from .document import MAX_POSES, MAX_SUBMESHES, Document, Geometry, Part, Semantic, is_since
+from .document import Document, Geometry, Part, Semantic, is_since
 from .material_writer import script_name
 from .poses import add_poses
 from .to_mesh import flipped
+
+_OGRE_WEIGHTS = 4
 
 
 def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Report) -> Document:
     where = Location(str(path))
     _check(mesh, where)
+    tables = (vertices.weights for vertices in mesh.starts if vertices.weights)
+    if any(np.bincount(table.vertices).max(initial=0) > _OGRE_WEIGHTS for table in tables):
+        report.warn(
+            f"some vertices follow more bones than the {_OGRE_WEIGHTS} that OGRE uses", where
+        )
     users = Counter(part.vertices for part in mesh.submeshes)
     common = [vertices for vertices, count in users.items() if count > 1 or vertices.shared]
     shared = None if unshared or not common else common[0]  # a file has room for one
@@ -33,7 +41,7 @@ def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Repo
         is_shared = targets.setdefault(part.vertices, number) == 0
         document.parts.append(
             Part(
-                script_name(part.material.name) if part.material else "",
+                script_name(part.material.name) if part.material else doc.PLAIN_MATERIAL,
                 is_shared,
                 part.triangles.ravel(),
                 geometry=None if is_shared else _geometry(part.vertices),
@@ -42,8 +50,8 @@ def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Repo
             )
         )
     add_poses(document, mesh, targets)
-    if len(document.poses) > MAX_POSES:
-        raise OutputError(f"the mesh has more than the limit of {MAX_POSES:,} poses", where)
+    if len(document.poses) > doc.MAX_POSES:
+        raise OutputError(f"the mesh has more than the limit of {doc.MAX_POSES:,} poses", where)
     if not is_since(version, "1.8"):
         _simplify_poses(document, where, report)
     kept.restore(document, mesh, path, report)
@@ -54,9 +62,11 @@ def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Repo
 
 
 def _check(mesh: Mesh, where: Location) -> None:
-    if not 0 < len(mesh.submeshes) <= MAX_SUBMESHES:
+    if not 0 < len(mesh.submeshes) <= doc.MAX_SUBMESHES:
         count = len(mesh.submeshes)
-        message = f"'{mesh.name}' has {count:,} parts with faces; it needs 1 to {MAX_SUBMESHES:,}"
+        message = (
+            f"'{mesh.name}' has {count:,} parts with faces; it needs 1 to {doc.MAX_SUBMESHES:,}"
+        )
         raise OutputError(message, where)
     for vertices in mesh.starts:
         tables = [vertices.positions, vertices.normals, vertices.colors, *vertices.uvs]

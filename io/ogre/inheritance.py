@@ -14,11 +14,11 @@ MAX_STEPS = 2_000_000
 class Budget:
     """A few lines can inherit or expand to billions. One budget serves all that is read at once."""
 
-    left: int = MAX_STEPS
+    spent: int = 0
 
     def spend(self, steps: int, statement: Statement) -> None:
-        self.left -= steps
-        if self.left < 0:
+        self.spent += steps
+        if self.spent > MAX_STEPS:
             message = f"the scripts expand to more than the limit of {MAX_STEPS:,} words"
             raise InputError(message, statement.where)
 

@@ -110,7 +110,7 @@ def joined(meshes: Sequence[Mesh], name: str, where: Location, report: Report) -
     if len(meshes) == 1:
         return meshes[0]
     skeleton = next((mesh.skeleton for mesh in meshes if mesh.skeleton), None)
-    parts: list[Submesh] = []
+    alike: dict[object, list[Submesh]] = {}  # OGRE draws each submesh with a call of its own
     for mesh in meshes:
         is_foreign = mesh.skeleton is not None and not _is_same(mesh.skeleton, skeleton)
         if is_foreign:
@@ -121,12 +121,13 @@ def joined(meshes: Sequence[Mesh], name: str, where: Location, report: Report) -
             report.warn(
                 f"'{mesh.name}' is joined, so these are left out: {', '.join(names)}", where
             )
-        buffers = {
-            old: replace(old, weights=None if is_foreign else old.weights, shared=False)
-            for old in mesh.starts
-        }
-        own = (replace(part, vertices=buffers[part.vertices]) for part in mesh.submeshes)
-        parts += [part for part in own if len(part.triangles)]
+        for part in mesh.submeshes:
+            if is_foreign:
+                part = replace(part, vertices=replace(part.vertices, weights=None))
+            if len(part.triangles):
+                key = (part.material, part.name, part.aliases, part.vertices.normals is None)
+                alike.setdefault(key, []).append(part.compacted())
+    parts = [_merged(found) for found in alike.values()]
     animations: dict[str, PoseAnimation] = {}
     for new in (found for mesh in meshes for found in mesh.pose_animations):
         old = animations.setdefault(new.name, new)
@@ -134,6 +135,11 @@ def joined(meshes: Sequence[Mesh], name: str, where: Location, report: Report) -
         animations[new.name] = replace(old, tracks=tuple(tracks.values()))
     poses = tuple(dict.fromkeys(pose for mesh in meshes for pose in mesh.pose_names))
     return Mesh(name, tuple(parts), skeleton, poses, tuple(animations.values()))
+
+
+def _merged(parts: list[Submesh]) -> Submesh:
+    mesh = Mesh("", tuple(parts))
+    return replace(parts[0], vertices=mesh.vertices, triangles=mesh.surface[1])
 
 
 def _is_same(a: Skeleton, b: Skeleton | None) -> bool:

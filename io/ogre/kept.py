@@ -15,7 +15,17 @@ from ...world.diagnostics import Location, Report
 from ...world.meshes import Indices, Mesh, has_three_corners
 from .binary_reader import read_binary
 from .binary_writer import write_binary
-from .document import NEWEST, VERSIONS, Document, Geometry, Operation, Part, Semantic, is_since
+from .document import (
+    NEWEST,
+    PLAIN_MATERIAL,
+    VERSIONS,
+    Document,
+    Geometry,
+    Operation,
+    Part,
+    Semantic,
+    is_since,
+)
 
 TANGENTS = "tangents"  # these alone are worked out anew
 _NO_INDICES: Indices = np.zeros(0, np.uint32)
@@ -25,7 +35,7 @@ _CARRIED = {(Semantic.TANGENT, 0), (Semantic.BINORMAL, 0), (Semantic.SPECULAR, 0
 def keep(document: Document, mesh: Mesh) -> bytes:
     parts = [
         Part(
-            "",
+            part.material,
             part.shared,
             _NO_INDICES if _is_plain(part) else part.indices,
             part.operation,
@@ -40,7 +50,7 @@ def keep(document: Document, mesh: Mesh) -> bytes:
         document.levels,
         document.edge_lists,
     )
-    needed = _names(rest) or any(len(part.indices) for part in parts)
+    needed = _names(rest) or any(len(part.indices) or not part.material for part in parts)
     return _checksum(mesh) + write_binary(rest) if needed else b""
 
 
@@ -60,6 +70,8 @@ def restore(document: Document, mesh: Mesh, path: Path, report: Report) -> None:
         geometry.elements.update(rest.geometries[target].elements)
     for part, old in zip(document.parts, rest.parts, strict=True):
         part.extremes = old.extremes
+        if not old.material and part.material == PLAIN_MATERIAL:
+            part.material = ""
         if len(old.indices):
             part.indices, part.operation = old.indices, old.operation
     if _levels_fit(rest, document.version):

@@ -74,11 +74,12 @@ class Library:
             if not wanted:
                 break
             script = self._lenient(path, problems)
+            problems.extend(script.problems.errors)
             for name in sorted(wanted.intersection(script.materials)):
                 self._pass_on(script.problems)
                 found[name] = self._material(script.materials[name])
                 wanted.remove(name)
-        if wanted:  # an unreadable script may be why
+        if wanted:  # a faulty script may be why
             self._pass_on(problems)
         return found
 
@@ -87,7 +88,7 @@ class Library:
             return self.script(path)
         except InputError as error:
             problems.extend(error.diagnostics)
-            return Script({}, {}, [], {}, problems)
+            return Script({}, {}, [], {}, Report())
 
     def _pass_on(self, problems: Report) -> None:
         for found in problems.diagnostics:

@@ -156,7 +156,8 @@ def _with_textures(shown: Statement, block: Statement, new: Material, old: Mater
             shown = shown.swap(unit, None)
         else:
             made = unit or Statement(("texture_unit", *_UNIT_NAMES[use]), ())
-            made = made.put("texture", word(_key(texture)), *map(word, made.get("texture")[1:]))
+            if made.get("texture")[:1] != [_key(texture)]:
+                made = made.put("texture", word(_key(texture)), *map(word, made.get("texture")[1:]))
             if unit is None and use is Use.GLOW:
                 made = made.put("colour_op", "add")
             shown = shown.swap(unit, _with_mapping(made, texture, before or Texture("")))

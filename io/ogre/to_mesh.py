@@ -55,9 +55,10 @@ def to_mesh(
         material = materials.get(part.material)
         if material is None and part.material:
             material = Material(part.material, missing=True)
-            report.warn(
-                f"no script defines the material '{part.material}'; its name is kept", where
-            )
+            if part.material != doc.PLAIN_MATERIAL:
+                report.warn(
+                    f"no script defines the material '{part.material}'; its name is kept", where
+                )
         triangles = doc.triangles_of(part.indices, part.operation)
         parts.append(Submesh(vertices, triangles, material, part.name, tuple(part.aliases)))
     names = tuple(dict.fromkeys(pose.name for pose in poses))
@@ -142,19 +143,13 @@ def flipped(uvs: Floats) -> Floats:
 
 
 def _vertices(geometry: Geometry, poses: tuple[Pose, ...], shared: bool) -> Vertices:
-    elements, weights = geometry.elements, None
-    if geometry.weights:
-        weights = Weights(
-            np.concatenate([found.vertices for found in geometry.weights]),
-            np.concatenate([found.bones for found in geometry.weights]),
-            np.concatenate([found.amounts for found in geometry.weights]),
-        )
+    elements = geometry.elements
     return Vertices(
         elements[Semantic.POSITION, 0],
         elements.get((Semantic.NORMAL, 0)),
         tuple(flipped(elements[key]) for key in sorted(elements) if key[0] is Semantic.UV),
         elements.get((Semantic.COLOR, 0)),
-        weights,
+        Weights.joined(geometry.weights),
         poses,
         shared,
     )
