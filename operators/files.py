@@ -204,12 +204,14 @@ def drop_handler(operator: type[ImportOperator]) -> type[FileHandler]:
     def poll_drop(_cls: type, context: Context) -> bool:
         return context.area is not None and context.area.type in ("VIEW_3D", "OUTLINER")
 
+    # Blender compares only what follows a file name's last dot.
+    suffixes = dict.fromkeys(Path(f"a{extension}").suffix for extension in operator.extensions)
     name = f"WORLDCUE_FH_{operator.bl_idname.partition('.')[2]}"
     members = {
         "bl_idname": name,
         "bl_label": operator.menu_label,
         "bl_import_operator": operator.bl_idname,
-        "bl_file_extensions": ";".join(operator.extensions),
+        "bl_file_extensions": ";".join(suffixes),
         "poll_drop": classmethod(poll_drop),
     }
     return type(name, (FileHandler,), members)

@@ -111,8 +111,9 @@ def read_body(obj: Object, rigid: RigidBodyObject) -> Body:
     moves = rigid.type == "ACTIVE" and rigid.enabled and not rigid.kinematic
     inertia = None
     if node.has_inertia:
-        numbers = node.inertia[:]
-        inertia = (tidy3(numbers[:3]), tidy3(numbers[3:6]), tidy3(numbers[6:]))
+        # The matrix is symmetric, and the panel edits its upper half.
+        xx, xy, xz, _, yy, yz, _, _, zz = map(tidy, node.inertia[:])
+        inertia = ((xx, xy, xz), (xy, yy, yz), (xz, yz, zz))
     body = Body(
         mass=tidy(rigid.mass) if moves else None,
         inertia=inertia,

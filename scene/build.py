@@ -7,9 +7,8 @@ import bpy
 from bpy.types import Collection, Context, Object
 
 from ..world import transforms as tf
-from ..world.baking import baked, split
+from ..world.baking import baked, color_material, split
 from ..world.diagnostics import Report
-from ..world.meshes import Material
 from ..world.model import World
 from ..world.nodes import Node, Placement, Presence, Role, basis_matrix, local_matrix
 from ..world.shapes import (
@@ -187,8 +186,7 @@ class _Builder:
         mesh.name = name
         if color is not None:
             if color not in self.colors:
-                code = "".join(f"{round(255 * min(max(part, 0), 1)):02X}" for part in color)
-                self.colors[color] = build_material(Material(f"Color {code}", color))
+                self.colors[color] = build_material(color_material(color))
             mesh.materials.append(self.colors[color])
         return mesh
 

@@ -22,6 +22,7 @@ from ..world.transforms import Vec3
 from .bodies import is_part
 from .build import build_nodes
 from .exact import tidy3
+from .joints import is_ground
 from .logic import Logic, read_logic, store_logic
 from .read import Naming, NodeReader, Purpose
 from .remarks import lines, read_foreign
@@ -125,7 +126,8 @@ def _mentioned(logic: Logic, objects: Collection[Object]) -> set[str]:
     names = {name for found in declarations for _, _, name in values(found.term, Form.NODE)}
     for obj in objects:
         if (joint := obj.rigid_body_constraint) is not None:
-            names.update(end.name for end in (joint.object1, joint.object2) if end and end != obj)
+            ends = (joint.object1, joint.object2)
+            names.update(end.name for end in ends if end and not is_ground(end))
     return names
 
 

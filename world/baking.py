@@ -1,12 +1,11 @@
 """Works scale and shear into shapes, for whatever can only place them rigidly."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from . import transforms as tf
-from .axes import change_of_axes
+from .axes import change_of_axes, turn_vector
 from .meshes import Material, Mesh, Submesh, Vertices
 from .shapes import Box, Capsule, Cone, Cylinder, Geometry, MeshShape, Plane, Primitive, Sphere
 from .tessellation import tessellate
@@ -16,42 +15,59 @@ _EVEN = 1e-5  # scales that differ by less are one scale
 _SMOOTH = math.cos(math.radians(30))
 
 
-def split(matrix: Array) -> tuple[Vec3, Quat, Array | None]:
-    """Position, rotation, and the 3 x 3 matrix that comes first, unless that is the identity."""
-    position, rotation, scale = tf.decompose(matrix)
-    if tf.is_sheared(matrix):
+def split(matrix: Array, like: Vec3 = tf.ONE) -> tuple[Vec3, Quat, Array | None]:
+    """Position, rotation, and the 3 x 3 matrix that comes first, unless that is the identity.
+
+    A mirror can be put on any axis. Where it can, it goes where the scale `like` has it.
+    """
+    signs = np.copysign(1.0, like)
+    unmirrored = matrix * (*signs, 1)
+    position, rotation, scale = tf.decompose(unmirrored)
+    if tf.is_sheared(unmirrored):
         return position, rotation, tf.compose(rotation=rotation)[:3, :3].T @ matrix[:3, :3]
-    if max(abs(factor - 1) for factor in scale) < 1e-7:
+    if np.abs(signs * scale - 1).max() < 1e-7:
         return position, rotation, None
-    return position, rotation, np.diag(scale)
+    return position, rotation, np.diag(signs * scale)
 
 
 def baked(shape: Geometry, linear: Array, up: Up) -> Geometry:
     """The shape after a 3 x 3 matrix: the same primitive if it can be, or else a mesh."""
     if isinstance(shape, MeshShape):
-        return replace(shape, mesh=shape.mesh and shape.mesh.turned(linear))
+        if shape.mesh is None:
+            return shape
+        return MeshShape(shape.mesh.turned(linear), convex=shape.convex)  # no longer its file's
     scale = tf.vec3(np.abs(np.diag(linear)))
     if np.abs(linear - np.diag(np.diag(linear))).max() <= _EVEN * max(scale):
         x, y, z = scale
         other, along = (z, y) if up == "y" else (y, z)
         is_round = math.isclose(x, other, rel_tol=_EVEN)
         is_even = is_round and math.isclose(x, along, rel_tol=_EVEN)
+        is_upright = np.diag(linear)["xyz".index(up)] > 0
         match shape:
             case Box(size):
                 return Box(tf.times(size, scale))
-            case Plane(width):
+            case Plane(width) if is_upright:
                 return Plane(width * x)
             case Sphere(radius) if is_even:
                 return Sphere(radius * x)
             case Capsule(radius, height) if is_even:
                 return Capsule(radius * x, height * x)
-            case Cylinder(radius, height) | Cone(radius, height) if is_round:
-                return type(shape)(radius * x, height * along)
+            case Cylinder(radius, height) if is_round:
+                return Cylinder(radius * x, height * along)
+            case Cone(radius, height) if is_round and is_upright:
+                return Cone(radius * x, height * along)
     return MeshShape(primitive_mesh(shape, up).turned(linear), convex=True)
+
+
+def color_material(color: Vec3) -> Material:
+    code = "".join(f"{round(255 * min(max(part, 0), 1)):02X}" for part in color)
+    return Material(f"Color_{code}", color)
 
 
 def primitive_mesh(shape: Primitive, up: Up, material: Material | None = None) -> Mesh:
     """The primitive as triangles whose normals are smooth except at its edges."""
+    if isinstance(shape, Box):  # the only one whose sizes are not told by the up axis
+        shape = Box(turn_vector(shape.size, np.abs(change_of_axes(up, "z"))))
     polygons = tessellate(shape)
     triangles = polygons.triangles()
     a, b, c = polygons.points[triangles].transpose(1, 0, 2)

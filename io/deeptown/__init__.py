@@ -1,1 +1,84 @@
-"""Deeptown models, as XML and as BXL."""
+"""Deeptown models: `.model.xml`, and the same tree as BXL."""
+
+from pathlib import Path
+
+from lxml import etree
+
+from ...world.axes import turned
+from ...world.diagnostics import InputError, Location, OutputError, Report
+from ...world.model import World
+from ...world.nodes import walk
+from ...world.scopes import flatten
+from ...world.shapes import MeshShape
+from ..files import MAX_TEXT_BYTES, read_bytes
+from ..markup import Element, parse_xml
+from ..options import Options
+from . import bxd, bxl, strict
+from .assets import Assets
+from .layout import Losses, lay_out
+from .media import Media, addresses, media_root, scripts_of
+from .reader import read_tree
+from .spelling import render
+from .writer import Writer
+
+__all__ = ["read", "read_with_root", "write"]
+
+MAX_TAGS = 500_000
+
+
+def read(path: Path, report: Report, options: Options) -> World:
+    return read_with_root(path, report, options)[0]
+
+
+def read_with_root(path: Path, report: Report, options: Options) -> tuple[World, Path]:
+    """The model, and the media root at which its paths start."""
+    model = _tree(path)
+    root = options.root or media_root(path, addresses(model))
+    return read_tree(model, path, Media(root, report), options), root
+
+
+def _tree(path: Path) -> Element:
+    data = read_bytes(path, MAX_TEXT_BYTES)
+    if not _is_xml(path):
+        return bxl.decode(data, path, MAX_TAGS)
+    if data.startswith(bxl.MAGIC):
+        raise InputError("this is BXL, not XML; give it the ending .model", Location(str(path)))
+    if data.count(b"<") - data.count(b"</") > MAX_TAGS:
+        raise InputError(f"the model has more than {MAX_TAGS:,} tags", Location(str(path)))
+    return parse_xml(path)
+
+
+def _is_xml(path: Path) -> bool:
+    return path.suffix.lower() == ".xml"
+
+
+def write(world: World, path: Path, report: Report, options: Options) -> dict[Path, bytes]:
+    """The model, and in the media root its meshes, materials, textures and scripts."""
+    flat = flatten(world, report)
+    report.raise_errors()
+    flat = turned(flat, "y")
+    losses = Losses()
+    layout = lay_out(flat, losses)
+    if options.strict:
+        layout = strict.reduced(flat, layout, losses)
+    files = [node.shape.file for node, _ in walk(flat.nodes) if isinstance(node.shape, MeshShape)]
+    root = options.root or media_root(path, [*files, *scripts_of(flat.foreign)])
+    assets = Assets(path, root, report, options)
+    try:
+        tag = Writer(flat, assets, losses).model(layout)
+    except InputError as error:  # an address that leaves the root, or a texture that is unreadable
+        raise OutputError(error.diagnostics) from error
+    model = render(strict.pruned(tag) if options.strict else tag)
+    losses.tell(report, Location(path.name))
+    if _is_xml(path):
+        return assets.files | {path: _xml(model)}
+    data = bxd.convert(options.bxd, _xml(model)) if options.bxd else bxl.encode(model)
+    return assets.files | {path: data}
+
+
+def _xml(model: Element) -> bytes:
+    before = reversed(list(model.itersiblings(preceding=True)))
+    parts = (*before, model, *model.itersiblings())
+    return b"".join(
+        etree.tostring(part, encoding="utf-8", with_tail=False) + b"\n" for part in parts
+    )
