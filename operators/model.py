@@ -22,7 +22,7 @@ _ROOT = "The folder at which paths such as /media/meshes/a.mesh start. If empty:
 class ImportModel(ImportOperator):
     """Add a Deeptown model as a collection, with its bodies, shapes, meshes and receivers"""
 
-    bl_idname, bl_label = "worldcue.import_model", "Import Deeptown Model"
+    bl_idname, bl_label = "worldcue.import_model", "Import Model"
     menu_label, extensions = _MENU_LABEL, _EXTENSIONS
 
     root: StringProperty(
@@ -48,7 +48,7 @@ class ImportModel(ImportOperator):
 class ExportModel(ExportOperator):
     """Write the scene as a Deeptown model, with its meshes, materials and textures"""
 
-    bl_idname, bl_label = "worldcue.export_model", "Export Deeptown Model"
+    bl_idname, bl_label = "worldcue.export_model", "Export Model"
     menu_label, extensions, as_meshes = _MENU_LABEL, _EXTENSIONS, True
 
     form: EnumProperty(

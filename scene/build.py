@@ -1,6 +1,6 @@
 """Builds a world's nodes as Blender objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import bpy
@@ -29,6 +29,7 @@ from . import bodies, joints, optics
 from .curves import build_curve
 from .effects import FieldMaker, build_emitter
 from .exact import Exact
+from .items import FORMAT_VERSION
 from .looks import read_color, read_plain_shape
 from .materials import build_material
 from .meshes import MeshBuilder
@@ -56,11 +57,28 @@ def build_nodes(
 ) -> Built:
     """Build a flat, z-up world as a new collection in the scene."""
     builder = _Builder(context, world, report)
-    for number, root in enumerate(roots := world.nodes):
-        builder.tree(root)
+    plans = [plan for root in world.nodes for plan in builder.plan(root)]
+    # Blender keeps its data-blocks sorted by name, and searches for a new one's place from the end.
+    for number, plan in enumerate(sorted(plans, key=lambda p: (p.name.lower(), not p.node.name))):
+        plan.obj = builder.new_object(plan.node, plan.name)
         if progress is not None:
-            progress(number / len(roots))
+            progress(number / len(plans))
+    for plan in plans:
+        builder.set_up(plan)
     return builder.finish()
+
+
+@dataclass(eq=False)
+class _Plan:
+    """One object to be made."""
+
+    node: Node
+    name: str
+    above: "_Plan | None"
+    home: Collection
+    is_part: bool = False  # of a compound body
+    is_helper: bool = False
+    obj: Object | None = None
 
 
 class _Builder:
@@ -69,7 +87,6 @@ class _Builder:
         self.context, self.scene, self.report = context, context.scene, report
         self.meshes = MeshBuilder(report)
         self.fields = FieldMaker(context)
-        self.primitives: dict[Primitive, bpy.types.Mesh] = {}
         self.colors: dict[Vec3, bpy.types.Material] = {}
         self.order: int = max((stored(c).model.last_order for c in bpy.data.collections), default=0)
         self.built = Built(bpy.data.collections.new(world.name or "Model"))
@@ -79,36 +96,46 @@ class _Builder:
         model.closing_comments = joined(world.closing_comments)
         store_foreign(model, world.foreign)
 
-    def tree(self, root: Node) -> None:
-        home = self.built.collection
-        anchor = None
+    def plan(self, root: Node) -> Iterator[_Plan]:
+        """The tree's objects, parents first."""
+        home, anchor = self.built.collection, None
         root = self.unsheared(root, None)
         if root.placement.base is not None:  # only a child has a parent inverse matrix
-            anchor = self.object(Node(f"{root.name or 'Shear'} Base"), home)
-            stored(anchor).node.is_helper = True
-        # Each entry: a node, its parent node and object, and the scopes around it.
-        pending: list[tuple[Node, Node | None, Object | None, tuple[tuple[str, Collection], ...]]]
-        pending = [(root, None, anchor, (("", home),))]
+            yield (
+                anchor := _Plan(Node(), f"{root.name or 'Shear'} Base", None, home, is_helper=True)
+            )
+        # Each entry: a node, its parent, and the prefixes and collections of the scopes around it.
+        pending: list[tuple[Node, _Plan | None, tuple[tuple[str, Collection], ...]]]
+        pending = [(root, anchor, (("", home),))]
         while pending:
-            node, above, parent, scopes = pending.pop()
+            node, above, scopes = pending.pop()
             while node.name and not node.name.startswith(scopes[-1][0]):
                 scopes = scopes[:-1]
             if node.is_scope:
                 inner = bpy.data.collections.new(node.name)
                 scopes[-1][1].children.link(inner)
                 scopes = (*scopes, (f"{node.name}.", inner))
-            node = joints.aligned(self.unsheared(node, above))
-            is_part = above is not None and _is_compound(above) and _is_solid(node)
-            if is_part:
-                node = _unscaled(node)
-            obj = self.object(node, scopes[-1][1])
-            obj.parent = parent
-            place(obj, node, above)
-            self.rigid_body(obj, node, is_part)
-            self.built.nodes.append((node, obj))
-            if node.name:
-                self.built.objects.setdefault(node.name, obj)
-            pending += [(child, node, obj, scopes) for child in reversed(node.children)]
+            parent = above.node if above else None
+            node = joints.aligned(self.unsheared(node, parent))
+            is_part = parent is not None and _is_compound(parent) and _is_solid(node)
+            node = _unscaled(node) if is_part else node
+            name = node.name or f"{parent.name[:40] if parent else ''} {_kind_name(node)}".strip()
+            yield (plan := _Plan(node, name, above, scopes[-1][1], is_part))
+            pending += [(child, plan, scopes) for child in reversed(node.children)]
+
+    def set_up(self, plan: _Plan) -> None:
+        node, obj, above = plan.node, plan.obj, plan.above
+        assert obj is not None
+        plan.home.objects.link(obj)
+        obj.parent = above.obj if above else None
+        place(obj, node, above.node if above else None)
+        self.store(obj, node)
+        self.rigid_body(obj, node, plan.is_part)
+        if plan.is_helper:
+            stored(obj).node.is_helper = True
+        self.built.nodes.append((node, obj))
+        if node.name:
+            self.built.objects.setdefault(node.name, obj)
 
     def unsheared(self, node: Node, above: Node | None) -> Node:
         """An uneven scale along a slanting joint's axes is a shear, which only `base` can hold."""
@@ -118,10 +145,8 @@ class _Builder:
         self.report.warn(message, node.note.where)
         return replace(node, placement=Placement.from_matrix(local_matrix(node, above, "z")))
 
-    def object(self, node: Node, home: Collection) -> Object:
-        obj = self.new_object(node, node.name or _kind_name(node))
-        home.objects.link(obj)
-        own = stored(obj).node
+    def store(self, obj: Object, node: Node) -> None:
+        own, stored(obj).version = stored(obj).node, FORMAT_VERSION
         self.order += 1
         own.file_name, own.given_name, own.order = node.name, obj.name, self.order
         if node.role is not Role.BOTH:
@@ -138,7 +163,6 @@ class _Builder:
         if node.shape is not None and reading is not None and type(reading) is type(node.shape):
             exact.keep_fields(node.shape, reading)
         exact.keep("color", node.color, read_color(obj) if reading else None)
-        return obj
 
     def new_object(self, node: Node, name: str) -> Object:
         new = bpy.data.objects.new
@@ -180,10 +204,7 @@ class _Builder:
         return obj
 
     def primitive(self, shape: Primitive, color: Vec3 | None, name: str) -> bpy.types.Mesh:
-        if shape not in self.primitives:
-            self.primitives[shape] = build_primitive(shape, "Worldcue Primitive")
-        mesh = self.primitives[shape].copy()  # so that editing one leaves the others alone
-        mesh.name = name
+        mesh = build_primitive(shape, name)
         if color is not None:
             if color not in self.colors:
                 self.colors[color] = build_material(color_material(color))
@@ -213,7 +234,6 @@ class _Builder:
                 if motor := joints.build_joint(self.context, obj, joint, *ends):
                     obj.users_collection[0].objects.link(motor)
         self.fields.close()
-        bpy.data.batch_remove(list(self.primitives.values()))
         stored(built.collection).model.last_order = self.order
         self.scene.collection.children.link(built.collection)
         return built

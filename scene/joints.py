@@ -66,7 +66,7 @@ def build_joint(
     """Make `obj` an `aligned` node's joint. Returns the new object of its motor, if it has one."""
     if holds_ground(joint):
         anchor = add_part(context, obj, "COMPOUND")
-        anchor.type = "PASSIVE"
+        anchor.type, obj.show_axis = "PASSIVE", True  # it has no vertices to be seen by
         anchor.collision_collections = [False] * 20
     constraint = _join(context, obj, joint, first or obj, second or obj)
     match joint.kind:

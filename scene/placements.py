@@ -112,6 +112,8 @@ def _rotation(obj: Object) -> tuple[Vec3, float]:
         return (tidy3(axis), degrees(angle)) if any(axis) and angle else (_AXES["Z"], 0.0)
     if mode == "QUATERNION":
         rotation = tf.multiply(_unit(obj.delta_rotation_quaternion), _unit(obj.rotation_quaternion))
+    elif obj.rotation_euler[:] == obj.delta_rotation_euler[:] == tf.ZERO:
+        return (_AXES["Z"], 0.0)
     else:
         turns = [
             (_AXES[letter], degrees(angles["XYZ".index(letter)]))

@@ -52,11 +52,9 @@ class Assets:
             self._materials |= dict.fromkeys(mesh.materials)
         return self._addresses[mesh, shape.file]
 
-    def _place(self, mesh: Mesh, address: str, name: str) -> str:
-        if not address.lower().endswith(_MESH_ENDINGS):
-            address = ""
+    def _place(self, mesh: Mesh, kept: str, name: str) -> str:
         fresh = f"/{MEDIA}/meshes/{self.stem}_{_file_name(name)}"
-        address = address or f"{fresh}.mesh"
+        address = kept if kept.strip().lower().endswith(_MESH_ENDINGS) else f"{fresh}.mesh"
         while True:
             path = self._path(address)
             key = str(path).casefold()
@@ -67,6 +65,8 @@ class Assets:
             address = f"{fresh}_{next(self._numbers[fresh.casefold()])}.mesh"
         self._owners[key] = mesh
         if not self._is_there(mesh, path):
+            if address == kept and path.is_file():
+                self.report.warn(f"'{address}' is replaced; other models may use it", self.where)
             self.files |= mesh_files(mesh, path, self.report, self.options)
         return address
 
