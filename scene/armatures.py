@@ -21,6 +21,7 @@ from .stand_ins import stand_in
 
 _NUMBER = "worldcue_number"  # on a bone: its place in the file, which games refer to
 _FILE = "worldcue_skeleton"  # on an armature: what its file held beside bones and animations
+_VERSION = 1
 _STILL = np.array([0, 0, 0, 1, 0, 0, 0, 1, 1, 1.0])  # location, rotation and scale at rest
 
 
@@ -28,7 +29,7 @@ def build_armature(skeleton: Skeleton) -> tuple[bpy.types.Object, list[str]]:
     """An armature object in no collection yet, and the names that Blender gave the bones."""
     name = PureWindowsPath(skeleton.name).name.partition(".")[0]
     data = bpy.data.armatures.new(name)
-    data[_FILE] = json.dumps([skeleton.name, skeleton.cumulative, skeleton.links])
+    data[_FILE] = json.dumps([_VERSION, skeleton.name, skeleton.cumulative, skeleton.links])
     rig: Any = bpy.data.objects.new(name, data)
     rig.show_in_front = True
     poses = skeleton.rest_poses()
@@ -133,7 +134,8 @@ def read_skeleton(rig: Any) -> tuple[Skeleton, dict[str, int]]:
                 clips.seconds_at(action, clips.span(action)[1]),
             )
             animations.append(Animation(name, seconds, tuple(tracks), clips.base_of(action)))
-    name, cumulative, links = json.loads(rig.data.get(_FILE) or json.dumps([rig.name, False, []]))
+    version, *kept = json.loads(rig.data.get(_FILE, "[0]"))
+    name, cumulative, links = kept if version == _VERSION else (rig.name, False, [])
     lenders = tuple((file, scale) for file, scale in links)
     return Skeleton(name, tuple(bones.values()), tuple(animations), cumulative, lenders), numbers
 

@@ -165,12 +165,17 @@ def read_material(
     color, alpha, glow, normal, *_ = feeds = [_Feed().follow(shader.inputs[name]) for name in names]
     strength = shader.inputs["Emission Strength"].default_value
     used = {Use.COLOR: color.image, Use.NORMAL: normal.image, Use.GLOW: strength and glow.image}
-    uses = {node: use for use, node in reversed(used.items()) if node}
-    nodes = [node for node in shader.id_data.nodes if node in uses or node.get(_REFERENCE)]
-    textures = [_texture(n, uses.get(n, Use.OTHER), uv_names) for n in nodes if n.image]
+    images = [
+        (node, use)
+        for node in shader.id_data.nodes
+        for use in [use for use in used if used[use] == node] or [Use.OTHER]
+        if use is not Use.OTHER or (node.get(_REFERENCE) and node.image)
+    ]
     if report is not None:
+        alpha.unread |= alpha.image not in (None, color.image) or alpha.vertex_colors
         lost = [name for name, feed in zip(names, feeds, strict=True) if feed.unread]
         lost += [name for name in names[4:] if shader.inputs[name].is_linked and name not in lost]
+        lost += [f"the Vector of {node.name}" for node, _ in images if not _is_mapped_by_uv(node)]
         if lost:
             message = f"the nodes that feed {', '.join(lost)} are not carried; bake them to images"
             report.warn(message, Location(f"material '{material.name}'"))
@@ -181,9 +186,9 @@ def read_material(
         glow=tf.scaled(glow.factor, strength),
         roughness=shader.inputs["Roughness"].default_value,
         metallic=shader.inputs["Metallic"].default_value,
-        textures=tuple(textures),
+        textures=tuple(_texture(node, use, uv_names) for node, use in images),
         vertex_colors=color.vertex_colors,
-        texture_alpha=alpha.image is not None,
+        texture_alpha=alpha.image is not None and alpha.image == color.image,
         cutoff=alpha.cutoff,
     )
 
@@ -257,6 +262,18 @@ def _texture(node: Any, use: Use, uv_names: Sequence[str]) -> Texture:
     if source and source.type == "UVMAP" and source.uv_map in names:
         texture = replace(texture, uv_set=names.index(source.uv_map))
     return texture
+
+
+def _is_mapped_by_uv(node: Any) -> bool:
+    """Whether the image follows a UV map, at most moved and scaled."""
+    socket = node.inputs["Vector"]
+    if (source := _source(socket)) and source.type == "MAPPING":
+        if source.vector_type != "POINT" or any(source.inputs["Rotation"].default_value):
+            return False
+        socket = source.inputs["Vector"]
+    return all(
+        link.from_socket.name == "UV" or link.from_node.type == "REROUTE" for link in socket.links
+    )
 
 
 def _has_nodes(material: bpy.types.Material) -> bool:

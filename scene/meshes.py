@@ -60,7 +60,7 @@ class MeshBuilder:
             if vertices.weights is not None:
                 weights.build_groups(obj, vertices.weights, names)
             if mesh.pose_names:
-                shape_keys.build_shape_keys(obj, mesh, vertices, self._report)
+                shape_keys.build_shape_keys(obj, mesh, vertices)
         if rig is not None:
             # The armature is the child, so that whatever moves the mesh takes its bones along.
             rig.parent = obj
@@ -125,7 +125,8 @@ class MeshReader:
         keys = shape_keys.named_keys(obj.data)
         if any(key.value and not key.mute for key in keys.values()):
             self._warn(obj, "its shape keys become poses, which start at zero")
-        if any(found.show_viewport and found.type != "ARMATURE" for found in obj.modifiers):
+        masked = any(key.vertex_group for key in keys.values())
+        if masked or any(m.show_viewport and m.type != "ARMATURE" for m in obj.modifiers):
             parts, keys = self._modified(obj, keys, bones)
         else:
             offsets = {name: shape_keys.key_offsets(key) for name, key in keys.items()}

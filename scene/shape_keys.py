@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..world.diagnostics import Location, Report
 from ..world.meshes import Floats, Mesh, Pose, PoseAnimation, PoseTrack, Vertices
 from . import arrays, clips
 
@@ -13,11 +12,8 @@ _SLIDER_LIMIT = 10.0  # Blender's
 _NAMES = "worldcue_names"  # on the shape keys' block: the file's names that Blender changed
 
 
-def build_shape_keys(obj: Any, mesh: Mesh, vertices: Vertices, report: Report) -> None:
+def build_shape_keys(obj: Any, mesh: Mesh, vertices: Vertices) -> None:
     poses = {pose.name: pose for pose in vertices.poses}
-    if any(pose.normals is not None for pose in vertices.poses):
-        message = "shape keys hold no normals, so those of its poses are left out"
-        report.warn(message, Location(f"mesh '{mesh.name}'"))
     obj.shape_key_add(name="Basis", from_mix=False)
     keys = {}
     for name in mesh.pose_names:

@@ -16,7 +16,7 @@ from ..files import read_bytes
 from ..options import Options
 from .binary_reader import read_binary
 from .binary_writer import write_binary
-from .document import VERSIONS, Document
+from .document import MAX_FILE_BYTES, VERSIONS, Document
 from .from_mesh import from_mesh
 from .joining import drawn_meshes, joined
 from .library import Library
@@ -105,7 +105,9 @@ def _script_for(mesh: Path) -> Path:
 
 
 def _document(path: Path, report: Report) -> Document:
-    return read_xml(path, report) if is_xml(path) else read_binary(read_bytes(path), path, report)
+    if is_xml(path):
+        return read_xml(path, report)
+    return read_binary(read_bytes(path, MAX_FILE_BYTES), path, report)
 
 
 def _swatches(materials: Sequence[Material], path: Path) -> Mesh:

@@ -61,6 +61,7 @@ class _Reader:
         self.declared: list[tuple[int, ...]] = []  # the latest geometry's elements
         self.length = 0  # what the current chunk claims
         self.bounded = False
+        self.index_count = self.vertex_count = 0  # so far; limits apply before anything is copied
 
     def read(self) -> Document:
         stream = self.stream
@@ -108,7 +109,10 @@ class _Reader:
         return found
 
     def indices(self, count: int, wide: bool) -> Indices:
-        return self.stream.array("u4" if wide else "u2", count).astype(np.uint32)
+        stored = self.stream.array("u4" if wide else "u2", count)
+        self.index_count += count
+        doc.check_limit(self.index_count // 3, doc.MAX_TRIANGLES, "triangles", self.stream.where)
+        return stored.astype(np.uint32)
 
     def has_normals(self) -> bool:
         return is_since(self.document.version, "1.8") and bool(self.stream.values("?")[0])
@@ -136,6 +140,8 @@ class _Reader:
             self.document.shared = geometry
         self.geometries.append(geometry)
         self.declared = []
+        self.vertex_count += geometry.count
+        doc.check_limit(self.vertex_count, doc.MAX_VERTICES, "vertices", self.stream.where)
 
     def on_element(self) -> None:
         self.declared.append(self.stream.values("5H"))
@@ -212,10 +218,8 @@ class _Reader:
                 else:
                     raise stream.damaged("a level of detail borrows from one that is not there")
                 level.indices.append(buffers[depth, number][start : start + used])
-        if sum(len(found) for level in self.document.levels for found in level.indices) > 4 * len(
-            stream.data
-        ):
-            raise stream.damaged("its levels of detail repeat the same faces too often")
+        drawn = sum(len(found) for level in self.document.levels for found in level.indices)
+        doc.check_limit(drawn // 3, doc.MAX_TRIANGLES, "triangles in its levels", stream.where)
 
     def old_levels(self, count: int) -> None:
         stream = self.stream

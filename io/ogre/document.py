@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from ...world.diagnostics import InputError, Location
 from ...world.meshes import Floats, Indices, Weights
 
 # From oldest to newest. They are no decimals: 1.100 comes after 1.8.
@@ -12,6 +13,7 @@ VERSIONS = ("1.30", "1.40", "1.41", "1.8", "1.100")
 NEWEST = VERSIONS[-1]
 PLAIN_MATERIAL = "BaseWhite"  # built into OGRE, which frowns on a submesh that names none
 
+MAX_FILE_BYTES = 512 << 20
 MAX_VERTICES = 20_000_000
 MAX_TRIANGLES = 20_000_000
 MAX_SUBMESHES = 10_000
@@ -19,6 +21,11 @@ MAX_POSES = 10_000
 MAX_LEVELS = 1000
 MAX_POSED_VERTICES = 100_000_000  # poses times vertices: each shape key holds every vertex
 MAX_ELEMENTS = 32  # of one vertex
+
+
+def check_limit(count: int, limit: int, what: str, where: Location) -> None:
+    if count > limit:
+        raise InputError(f"the mesh has {count:,} {what}, and the limit is {limit:,}", where)
 
 
 def is_since(version: str, first: str) -> bool:

@@ -52,9 +52,9 @@ def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Repo
     add_poses(document, mesh, targets)
     if len(document.poses) > doc.MAX_POSES:
         raise OutputError(f"the mesh has more than the limit of {doc.MAX_POSES:,} poses", where)
+    kept.restore(document, mesh, path, report)
     if not is_since(version, "1.8"):
         _simplify_poses(document, where, report)
-    kept.restore(document, mesh, path, report)
     bumpy = any(material.texture(Use.NORMAL) for material in mesh.materials)
     if bumpy or kept.TANGENTS in kept.kept_names(mesh):
         _add_tangents(document, mesh, targets)

@@ -8,6 +8,7 @@ from ...world.diagnostics import InputError, Report
 from .scripts import MAX_DEPTH, Statement, split_words, word
 
 MAX_STEPS = 2_000_000
+_BLOCK_STEPS = 8  # a block is as much work as this many words
 
 
 @dataclass(slots=True)
@@ -43,6 +44,7 @@ class Flattener:
         self.budget.spend(len(block.words), block)
         if block.body is None:
             return block
+        self.budget.spend(_BLOCK_STEPS, block)
         if depth > 2 * MAX_DEPTH:
             raise InputError(f"'{block.name}' inherits from itself, or too deeply", block.where)
         result = replace(block, body=tuple(self.inherit(found, depth + 1) for found in block.body))
@@ -55,11 +57,14 @@ class Flattener:
         return replace(result, bases=(), abstract=False)
 
     def overlay(self, base: Statement, own: Statement, outer: frozenset[str]) -> Statement:
-        """`own` on top of `base`. The variables in `outer` are set further out by the heir."""
+        """`own` on top of `base`. As in OGRE, a variable in `outer` beats one set in `base`."""
         outer |= set(variables_in(own.body or ()))
+        visible = outer.union(variables_in(base.body or ()))
         theirs = [found for found in base.body or () if found.body is not None]
         mine = list(_expand_patterns([s for s in own.body or () if s.body is not None], theirs))
-        self.budget.spend(len(theirs) * len(own.body or ()) + len(mine) + len(outer), own)
+        self.budget.spend(
+            len(theirs) * len(own.body or ()) + len(mine) + len(visible) + _BLOCK_STEPS, own
+        )
         pairs = _pair(theirs, mine)
         # An inherited block that nothing overrides goes after the last one that was overridden.
         before: list[Statement] = []
@@ -67,7 +72,7 @@ class Flattener:
         latest = before
         for index, block in enumerate(theirs):
             if index in pairs:
-                mine[pairs[index]] = self.overlay(block, mine[pairs[index]], outer)
+                mine[pairs[index]] = self.overlay(block, mine[pairs[index]], visible)
                 latest = after[pairs[index]] = []
             else:
                 latest.append(block)

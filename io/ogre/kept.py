@@ -1,8 +1,8 @@
 """Carries what a `Mesh` has no place for from one OGRE file to the next.
 
-That is levels of detail, edge lists, extremes, tangents, and the indices of strips, fans, lines and
-points. They travel as a binary mesh that holds nothing else, after a checksum of the geometry that
-they were made for. Once that geometry has changed they no longer fit, and are left out by name.
+That is levels of detail, edge lists, extremes, tangents, the normals of poses, and the indices of
+strips, fans, lines and points. They travel as a binary mesh that holds nothing else, after a
+checksum of the geometry that they were made for. Once that has changed they are left out by name.
 """
 
 import zlib
@@ -23,6 +23,7 @@ from .document import (
     Geometry,
     Operation,
     Part,
+    Pose,
     Semantic,
     is_since,
 )
@@ -50,6 +51,8 @@ def keep(document: Document, mesh: Mesh) -> bytes:
         document.levels,
         document.edge_lists,
     )
+    if any(pose.normals is not None for pose in document.poses):
+        rest.poses = document.poses
     needed = _names(rest) or any(len(part.indices) or not part.material for part in parts)
     return _checksum(mesh) + write_binary(rest) if needed else b""
 
@@ -74,6 +77,11 @@ def restore(document: Document, mesh: Mesh, path: Path, report: Report) -> None:
             part.material = ""
         if len(old.indices):
             part.indices, part.operation = old.indices, old.operation
+    if rest.poses and _poses_fit(rest, document):
+        known = _by_identity(rest)
+        document.poses = [known[pose.name, pose.target] for pose in document.poses]
+    elif rest.poses:
+        report.warn("the poses have changed, so their normals are left out", where)
     if _levels_fit(rest, document.version):
         document.strategy, document.levels = rest.strategy, rest.levels
     else:
@@ -87,6 +95,25 @@ def restore(document: Document, mesh: Mesh, path: Path, report: Report) -> None:
 
 def kept_names(mesh: Mesh) -> list[str]:
     return _names(read_binary(mesh.kept[4:], Path(mesh.name), Report())) if mesh.kept else []
+
+
+def _by_identity(document: Document) -> dict[tuple[str, int], Pose]:
+    return {(pose.name, pose.target): pose for pose in document.poses}
+
+
+def _poses_fit(rest: Document, document: Document) -> bool:
+    """Whether each pose still moves every vertex as far, but for rounding."""
+    known, geometries = _by_identity(rest), document.geometries
+    for key, new in _by_identity(document).items():
+        if key not in known:
+            return False
+        points = geometries[new.target].elements[Semantic.POSITION, 0]
+        change = np.zeros_like(points)
+        change[new.vertices] += new.offsets
+        change[known[key].vertices] -= known[key].offsets
+        if np.abs(change).max(initial=0) > 1e-5 * np.abs(points).max(initial=1):
+            return False
+    return True
 
 
 def _levels_fit(rest: Document, version: str) -> bool:
@@ -113,6 +140,7 @@ def _names(rest: Document) -> list[str]:
     present = {
         "levels of detail": rest.levels,
         "edge lists": rest.edge_lists,
+        "the normals of poses": rest.poses,
         "extremes": any(part.extremes is not None for part in rest.parts),
         "lines and points": any(part.operation < Operation.TRIANGLE_LIST for part in rest.parts),
         TANGENTS: Semantic.TANGENT in meanings,

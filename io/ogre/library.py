@@ -9,10 +9,11 @@ from ...world.materials import Material, Texture, Use
 from ..files import read_text
 from .inheritance import Budget, Flattener, variables_in
 from .resources import IMAGE_SUFFIXES, Resources
-from .scripts import Statement, parse, printed
+from .scripts import MAX_FAULTS, Statement, parse, printed
 from .shading import to_material
 
-MAX_MATERIALS = 20_000  # in one script
+MAX_MATERIALS = 10_000  # in one script
+_SEARCH_STEPS = 30  # looking for a file is as much work as this many words
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,8 @@ class Library:
         self._scripts: dict[Path, Script] = {}
         self._imported: dict[Path, list[Path]] = {}
         self._everywhere: dict[str, Statement] | None = None
-        self._flattener = Flattener(self._find_block, Budget(), report)
+        self._budget = Budget()
+        self._flattener = Flattener(self._find_block, self._budget, report)
 
     def script(self, path: Path) -> Script:
         """Raises InputError if the file cannot be read at all."""
@@ -48,9 +50,9 @@ class Library:
             if len(materials) > MAX_MATERIALS:
                 message = f"the script has more than the limit of {MAX_MATERIALS:,} materials"
                 raise InputError(message, Location(str(path)))
-            for found in statements:
-                if found.body is None and found.keyword not in ("import", "set"):
-                    problems.error(f"'{found.words[0][:40]}' is outside any block", found.where)
+            loose = [s for s in statements if s.body is None and s.keyword not in ("import", "set")]
+            for found in loose[:MAX_FAULTS]:
+                problems.error(f"'{found.words[0][:40]}' is outside any block", found.where)
             self._scripts[path] = Script(
                 {found.name: found for found in blocks},
                 dict(sorted(materials.items(), key=lambda pair: pair[1].span)),
@@ -100,11 +102,12 @@ class Library:
             variables = self.script(Path(block.where.file)).variables
             flat = self._flattener.flatten(block, variables)
             text = "\n".join(map(printed, [*self._needed_by(flat), flat]))
+            material = to_material(flat, problems)
+            self._budget.spend(_SEARCH_STEPS * len(material.textures), block)
         except InputError as error:
             problems.extend(error.diagnostics)
             self._pass_on(problems)
             return Material(block.name, missing=True)
-        material = to_material(flat, problems)
         self._pass_on(problems)
         textures = tuple(self._found(texture, block.where) for texture in material.textures)
         return replace(material, textures=textures, script=text)
@@ -156,6 +159,7 @@ class Library:
         if path not in self._imported:
             files = []
             for line in self._lenient(path, Report()).imports:
+                self._budget.spend(_SEARCH_STEPS, line)
                 name = "".join(line.values[-1:])
                 if file := self.resources.find(name, line.where, self.report):
                     files.append(file)

@@ -105,6 +105,8 @@ def _blocks(
         report.warn(
             f"OGRE's passes have no metal, so '{material.name}' gets a tinted highlight", where
         )
+    if material.vertex_colors and not _close((*material.color, material.opacity), (1, 1, 1, 1)):
+        report.warn(f"in OGRE, vertex colours replace the colour of '{material.name}'", where)
     if any(found.keyword.endswith("program_ref") for found in block.walk()):
         report.warn(f"'{material.name}' uses shader programs, whose files are not copied", where)
     references = {_key(texture): textures.add(texture) for texture in material.textures}

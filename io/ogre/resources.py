@@ -16,7 +16,7 @@ IMAGE_SUFFIXES = (
 
 
 class Resources:
-    """The files below a root folder. Without one, those below the folder that is being read."""
+    """The files below the folder that is being read, and below the root if there is one."""
 
     def __init__(self, folder: Path, root: Path | None) -> None:
         self.folder, self.root = folder.resolve(), root and root.resolve()
@@ -41,13 +41,16 @@ class Resources:
         named = (path for path in paths if path.suffix.lower() == ".material")
         return [path.resolve() for path in dict.fromkeys(named) if self._is_inside(path)]
 
+    def _area_of(self, path: Path) -> Path:
+        return self.root if self.root and path.is_relative_to(self.root) else self.folder
+
     def _is_inside(self, path: Path) -> bool:
-        return os.path.isfile(path) and path.resolve().is_relative_to(self.root or self.folder)  # noqa: PTH113
+        return _is_file(path) and (real := path.resolve()).is_relative_to(self._area_of(real))
 
     def find(self, reference: str, where: Location, report: Report) -> Path | None:
         """The file that the script at `where` means. It is an error to lead out of a root."""
         folder, spelled = Path(where.file).parent, PureWindowsPath(reference)
-        inside = self.root or self.folder
+        inside = self._area_of(folder.resolve())
         if spelled.drive:
             relative = spelled.name  # the author's own disk
         elif spelled.root:
@@ -62,10 +65,14 @@ class Resources:
                 raise
             report.warn(error.diagnostics[0].message, where)
             return None
-        if os.path.isfile(path):  # noqa: PTH113 (it also answers for a name that is too long)
+        if _is_file(path):
             return path
         found = self._by_name.get(spelled.name.casefold())
         return found.resolve() if found and self._is_inside(found) else None
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file fails on a name that is too long
 
 
 def _root_above(folder: Path, reference: PureWindowsPath) -> Path:

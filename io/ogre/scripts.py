@@ -8,11 +8,13 @@ from ...world.diagnostics import NOWHERE, InputError, Location, Report
 
 MAX_DEPTH = 32
 MAX_WORDS = 2_000_000
+MAX_WORD_LENGTH = 4096
+MAX_FAULTS = 100
 
 _TOKEN = re.compile(
     r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))
       | (?P<mark>[{}\n])
-      | (?P<word>["“”][^"“”\n]*["“”]? | (?:[^\s{}/]|/(?!/))+)""",
+      | (?P<word>["“”][^"“”\n]*["“”]? | (?:[^\s{}/]|/(?!/))++)""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -55,11 +57,11 @@ class Statement:
     def put(self, keyword: str, *values: str) -> "Statement":
         """The block with a property set, or without it if there are no values."""
         body = list(self.body or ())
-        places = [i for i, s in enumerate(body) if s.body is None and s.keyword == keyword]
+        places = {i for i, s in enumerate(body) if s.body is None and s.keyword == keyword}
         first_block = next((i for i, s in enumerate(body) if s.body is not None), len(body))
         body = [s for index, s in enumerate(body) if index not in places]
         if values:
-            body.insert(places[0] if places else first_block, Statement((keyword, *values)))
+            body.insert(min(places, default=first_block), Statement((keyword, *values)))
         return replace(self, body=tuple(body))
 
     def swap(self, old: "Statement | None", new: "Statement | None") -> "Statement":
@@ -76,7 +78,7 @@ class Statement:
 def word(text: str) -> str:
     """The text as one word of a script, which has no way to hold a quote or a line break."""
     text = re.sub(r'["“”]', "'", re.sub(r"[\x00-\x1f]", " ", text))
-    return text if re.fullmatch(r"(?!/\*)(?:[^\s{}:$/]|/(?!/))+", text) else f'"{text}"'
+    return text if re.fullmatch(r"(?!/\*)(?:[^\s{}:$/]|/(?!/))++", text) else f'"{text}"'
 
 
 def split_words(text: str) -> list[str]:
@@ -106,7 +108,7 @@ class _Parser:
         self.open: list[tuple[Statement, list[Statement]]] = [(Statement(("script",)), [])]
         self.words: list[str] = []
         self.line = 1
-        self.start = 0
+        self.start = self.faults = 0
 
     def parse(self, text: str) -> tuple[Statement, ...]:
         for count, token in enumerate(_TOKEN.finditer(text)):
@@ -114,6 +116,10 @@ class _Parser:
                 message = f"the script has more than the limit of {MAX_WORDS:,} words"
                 raise InputError(message, Location(self.file))
             if token["word"]:
+                if len(token["word"]) > MAX_WORD_LENGTH:
+                    raise InputError(
+                        f"a word is longer than the limit of {MAX_WORD_LENGTH}", self.here
+                    )
                 self.start = self.start if self.words else token.start()
                 self.words.append(_straight(token["word"]))
             elif token["mark"] or "\n" in token[0]:
@@ -131,6 +137,12 @@ class _Parser:
     def here(self) -> Location:
         return Location(self.file, self.line)
 
+    def fault(self, message: str, where: Location) -> None:
+        self.report.error(message, where)
+        self.faults += 1
+        if self.faults > MAX_FAULTS:
+            raise InputError(self.report.errors)
+
     def end_line(self) -> None:
         if self.words:
             found = Statement(tuple(self.words), where=self.here, span=(self.start, self.start))
@@ -145,7 +157,7 @@ class _Parser:
                 first = siblings.pop()  # the base is on a line of its own
                 head = replace(first, words=first.words + head.words)
         else:
-            self.report.error("this '{' has no name before it", self.here)
+            self.fault("this '{' has no name before it", self.here)
             head = Statement(("unnamed",), where=self.here, span=(at, at))
         head = _as_header(head)
         if head.keyword == "material":
@@ -156,7 +168,7 @@ class _Parser:
 
     def close_block(self, end: int) -> None:
         if len(self.open) == 1:
-            self.report.error("this '}' closes nothing", self.here)
+            self.fault("this '}' closes nothing", self.here)
             return
         head, body = self.open.pop()
         self.open[-1][1].append(replace(head, body=tuple(body), span=(head.span[0], end)))
@@ -164,7 +176,7 @@ class _Parser:
     def close_all(self, end: int) -> None:
         if len(self.open) > 1:
             head = self.open[1][0]
-            self.report.error(f"'{' '.join(head.words)[:80]}' lacks a closing '}}'", head.where)
+            self.fault(f"'{' '.join(head.words)[:80]}' lacks a closing '}}'", head.where)
         while len(self.open) > 1:
             self.close_block(end)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import PureWindowsPath
 
 from ...world.diagnostics import InputError, Report
@@ -18,7 +19,7 @@ ADDRESS_MODES = {
     "border": Wrap.CLIP,
 }
 MAX_SHININESS = 10_000.0
-_MAX_FRAMES = 256
+MAX_TEXTURES = 512  # of one material, the frames of animated ones included
 _LARGEST = 1e30
 _NORMAL = re.compile(r"normal|bump", re.IGNORECASE)
 _GLOW = re.compile(r"emissi|glow", re.IGNORECASE)
@@ -52,7 +53,11 @@ def to_material(block: Statement, report: Report) -> Material:
     threshold = _numbers(shown, ("alpha_rejection",), (0, 1), report)
     rejects = threshold and shown.get("alpha_rejection")[0].startswith("greater")
     cutoff = min(max(threshold[0], 0.5), 255) / 255 if rejects else 0.0
-    textures = tuple(_textures(block, report))
+    textures = tuple(islice(_textures(block, report), MAX_TEXTURES + 1))
+    if len(textures) > MAX_TEXTURES:
+        raise InputError(
+            f"'{block.name}' has over the limit of {MAX_TEXTURES} textures", block.where
+        )
     colored = any(texture.use is Use.COLOR for texture in textures)
     return Material(
         block.name,
@@ -143,7 +148,7 @@ def _references(unit: Statement) -> list[str]:
     frames = unit.get("anim_texture")
     if len(frames) == 3 and re.fullmatch(r"[0-9]{1,9}", frames[1]):
         start, dot, ending = frames[0].rpartition(".")
-        return [f"{start}_{n}{dot}{ending}" for n in range(min(int(frames[1]), _MAX_FRAMES))]
+        return [f"{start}_{n}{dot}{ending}" for n in range(min(int(frames[1]), MAX_TEXTURES + 1))]
     return frames[:-1] or unit.get("cubic_texture")[:-1]
 
 

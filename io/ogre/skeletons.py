@@ -16,7 +16,7 @@ MAX_BONES = 4096  # OGRE itself stops at 256
 MAX_TRACKS = 200_000
 MAX_FILE_BYTES = 128 << 20
 OGRE_BONES = 256
-_FARTHEST = 1e18
+_FARTHEST = 1e18  # the product of two such numbers still fits into 32 bits
 
 
 def is_xml(path: Path) -> bool:
@@ -67,7 +67,7 @@ def _problem(skeleton: Skeleton) -> str:
     if len(skeleton.parents_first()) != len(bones):
         return "a bone's parent is missing, or is among its own children"
     if not all(abs(v) < _FARTHEST for pose in skeleton.rest_poses() for part in pose for v in part):
-        return "a bone's pose is not a finite number"
+        return "a bone's pose has a number that is too large, or not finite"
     if sum(len(animation.tracks) + 1 for animation in skeleton.animations) > MAX_TRACKS:
         return f"the skeleton has more than the limit of {MAX_TRACKS:,} tracks"
     for animation in skeleton.animations:
@@ -75,8 +75,10 @@ def _problem(skeleton: Skeleton) -> str:
         if len(set(moved)) < len(moved) or max(moved, default=0) >= len(bones):
             return f"animation '{animation.name}' moves a bone twice, or one that is not there"
         tables = [np.c_[t.times, t.translations, t.rotations, t.scales] for t in animation.tracks]
-        if not all(np.isfinite(table).all() for table in [*tables, np.array(animation.seconds)]):
-            return f"animation '{animation.name}' has a number that is not finite"
+        if not all(
+            (abs(table) < _FARTHEST).all() for table in [*tables, np.array(animation.seconds)]
+        ):
+            return f"animation '{animation.name}' has a number that is too large, or not finite"
     return ""
 
 

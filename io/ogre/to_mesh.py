@@ -1,6 +1,5 @@
 """Checks a document, and makes a `Mesh` of it."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from .kept import keep
 from .poses import morphs_to_poses, named_poses
 from .skeletons import MAX_BONES, find_skeleton
 
+_LONGEST = 1e18
 _WIDTHS = {Semantic.POSITION: 3, Semantic.NORMAL: 3, Semantic.COLOR: 4, Semantic.SPECULAR: 4}
 _CHECKED = (Semantic.POSITION, Semantic.NORMAL, Semantic.COLOR, Semantic.SPECULAR, Semantic.UV)
 
@@ -38,6 +38,7 @@ def to_mesh(
     by_target: dict[int, list[Pose]] = {target: [] for target in document.geometries}
     for pose, source in zip(poses, document.poses, strict=True):
         by_target[source.target].append(pose)
+        source.name = pose.name  # by which what is kept of it finds it again
     buffers = {
         target: _vertices(geometry, tuple(by_target[target]), shared=target == 0)
         for target, geometry in document.geometries.items()
@@ -66,23 +67,18 @@ def to_mesh(
     return replace(mesh, skeleton=_skeleton(document, path, report), kept=keep(document, mesh))
 
 
-def _limit(count: int, limit: int, what: str, where: Location) -> None:
-    if count > limit:
-        raise InputError(f"the mesh has {count:,} {what}, and the limit is {limit:,}", where)
-
-
 def _check_sizes(document: Document, where: Location) -> None:
     if not document.parts:
         raise InputError("the mesh has no submeshes", where)
-    _limit(len(document.parts), doc.MAX_SUBMESHES, "submeshes", where)
+    doc.check_limit(len(document.parts), doc.MAX_SUBMESHES, "submeshes", where)
     vertices = sum(geometry.count for geometry in document.geometries.values())
-    _limit(vertices, doc.MAX_VERTICES, "vertices", where)
+    doc.check_limit(vertices, doc.MAX_VERTICES, "vertices", where)
     triangles = sum(
         len(part.indices) // (3 if part.operation is Operation.TRIANGLE_LIST else 1)
         for part in document.parts
     )
-    _limit(triangles, doc.MAX_TRIANGLES, "triangles", where)
-    _limit(len(document.levels), doc.MAX_LEVELS, "levels of detail", where)
+    doc.check_limit(triangles, doc.MAX_TRIANGLES, "triangles", where)
+    doc.check_limit(len(document.levels), doc.MAX_LEVELS, "levels of detail", where)
 
 
 def _check_geometry(geometry: Geometry, where: Location, report: Report) -> None:
@@ -110,9 +106,9 @@ def _check_geometry(geometry: Geometry, where: Location, report: Report) -> None
 
 def _check_poses(document: Document, where: Location) -> None:
     geometries = document.geometries
-    _limit(len(document.poses), doc.MAX_POSES, "poses", where)
+    doc.check_limit(len(document.poses), doc.MAX_POSES, "poses", where)
     posed = len(document.poses) * sum(geometry.count for geometry in geometries.values())
-    _limit(posed, doc.MAX_POSED_VERTICES, "vertices in all its poses", where)
+    doc.check_limit(posed, doc.MAX_POSED_VERTICES, "vertices in all its poses", where)
     for pose in document.poses:
         geometry = geometries.get(pose.target)
         if geometry is None or (pose.vertices >= geometry.count).any():
@@ -125,8 +121,10 @@ def _check_poses(document: Document, where: Location) -> None:
         if any(number >= len(document.poses) for number, _ in used):
             raise InputError(f"animation '{animation.name}' names a pose that is not there", where)
         values = [animation.seconds, *(key.time for key in keys), *(value for _, value in used)]
-        if not all(map(math.isfinite, values)):
-            raise InputError(f"animation '{animation.name}' has a number that is not finite", where)
+        if not all(abs(value) < _LONGEST for value in values):
+            raise InputError(
+                f"animation '{animation.name}' has a number that is too large, or not finite", where
+            )
 
 
 def _widened(values: Floats, width: int, blank: float) -> Floats:

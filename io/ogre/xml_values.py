@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import quoteattr
@@ -12,9 +13,12 @@ from numpy.typing import NDArray
 
 from ...world.diagnostics import InputError, Location, Report
 from ...world.meshes import Floats, Indices
-from ..files import MAX_TEXT_BYTES
+from ..files import read_bytes
 from ..markup import Element, location, number, parse_xml
 
+MAX_FILE_BYTES = 128 << 20
+MAX_ITEMS = 5_000_000
+_MOST_WARNINGS = 20
 _LARGEST = float(np.finfo(np.float32).max)
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -22,12 +26,7 @@ _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 class XmlFile:
     def __init__(self, path: Path, tag: str) -> None:
         self.path = path
-        if path.is_file() and path.stat().st_size > MAX_TEXT_BYTES:
-            raise InputError(
-                f"the XML is larger than the limit of {MAX_TEXT_BYTES >> 20} MB; "
-                "make it binary with OgreXMLConverter",
-                Location(str(path)),
-            )
+        _check_size(path)
         self.root = parse_xml(path)
         if self.root.tag != tag:
             raise self.error(
@@ -38,9 +37,9 @@ class XmlFile:
         return InputError(message, location(self.path, element))
 
     def warn_of_others(self, parent: Element, known: Sequence[str], report: Report) -> None:
-        for child in parent.iterchildren("*"):
-            if str(child.tag) not in known:
-                report.warn(f"<{child.tag!s}> is unknown and left out", location(self.path, child))
+        others = (child for child in parent.iterchildren("*") if str(child.tag) not in known)
+        for child in islice(others, _MOST_WARNINGS):
+            report.warn(f"<{child.tag!s}> is unknown and left out", location(self.path, child))
 
     def child(self, parent: Element, tag: str) -> Element:
         found = parent.find(tag)
@@ -81,6 +80,17 @@ class XmlFile:
         ):
             values = np.array([self.whole(found, name) for found in elements for name in names])
         return values.astype(np.uint32)
+
+
+def _check_size(path: Path) -> None:
+    """A tag or an attribute takes some 300 bytes once it is parsed, however short it is."""
+    data = read_bytes(path, MAX_FILE_BYTES)
+    if data.count(b"<") - data.count(b"</") + data.count(b"=") > MAX_ITEMS:
+        raise InputError(
+            f"the XML has more than the limit of {MAX_ITEMS:,} tags and attributes; "
+            "make it binary with OgreXMLConverter",
+            Location(str(path)),
+        )
 
 
 def _quickly(elements: Sequence[Element], names: Sequence[str]) -> NDArray[np.float64] | None:

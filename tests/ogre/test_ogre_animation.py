@@ -1,5 +1,7 @@
 """Skeletons and poses. OGRE's converter makes the input and reads the output."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from ogre_reference import (
@@ -97,6 +99,31 @@ def test_a_rig_comes_back_with_its_numbers_names_and_motion(blender, suffix, tmp
     assert mesh.find(".//submeshname").get("name") == "sleeve"
     keys = [table(key, "poseref", ("poseindex", "influence")) for key in mesh.iter("keyframe")]
     assert [{n: v for n, v in key.tolist() if v} for key in keys] == [{0: 1.5}, {1: 0.5}]
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_the_normals_of_poses_last_until_a_shape_key_is_edited(blender, edited, tmp_path):
+    path = write_arm(tmp_path)
+    path.write_text(path.read_text().replace("<poseoffset", '<poseoffset nx="0" ny="1" nz="0"'))
+    obj, _ = import_arm(blender, convert(path))
+    obj.data.shape_keys.key_blocks["Dent"].data[0].co.x += edited
+    blender.ops.worldcue.export_ogre(filepath=str(tmp_path / "out.mesh"))
+    found = [offset.get("ny") for offset in as_ogre_reads(tmp_path / "out.mesh").iter("poseoffset")]
+    assert found == ([None] * 3 if edited else ["1"] * 2)
+
+
+def test_a_blend_with_the_first_stored_format_still_exports_the_same(blender, tmp_path):
+    """It holds the arm with one level of detail, imported with Blender 4.2."""
+    blender.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("stored_1.blend")))
+    blender.ops.worldcue.export_ogre(filepath=str(tmp_path / "out.mesh"))
+    assert skinned_files(tmp_path / "out.mesh", 1.5) == pytest.approx(
+        arm_at_its_last_key(), abs=1e-4
+    )
+    root = as_ogre_reads(tmp_path / "out.mesh")
+    assert root.find(".//lodgenerated").get("value") == "10"
+    assert root.find("skeletonlink").get("name") == "arm.skeleton"
+    assert root.find(".//submeshname").get("name") == "sleeve"
+    assert "diffuse 1 0.5 0.25\n" in (tmp_path / "out.material").read_text()
 
 
 def test_a_morph_becomes_poses_that_move_alike(tmp_path):

@@ -19,6 +19,7 @@ from ogre_reference import (
 
 from worldcue.io import ogre
 from worldcue.io.ogre.binary_reader import read_binary
+from worldcue.io.ogre.skeletons import read_skeleton
 from worldcue.io.options import Options
 from worldcue.io.output import write_files
 from worldcue.world.diagnostics import InputError, OutputError, Report
@@ -48,7 +49,10 @@ def test_a_mesh_cut_anywhere_is_refused(arm):
         ("a.mesh.xml", b"<model/>", "not an OGRE mesh: it starts with <model>"),
         ("a.mesh.xml", b"<mesh/>", "no submeshes"),
         ("a.material", b"%YAML 1.1\n", "outside any block"),
+        ("a.material", b"a" * 5000, "a word is longer than the limit"),
+        ("a.mesh.xml", b"=" * 5_000_001, "limit of 5,000,000 tags and attributes"),
     ],
+    ids=lambda value: str(value[:30]),
 )
 def test_a_file_of_another_program_gets_a_plain_message(name, data, message, tmp_path):
     (tmp_path / name).write_bytes(data)
@@ -87,6 +91,15 @@ def test_a_number_that_is_not_finite_is_refused_both_ways(arm, tmp_path):
     part = Submesh(Vertices(np.full((3, 3), np.nan, np.float32)), np.array([[0, 1, 2]], np.uint32))
     with pytest.raises(OutputError, match="not finite"):
         ogre.mesh_files(Mesh("a", (part,)), tmp_path / "b.mesh", Report(), Options())
+
+
+@pytest.mark.parametrize("value", [np.nan, 3e38])
+def test_a_key_that_blender_could_not_hold_is_refused(arm, value, tmp_path):
+    data = arm.with_suffix(".skeleton").read_bytes()
+    path = tmp_path / "a.skeleton"
+    path.write_bytes(data.replace(struct.pack("<f", 1.5), struct.pack("<f", value), 1))
+    with pytest.raises(InputError, match="'Wave' has a number that is too large, or not finite"):
+        read_skeleton(path, Report())
 
 
 def test_a_count_of_billions_allocates_nothing(arm, tmp_path):

@@ -148,6 +148,17 @@ def test_nodes_that_cannot_be_carried_are_named(blender):
     material.node_tree.links.new(noise.outputs[1], principled(material).inputs["Base Color"])
     read_material(material, report)
     assert "material 'Marble': warning: the nodes that feed Base Color" in said(report)
+    turned = build_material(Material("Tiles", textures=(Texture("a.png", scale=(2, 2)),)))
+    turned.node_tree.nodes["Mapping"].inputs["Rotation"].default_value.z = 1
+    read_material(turned, report)
+    assert "feed the Vector of Image Texture" in said(report)
+
+
+def test_one_image_can_give_both_colour_and_glow(blender):
+    material = build_material(Material("Sign", glow=(1, 1, 1), textures=(Texture("a.png"),)))
+    tree = material.node_tree
+    tree.links.new(tree.nodes.active.outputs[0], principled(material).inputs["Emission Color"])
+    assert [texture.use for texture in read_material(material).textures] == [Use.COLOR, Use.GLOW]
 
 
 def test_a_normal_map_gets_tangents_along_u(blender, tmp_path):

@@ -68,6 +68,12 @@ def test_an_inherited_material_does_not_arrive_empty(read, tmp_path):
     assert [texture.name for texture in found["Wood"].textures] == ["wood.png", "dirt.png"]
 
 
+def test_the_heirs_variable_beats_one_set_deeper_in_its_base(read):
+    base = script("Base", "set $red 0.25", "diffuse $red 0 0")
+    heir = script("Heir : Base").replace("{", "{\nset $red 0.75", 1)
+    assert [material.color[0] for material in read(base + heir).values()] == [0.25, 0.75]
+
+
 def test_a_base_in_a_neighbouring_script_needs_no_import(read, tmp_path):
     put(tmp_path / "other.material", script("Base", "diffuse 0 1 0"))
     assert read("material Leaf : Base {}")["Leaf"].color == (0, 1, 0)
@@ -111,6 +117,7 @@ def test_a_script_as_people_save_it_gives_the_clean_result(read, saved):
         (script("Bad", "diffuse 1"), "needs 3 numbers"),
         (script("Bad", "diffuse $nothing"), "$nothing is not set"),
         (script("Bad", "set $a $a", "diffuse $a"), "made of itself"),
+        (script("Bad", "texture_unit {anim_texture a.png 999999 1}"), "limit of 512 textures"),
         (script("Bad")[:-3], "lacks a closing '}'"),
         (script("Bad") + "}\n", "closes nothing"),
         (script("Bad : Nowhere"), "'Nowhere', which this inherits from, is not found"),
@@ -170,6 +177,14 @@ def test_a_root_lets_a_mesh_find_scripts_in_other_folders(tmp_path):
     (tmp_path / "models" / "arm.material").rename(put(tmp_path / "scripts" / "all.material", ""))
     assert mesh_in(path).materials[0].missing
     assert mesh_in(path, root=tmp_path).materials[0].color == (1, 0.5, 0.25)
+
+
+def test_a_root_elsewhere_does_not_hide_the_script_beside_the_mesh(tmp_path):
+    image = put(tmp_path / "textures" / "skin.png", PIXEL)
+    (tmp_path / "models").mkdir()
+    path = write_arm(tmp_path / "models")
+    put(path.with_name("arm.material"), script("Skin", unit("skin.png")))
+    assert mesh_in(path, root=image.parent).materials[0].texture().file == image
 
 
 def test_scale_and_scroll_move_the_image_as_in_ogre(read):
