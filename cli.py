@@ -4,12 +4,12 @@ import json
 import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from .io.formats import format_of, write_world
 from .io.options import Options
@@ -21,6 +21,9 @@ from .world.receivers import runnable
 if TYPE_CHECKING:
     from .engine.engine import Engine
     from .engine.trace import TraceEntry
+
+_Listener: TypeAlias = Callable[["TraceEntry"], None] | None
+_Start: TypeAlias = Callable[[_Listener, bool], "Engine"]
 
 
 def _seconds(text: str) -> float:
@@ -75,41 +78,50 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1 if report.errors else 0
 
 
-@dataclass(frozen=True)
-class _Opened:
-    world: World
-    in_blender: bool = False
-
-
 @contextmanager
-def _open(call: Namespace, report: Report, for_play: bool = False) -> Iterator[_Opened]:
-    from .io.loading import load_world
-
+def _opened(call: Namespace, report: Report) -> Iterator[tuple[World, _Start]]:
+    """The checked world, and what starts a run of it."""
     if call.world.suffix.lower() != ".blend":
-        yield _Opened(load_world(call.world, report, Options(root=call.root)))
+        from .io.loading import load_world
+
+        world = load_world(call.world, report, Options(root=call.root))
+        yield world, partial(_start, world)
         return
     if "bpy" not in sys.modules and find_spec("bpy") is None:
         message = "a .blend needs Blender: use `blender --command worldcue ...`"
         raise InputError(message, Location(str(call.world)))
-    from .blendfiles import opened
+    import bpy
 
-    with opened(call.world, report, for_play) as world:
-        yield _Opened(world, in_blender=True)
+    from .blendfiles import opened
+    from .scene.session import Session
+    from .scene.transfer import read_scene
+
+    with opened(call.world):
+        if call.function is _convert:
+            yield read_scene(bpy.context, report), partial(_start, World())
+        else:
+            with Session(bpy.context, report) as session:
+                yield session.world, session.start
+
+
+def _start(world: World, listener: _Listener, trust: bool) -> "Engine":
+    from .engine.engine import Engine
+
+    return Engine(world, listener, trust)
 
 
 def _check(call: Namespace, report: Report) -> None:
-    with _open(call, report, for_play=True):
+    with _opened(call, report):
         pass
 
 
 def _convert(call: Namespace, report: Report) -> None:
     format_of(call.out)
-    with _open(call, report) as opened:
-        write_world(opened.world, call.out, report, Options(strict=call.strict))
+    with _opened(call, report) as (world, _):
+        write_world(world, call.out, report, Options(strict=call.strict))
 
 
 def _run(call: Namespace, report: Report) -> None:
-    from .engine.engine import Engine
     from .io.inputs import read_inputs
     from .io.loading import warn_of_untrusted
 
@@ -118,29 +130,16 @@ def _run(call: Namespace, report: Report) -> None:
     def trace(entry: "TraceEntry") -> None:
         print(entry.to_json()) if call.trace == "-" else lines.append(entry.to_json() + "\n")
 
-    with _open(call, report, for_play=True) as opened:
-        world = runnable(opened.world, report)
+    with _opened(call, report) as (world, start):
+        world = runnable(world, report)
         inputs = read_inputs(call.input, world, report) if call.input else []
         if not call.trust:
             warn_of_untrusted(world, "pass --trust", report)
-        engine = Engine(world, trace if call.trace else None, call.trust)
-        with _animation(engine, opened):
-            engine.run(call.until, inputs)
-            engine.finish()
+        engine = start(trace if call.trace else None, call.trust)
+        engine.run(call.until, inputs)
+        engine.finish()
     poses = json.dumps({name: m.ravel().tolist() for name, m in engine.poses().items()}) + "\n"
     if call.poses == "-":
         print(poses, end="")
     wanted = ((call.trace, "".join(lines)), (call.poses, poses))
     write_files({Path(name): text.encode() for name, text in wanted if name not in (None, "-")})
-
-
-@contextmanager
-def _animation(engine: "Engine", opened: _Opened) -> Iterator[None]:
-    """In a .blend, Blender's own animation runs along."""
-    if opened.in_blender:
-        from .blendfiles import animated
-
-        with animated(engine):
-            yield
-    else:
-        yield

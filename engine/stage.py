@@ -65,6 +65,7 @@ class Stage:
         self.pitch = 0.0
         self.restyled: set[int] = set()  # for whoever shows the run to empty
         self.looks: dict[int, Look] = {}
+        self.first_look: Callable[[int], Look] = lambda node: Look.of(self.graph.nodes[node])
         self.reset()
 
     def reset(self) -> None:
@@ -94,7 +95,7 @@ class Stage:
 
     def look(self, node: int) -> Look:
         if node not in self.looks:
-            self.looks[node] = Look.of(self.graph.nodes[node])
+            self.looks[node] = self.first_look(node)
         return self.looks[node]
 
     @property

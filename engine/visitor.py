@@ -89,8 +89,9 @@ class Walker:
     Its result goes into the run as ordinary input, so a recorded walk replays without it.
     """
 
-    def __init__(self, stage: Stage, home: Stand) -> None:
-        self.stage, self.home = stage, home
+    def __init__(self, stage: Stage, home: Stand, floor: float = -math.inf) -> None:
+        """`floor` is a height at which it can stand even where nothing is."""
+        self.stage, self.home, self._lowest = stage, home, floor + EYE_HEIGHT
         self.yaw, self.pitch = home.yaw or 0.0, home.pitch
         self._legs = Legs()
         self._rise = 0.0
@@ -119,8 +120,9 @@ class Walker:
         wish = tf.scaled(velocity, 1 / TICKS_PER_SECOND)
         simulation = self.stage.dynamics.start()
         moved, grounded = self._legs.walk(simulation, eye, wish, graph.subtree(graph.avatar))
-        self._grounded = grounded and self._rise <= 0
-        return self._stand(tf.add(eye, moved))
+        x, y, z = tf.add(eye, moved)
+        self._grounded = (grounded or z <= self._lowest) and self._rise <= 0
+        return self._stand((x, y, max(z, self._lowest)))
 
     def _stand(self, eye: Vec3) -> Stand:
         """Rounded as an input file holds it."""

@@ -50,6 +50,7 @@ def _field_properties(name: str, slot: Slot, default: Any) -> Iterator[tuple[str
     limits = {key: value for key, value in limits.items() if value is not None}
     if slot.form is Form.NODE:
         yield f"{name}_is_avatar", _props.BoolProperty(name="Avatar", update=_edited, options=set())
+        common.update(update=_object_picked)
         yield name, _props.PointerProperty(type=bpy.types.Object, **common)
     elif slot.form is Form.NAME:
         common.update(name="Object", description="The object that has it", update=_object_picked)
@@ -113,6 +114,8 @@ class WorldcueItem(PropertyGroup):
     )
     above: props.StringProperty()  # comments, a line each
     beside: props.StringProperty(name="Comment")
+    # Its object's transform channels, from which "End Here" measures a motion.
+    start: props.FloatVectorProperty(size=17)
     terms: props.CollectionProperty(type=WorldcueTerm)
 
 

@@ -25,6 +25,7 @@ class Logic:
     declarations: tuple[Declaration, ...] = ()
     resources: dict[str, Resource] = field(default_factory=dict)
     clips: dict[str, Action] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)  # of files, as stored: "//door.wav"
     # What stops a run. An export that carries no logic need not mind.
     problems: Report = field(default_factory=Report)
     items: dict[Location, ItemRef] = field(default_factory=dict)
@@ -119,7 +120,7 @@ class _Reader:
         library = row.id_data.library if row.id_data else None
         file = Path(bpy.path.abspath(path, library=library))
         resource = file_resource(kind_of(row), file, self.remarks, self.where)
-        self.logic.resources[str(file)] = resource
+        self.logic.resources[str(file)], self.logic.spellings[str(file)] = resource, path
         return str(file)
 
 

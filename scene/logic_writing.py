@@ -29,6 +29,11 @@ def store_logic(
     sensors = [(sensor, obj) for node, obj in carriers for sensor in node.sensors]
     writer = LogicWriter(objects, world.resources, lambda: holder(collection))
     writer.store([*sensors, *((found, None) for found in world.declarations)], report)
+    note_media_root(world, collection)
+
+
+def note_media_root(world: World, collection: Collection) -> None:
+    """Remember the folder at which the addresses of the world's receivers start."""
     for found in world.declarations:
         if isinstance(receiver := found.term, Receiver) and not stored(collection).model.root:
             stored(collection).model.root = _media_root(receiver, world.script(receiver))

@@ -3,10 +3,10 @@
 from typing import Any, cast
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from . import asset_properties, logic_properties, node_properties
+from . import asset_properties, logic_properties, node_properties, run_properties, selection, scenegraph_properties
 
 
 class WorldcueObject(PropertyGroup):
@@ -14,6 +14,7 @@ class WorldcueObject(PropertyGroup):
     logic: CollectionProperty(type=logic_properties.WorldcueItem)
     is_holder: BoolProperty(options={"HIDDEN"})  # an Empty that exists only to hold logic
     node: PointerProperty(type=node_properties.WorldcueNode)
+    instance: PointerProperty(type=scenegraph_properties.WorldcueInstance)
 
 
 class WorldcueCollection(PropertyGroup):
@@ -21,6 +22,13 @@ class WorldcueCollection(PropertyGroup):
 
 
 class WorldcueScene(PropertyGroup):
+    # Of the logic as text: what stands before its first line and after its last.
+    opening_comments: StringProperty(options={"HIDDEN"})
+    closing_comments: StringProperty(options={"HIDDEN"})
+    text: PointerProperty(type=bpy.types.Text)
+    text_digest: StringProperty(options={"HIDDEN"})  # of the logic when the text last agreed
+    play: PointerProperty(type=run_properties.WorldcuePlay)
+    bake: CollectionProperty(type=run_properties.WorldcueBakeRecord)
     version: IntProperty(options={"HIDDEN"})
 
 
@@ -28,6 +36,9 @@ CLASSES = (
     *asset_properties.CLASSES,
     *logic_properties.CLASSES,
     *node_properties.CLASSES,
+    *scenegraph_properties.CLASSES,
+    *run_properties.CLASSES,
+    *selection.CLASSES,
     WorldcueObject,
     WorldcueCollection,
     WorldcueScene,
@@ -36,6 +47,7 @@ _GROUPS: dict[Any, type[PropertyGroup]] = {
     bpy.types.Object: WorldcueObject,
     bpy.types.Collection: WorldcueCollection,
     bpy.types.Scene: WorldcueScene,
+    bpy.types.WindowManager: selection.WorldcueInterface,
     bpy.types.Mesh: asset_properties.WorldcueMesh,
     bpy.types.Material: asset_properties.WorldcueMaterial,
 }

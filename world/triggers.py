@@ -47,7 +47,7 @@ class Startup(Event):
 class Enter(Event):
     """The avatar enters a sensor's box, or a detector's objects come near or begin to touch"""
 
-    phrase = "{target} is entered"
+    phrase = "something enters {target}"
     target: Zone = ""
 
 
@@ -55,7 +55,7 @@ class Enter(Event):
 class Exit(Event):
     """The avatar leaves a sensor's box, or a detector's objects part"""
 
-    phrase = "{target} is left"
+    phrase = "something leaves {target}"
     target: Zone = ""
 
 

@@ -1,0 +1,159 @@
+"""Adds, removes, copies and reorders sensors, actions, rules and the rest."""
+
+from typing import Any
+
+from bpy import props
+from bpy.types import Context, Event
+
+from ..scene import authoring, end_poses, inventory, recipes
+from ..scene.checking import unreal_logic
+from ..scene.realizing import make_real
+from ..scene.runs import RUNS
+from ..scene.selection import SECTIONS, activate, section_items
+from ..world.diagnostics import InputError, Report
+from ..world.terms import KINDS, Term, kinds_of
+from .addressing import AddressesItem
+from .reporting import ReportingOperator
+
+_kept: dict[object, list[Any]] = {}  # Blender does not copy the strings of an enum's items
+
+
+def kept_items(key: object, items: list[Any]) -> list[Any]:
+    if _kept.get(key) != items:
+        _kept[key] = items
+    return _kept[key]
+
+
+def kind_items(kinds: list[type[Term]]) -> list[Any]:
+    items = [(kind.__name__, kind.label, kind.__doc__ or "") for kind in kinds]
+    return kept_items(tuple(kinds), items)
+
+
+class EditOperator(ReportingOperator):
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.scene is not None and RUNS.playing is None
+
+    def execute(self, context: Context) -> set[Any]:
+        inventory.invalidate()  # a script gives Blender no chance to say what it has changed
+        result = super().execute(context)
+        inventory.invalidate()
+        for area in context.screen.areas if context.screen else ():
+            area.tag_redraw()
+        return result
+
+
+class Searches:
+    """Offers its `bl_property` in a search box."""
+
+    def invoke(self: Any, context: Any, event: Event) -> set[Any]:
+        if self.properties.is_property_set(self.bl_property):
+            return set(self.execute(context))
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+
+def _addable(operator: Any, _context: Context) -> list[Any]:
+    families = SECTIONS.get(operator.section) or [f for found in SECTIONS.values() for f in found]
+    return kind_items(kinds_of(*families))
+
+
+class AddItem(Searches, EditOperator):
+    """Add one for the active object. A new rule joins the active sensor and action"""
+
+    bl_idname, bl_label, bl_property = "worldcue.add_item", "Add", "kind"
+
+    section: props.StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    kind: props.EnumProperty(name="Kind", items=_addable, options={"SKIP_SAVE"})
+
+    def run(self, context: Context, report: Report) -> None:
+        activate(context, authoring.add_item(context, KINDS[self.kind]))
+
+
+class RemoveItem(AddressesItem, EditOperator):
+    """Remove the active item"""
+
+    bl_idname, bl_label = "worldcue.remove_item", "Remove"
+
+    def run(self, context: Context, report: Report) -> None:
+        self.item(context).remove()
+
+
+class DuplicateItem(AddressesItem, EditOperator):
+    """Make a copy of the active item"""
+
+    bl_idname, bl_label = "worldcue.duplicate_item", "Duplicate"
+
+    def run(self, context: Any, report: Report) -> None:
+        activate(context, authoring.duplicate_item(context.scene, self.item(context)))
+
+
+class MoveItem(AddressesItem, EditOperator):
+    """Move the active item in its list. Rules hear an event in this order"""
+
+    bl_idname, bl_label = "worldcue.move_item", "Move"
+
+    step: props.IntProperty(default=1, options={"HIDDEN"})
+
+    def run(self, context: Any, report: Report) -> None:
+        ref, items = self.item(context), section_items(context, self.section)
+        if 0 <= (place := items.index(ref) + self.step) < len(items):
+            authoring.swap_items(context.scene, ref, items[place])
+            activate(context, ref)
+
+
+class TakeStart(AddressesItem, EditOperator):
+    """Remember where the object is now as this motion's start"""
+
+    bl_idname, bl_label = "worldcue.take_start", "Start Here"
+
+    def run(self, context: Context, report: Report) -> None:
+        end_poses.take_start(self.item(context))
+
+
+class TakeEnd(AddressesItem, EditOperator):
+    """Take the end pose from where the object is now, and put the object back at its start"""
+
+    bl_idname, bl_label = "worldcue.take_end", "End Here"
+
+    def run(self, context: Context, report: Report) -> None:
+        end_poses.take_end(self.item(context))
+
+
+class AddRecipe(EditOperator):
+    """Give each selected object ready-made logic"""
+
+    bl_idname, bl_label = "worldcue.add_recipe", "Add Recipe"
+    bl_options = {"UNDO"}
+
+    recipe: props.EnumProperty(
+        name="Recipe",
+        items=[(key, found.label, found.tip) for key, found in recipes.RECIPES.items()],
+    )
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return f"For each selected object: {recipes.RECIPES[properties.recipe].tip.lower()}"
+
+    def run(self, context: Context, report: Report) -> None:
+        if not context.selected_objects:
+            raise InputError("select an object first")
+        for ref in recipes.cook(context, self.recipe, report):
+            activate(context, ref)
+
+
+class MakeReal(EditOperator):
+    """Give each linked or instanced collection with logic objects of its own in this scene"""
+
+    bl_idname, bl_label = "worldcue.make_real", "Make Real"
+
+    def run(self, context: Any, report: Report) -> None:
+        if not unreal_logic(context.scene):
+            raise InputError("no linked or instanced collection has logic")
+        make_real(context)
+
+
+CLASSES = (AddItem, RemoveItem, DuplicateItem, MoveItem, TakeStart, TakeEnd, AddRecipe, MakeReal)
+register, unregister = inventory.register, inventory.unregister

@@ -1,0 +1,178 @@
+"""Edits inside an item: triggers, controls, members, names and expressions."""
+
+from typing import Any
+
+from bpy import props
+from bpy.types import Context, Event
+
+from ..scene.authoring import usual_verb
+from ..scene.editing import Editor, fresh, rehome
+from ..scene.inventory import inventory
+from ..scene.selection import activate, active_item
+from ..scene.wording import field_text, suggestions
+from ..world import triggers
+from ..world.actions import Use
+from ..world.diagnostics import InputError, Report, WorldcueError
+from ..world.rules import Control, Verb
+from ..world.terms import KINDS, kinds_of, slots
+from .addressing import AddressesItem
+from .items import EditOperator, Searches, kept_items, kind_items
+
+_PASSING = {"HIDDEN", "SKIP_SAVE"}
+
+
+class TermOperator(EditOperator):
+    """Subclasses implement `edit`. The item then moves to the object that it now concerns."""
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        raise NotImplementedError
+
+    def run(self: Any, context: Any, report: Report) -> None:
+        editor = Editor(self.item(context))
+        self.edit(context, editor, report)
+        activate(context, rehome(editor.ref, list(context.scene.objects)))
+
+
+def _editor(operator: Any, context: Context) -> Editor | None:
+    """For a list of choices, which Blender may ask for at any time."""
+    ref = active_item(context, operator.section) if context else None
+    return Editor(ref) if ref and operator.index < len(ref.get().terms) else None
+
+
+def _alternatives(operator: Any, context: Context) -> list[Any]:
+    editor = _editor(operator, context)
+    return kind_items(editor.accepted(operator.index) if editor and operator.index else [])
+
+
+class ChangeKind(Searches, AddressesItem, TermOperator):
+    """Choose what this is"""
+
+    bl_idname, bl_label, bl_property = "worldcue.change_kind", "Change", "kind"
+
+    kind: props.EnumProperty(name="Kind", items=_alternatives, options={"SKIP_SAVE"})
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        editor.change_kind(self.index, KINDS[self.kind])
+
+
+class Combine(Searches, AddressesItem, TermOperator):
+    """Combine this trigger with another, or count it"""
+
+    bl_idname, bl_label, bl_property = "worldcue.combine", "Combine", "kind"
+
+    kind: props.EnumProperty(
+        name="Operator",
+        items=kind_items(kinds_of(triggers.Pair, triggers.Counted)),
+        options={"SKIP_SAVE"},
+    )
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        editor.wrap(self.index, KINDS[self.kind])
+
+
+class AddPart(AddressesItem, TermOperator):
+    """Add one more"""
+
+    bl_idname, bl_label = "worldcue.add_part", "Add"
+
+    field: props.StringProperty(options=_PASSING)
+    kind: props.StringProperty(options=_PASSING)
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        editor.add_part(self.index, self.field, fresh(KINDS[self.kind], editor.handles, None))
+
+
+class RemovePart(AddressesItem, TermOperator):
+    """Remove this part"""
+
+    bl_idname, bl_label = "worldcue.remove_part", "Remove"
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        editor.remove_part(self.index)
+
+
+class MovePart(AddressesItem, TermOperator):
+    """Move this part up"""
+
+    bl_idname, bl_label = "worldcue.move_part", "Move Up"
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        editor.move_part(self.index, -1)
+
+
+def _names(operator: Any, context: Any) -> list[Any]:
+    editor = _editor(operator, context)
+    slot = slots(editor.term(operator.index)).get("target") if editor else None
+    if slot is None:
+        return []
+    found = inventory(context.scene)
+    items = [
+        (name, f"{name}  ({ref.owner.name})", found.kinds[ref].label)
+        for ref, name in found.logic.names.items()
+        if name and issubclass(found.kinds[ref], slot.accepts)
+    ]
+    return kept_items("names", items)
+
+
+class PickName(Searches, AddressesItem, TermOperator):
+    """Choose among those that fit here"""
+
+    bl_idname, bl_label, bl_property = "worldcue.pick_name", "Choose", "choice"
+
+    choice: props.EnumProperty(name="Name", items=_names, options={"SKIP_SAVE"})
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        found = inventory(context.scene)
+        ref = found.refs.get(self.choice)
+        if ref is None:
+            raise InputError("there is nothing to choose yet; add it in its own list first")
+        was_empty = not editor.term(self.index).target
+        editor.set_field(self.index, "target", editor.handles.of(ref))
+        above = editor.term(self.index - 1)
+        if was_empty and isinstance(above, Control) and isinstance(above.action, Use):
+            verb = usual_verb(found.kinds[ref]) if above.verb is Verb.PLAY else above.verb
+            editor.set_field(self.index - 1, "verb", verb)
+
+
+def _complete(operator: Any, context: Any, text: str) -> list[str]:
+    return [] if operator.field == "message" else suggestions(context, text)
+
+
+class EditExpression(AddressesItem, TermOperator):
+    """Type it, or pick from the variables and tests that are offered"""
+
+    bl_idname, bl_label = "worldcue.edit_expression", "Edit"
+
+    field: props.StringProperty(options=_PASSING)
+    text: props.StringProperty(
+        name="Text", search=_complete, search_options={"SUGGESTION"}, options={"SKIP_SAVE"}
+    )
+
+    def invoke(self, context: Any, event: Event) -> Any:
+        self.text = field_text(context.scene, self.item(context), self.index, self.field)
+        return context.window_manager.invoke_props_dialog(self, width=420)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(self, "text", text="")
+        try:
+            self.parsed(context, Editor(self.item(context)), Report())
+        except WorldcueError as error:
+            layout.label(text=error.diagnostics[0].message, icon="ERROR")
+        else:
+            example = "Score: {score}" if self.field == "message" else "score >= 3 And time < 60"
+            layout.label(text=f"For example: {example}")
+
+    def parsed(self, context: Any, editor: Editor, report: Report) -> Any:
+        from ..scene.texts import parse_field
+
+        slot = slots(editor.term(self.index))[self.field]
+        value = parse_field(context.scene, editor, self.text, slot, report)
+        report.raise_errors()
+        return value
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        editor.set_field(self.index, self.field, self.parsed(context, editor, report))
+
+
+CLASSES = (ChangeKind, Combine, AddPart, RemovePart, MovePart, PickName, EditExpression)

@@ -1,0 +1,65 @@
+"""What Worldcue's panels share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import blf
+from bpy.types import Panel
+
+from ..world.diagnostics import Diagnostic, Severity
+
+_MARGINS = 62  # of a panel, a box in it and the sidebar's tabs, in pixels at scale 1
+_ICON = 22
+
+
+class Sidebar(Panel):
+    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Worldcue"
+
+
+def wrap(text: str, width: float, size: float) -> list[str]:
+    """Lines that fit a width in pixels, at a font size."""
+    blf.size(0, size)
+    lines = [""]
+    for word in text.split():
+        if lines[-1] and blf.dimensions(0, f"{lines[-1]} {word}")[0] > width:
+            lines.append(word)
+        else:
+            lines[-1] = f"{lines[-1]} {word}".lstrip()
+    return lines
+
+
+def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:
+    """Blender's labels do not wrap."""
+    scale = context.preferences.system.ui_scale or 1.0
+    width = context.region.width - (_MARGINS + (icon != "NONE") * _ICON) * scale
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    size = context.preferences.ui_styles[0].widget.points * scale
+    for number, line in enumerate(wrap(text, width, size)):
+        column.label(
+            text=line, translate=False, icon="BLANK1" if number and icon != "NONE" else icon
+        )
+
+
+def problem_icon(problems: Iterable[Diagnostic]) -> str:
+    return "CANCEL" if any(found.severity is Severity.ERROR for found in problems) else "ERROR"
+
+
+def draw_problems(
+    context: Any, layout: Any, problems: Iterable[Diagnostic], placed: bool = False
+) -> None:
+    for found in problems:
+        column = layout.column()
+        column.alert = found.severity is Severity.ERROR
+        message = found.message[0].upper() + found.message[1:]
+        text = f"{found.where}: {found.message}" if placed and str(found.where) else message
+        paragraph(context, column, text, problem_icon([found]))
+
+
+def button(
+    layout: Any, operator: str, text: str | None = None, icon: str = "NONE", **given: Any
+) -> None:
+    labels = {} if text is None else {"text": text}
+    properties = layout.operator(f"worldcue.{operator}", icon=icon, **labels)
+    for name, value in given.items():
+        setattr(properties, name, value)

@@ -1,0 +1,84 @@
+"""Draws sensors, causes and effects, paths, joints and collision shapes while the tab is open."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ..scene import outlines
+from ..scene.inventory import change_count, inventory
+from ..scene.runs import RUNS
+from ..scene.selection import interface
+from ..world.transforms import Array, transform_points
+from .drawing import Sidebar
+
+_LAYERS = {
+    "show_sensors": (outlines.sensor_boxes, (0.2, 0.8, 1.0, 0.9)),
+    "show_links": (outlines.links, (1.0, 0.8, 0.2, 0.8)),
+    "show_paths": (outlines.paths, (0.4, 1.0, 0.4, 0.9)),
+    "show_joints": (outlines.joints, (1.0, 0.4, 0.9, 0.9)),
+}
+_SHAPE_COLOR = (1.0, 0.3, 0.25, 0.7)
+_MOST_SELECTED = 200
+
+
+class _State:
+    handler: object = None
+    key: object = None
+    batches: list[tuple[Any, tuple[float, ...]]] = []
+
+
+def _shapes(context: Any) -> Iterator[Array]:
+    chosen = {part for obj in context.selected_objects for part in (obj, *obj.children_recursive)}
+    for obj in list(chosen)[:_MOST_SELECTED]:
+        yield transform_points(np.array(obj.matrix_world), outlines.collision_shapes(context, obj))
+
+
+def _batches(context: Any, shader: Any) -> Iterator[tuple[Any, tuple[float, ...]]]:
+    found, switches = inventory(context.scene), interface(context)
+    layers: list[tuple[Iterable[Array], tuple[float, ...]]] = [
+        (lines(found), color) for name, (lines, color) in _LAYERS.items() if getattr(switches, name)
+    ]
+    layers += [(_shapes(context), _SHAPE_COLOR)] if switches.show_shapes else []
+    for lines, color in layers:
+        points: Any = np.vstack([np.zeros((0, 3)), *lines]).astype(np.float32)
+        if len(points):
+            yield batch_for_shader(shader, "LINES", {"pos": points}), color
+
+
+def _is_wanted(context: Any) -> bool:
+    space = context.space_data
+    if RUNS.playing is not None or not (space.overlay.show_overlays and space.show_region_ui):
+        return False
+    sidebar = next(region for region in context.area.regions if region.type == "UI")
+    return bool(sidebar.active_panel_category == Sidebar.bl_category)
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    if not _is_wanted(context):
+        return
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    switches = [getattr(interface(context), name) for name in (*_LAYERS, "show_shapes")]
+    key = (change_count(), context.scene.name, context.scene.frame_current, switches)
+    if key != _State.key:
+        _State.key, _State.batches = key, list(_batches(context, shader))
+    gpu.state.blend_set("ALPHA")
+    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+    shader.uniform_float("lineWidth", 1.5 * context.preferences.system.ui_scale)
+    for batch, color in _State.batches:
+        shader.uniform_float("color", color)
+        batch.draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def register() -> None:
+    _State.handler = bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW")
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_State.handler, "WINDOW")
+    _State.key, _State.batches = None, []

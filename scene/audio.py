@@ -1,0 +1,71 @@
+"""Plays a run's sounds at their nodes, through Blender's own audio library."""
+
+from contextlib import suppress
+from typing import Any
+
+import aud
+from mathutils import Matrix
+
+from ..engine.engine import Engine
+from ..engine.runs import Playable
+from ..world.expressions import State
+from ..world.inputs import TICKS_PER_SECOND
+from ..world.sensors import Sound
+
+_aud: Any = aud  # its stubs lack most arguments
+
+
+class Speakers:
+    """The engine keeps the time of each sound; this only makes the noise agree with it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.handles: dict[Playable, tuple[object, Any]] = {}  # with the run that each is of
+        self._device: Any = None
+
+    def update(self, listener: Matrix, speed: float) -> None:
+        """A speed of 0 is a pause."""
+        for action, node in self.engine.cast.sounds:
+            # A file that cannot be played was warned of, and a device may have no 3D sound.
+            with suppress(_aud.error):
+                self._update_sound(action, node, speed)
+        if self.handles:
+            with suppress(_aud.error):
+                self._device.listener_location = listener.translation
+                self._device.listener_orientation = listener.to_quaternion()
+
+    def _update_sound(self, action: Playable, node: int, speed: float) -> None:
+        run, handle = self.handles.get(action, (None, None))
+        sounding = action.state in (State.RUNNING, State.PAUSED) and not action.backward
+        if handle is not None and (run is not action.run or not sounding):
+            del self.handles[action]
+            if action.state is not State.FINISHED:  # else let its last few samples ring out
+                handle.stop()
+            handle = None
+        if sounding and (handle := handle or self._begin(action)) is not None:
+            if action.state is State.RUNNING and speed:
+                handle.resume()
+                handle.pitch = speed
+            else:
+                handle.pause()
+            handle.location = self.engine.stage.graph.position(node)
+
+    def _begin(self, action: Playable) -> Any:
+        term, run = action.term, action.run
+        assert isinstance(term, Sound) and run is not None
+        resource = self.engine.stage.world.resources.get(term.file)
+        if resource is None or not run.period:
+            return None
+        self._device = self._device or _aud.Device()
+        # Only a sound of one channel can come from a place.
+        handle = self._device.play(_aud.Sound(str(resource.file)).rechannel(1))
+        self.handles[action] = (run, handle)
+        handle.loop_count, handle.volume = -1 if term.loop else 0, term.volume
+        handle.position = run.elapsed % run.period / TICKS_PER_SECOND
+        handle.relative, handle.distance_reference = False, max(term.reach, 0.01)
+        return handle
+
+    def stop(self) -> None:
+        for _, handle in self.handles.values():
+            handle.stop()
+        self.handles.clear()

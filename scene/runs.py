@@ -1,0 +1,81 @@
+"""The run that is playing, and what is left of the last one. None of it is saved in the .blend."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+if TYPE_CHECKING:
+    from .playing import Playing
+
+LOG_LENGTH = 500
+
+
+@dataclass
+class LogLine:
+    time: float
+    text: str
+    is_control: bool = False
+    count: int = 1
+
+
+@dataclass
+class Record:
+    """Holds names and no Blender data, which undo would pull from under it."""
+
+    log: deque[LogLine] = field(default_factory=lambda: deque(maxlen=LOG_LENGTH))
+    states: dict[tuple[str, str], str] = field(default_factory=dict)  # by a rule's object and id
+    inputs: str = ""
+    seconds: float = 0.0
+    error: str = ""
+
+
+class _Runs:
+    playing: "Playing | None" = None
+    last: Record | None = None
+    on_leaving: Callable[[], None] | None = None  # what the modal operator must still give back
+
+
+RUNS = _Runs()
+# Anything that would store the played state, or take the scene away under it.
+_INTERRUPTIONS = ("save_pre", "undo_pre", "redo_pre", "load_pre")
+
+
+def leave() -> None:
+    give_back, RUNS.on_leaving = RUNS.on_leaving, None
+    if give_back is not None:
+        give_back()
+
+
+def stop() -> None:
+    playing, RUNS.playing = RUNS.playing, None
+    if playing is not None:
+        playing.stop()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _interrupt(*_arguments: Any) -> None:
+    stop()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _forget(*_arguments: Any) -> None:
+    RUNS.last = None
+
+
+def register() -> None:
+    for name in _INTERRUPTIONS:
+        getattr(bpy.app.handlers, name).append(_interrupt)
+    bpy.app.handlers.load_post.append(_forget)
+
+
+def unregister() -> None:
+    stop()
+    leave()
+    RUNS.last = None
+    for name in _INTERRUPTIONS:
+        getattr(bpy.app.handlers, name).remove(_interrupt)
+    bpy.app.handlers.load_post.remove(_forget)

@@ -1,0 +1,120 @@
+"""One run of a Blender scene. Play, bake and the command line all go through it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any
+
+import bpy
+from bpy.types import Context
+
+from ..engine.engine import Engine
+from ..engine.trace import TraceEntry
+from ..io.loading import warn_of_untrusted
+from ..world.diagnostics import Report
+from ..world.model import World
+from ..world.receivers import runnable
+from .animation import Clips, Lookout, Timeline
+from .bakes import suspend_bake
+from .checking import check_scene
+from .dressing import Dresser
+from .journal import Journal
+from .logic import Logic, read_logic
+from .posing import Poser
+from .transfer import read_scene
+
+
+def is_trusted() -> bool:
+    """Blender's own setting for scripts in a .blend, or the user's answer to its question."""
+    preferences = bpy.context.preferences
+    assert preferences is not None
+    return preferences.filepaths.use_scripts_auto_execute and not bpy.app.autoexec_fail
+
+
+@dataclass(frozen=True)
+class _Parts:
+    poser: Poser
+    dresser: Dresser
+    clips: Clips
+    lookout: Lookout
+
+
+class Session:
+    """Reads and checks the scene. Whatever happens after that, `stop` puts everything back."""
+
+    def __init__(self, context: Context, report: Report) -> None:
+        assert context.scene is not None and context.view_layer is not None
+        self.scene, self.view_layer, self.report = context.scene, context.view_layer, report
+        self.journal = Journal()
+        self.timeline: Timeline | None = None
+        try:
+            suspend_bake(self.scene, self.journal)
+            self.journal.note_animated()
+            if self.scene.rigidbody_world is not None:
+                self.journal.set(self.scene, "rigidbody_world.enabled", False)
+            self.logic: Logic = read_logic(self.scene, list(self.scene.objects), report)
+            world = read_scene(context, report, for_play=True, logic=self.logic)
+            check_scene(self.scene, self.logic, report, world)
+            self.world: World = runnable(world, report)
+            report.raise_errors()
+        except BaseException:
+            self.stop()
+            raise
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.stop()
+
+    def start(
+        self,
+        listener: Callable[[TraceEntry], None] | None = None,
+        trust: bool | None = None,
+        walking: bool = False,
+    ) -> Engine:
+        if trust is None and not (trust := is_trusted()):
+            warn_of_untrusted(self.world, "turn on Auto Run Python Scripts", self.report)
+        self.engine = Engine(self.world, listener, bool(trust))
+        stage, journal = self.engine.stage, self.journal
+        by_name = {obj.name: obj for obj in self.scene.objects}
+        self.objects: list[Any] = [by_name.get(node.name) for node in stage.graph.nodes]
+        self.objects[stage.graph.avatar] = None
+        self.timeline = Timeline(self.scene, self.view_layer)
+        clips = Clips(stage, self.objects, self.logic.clips, journal)
+        self._parts = _Parts(
+            Poser(stage.graph, self.objects, journal),
+            Dresser(stage, self.objects, journal, self.view_layer),
+            clips,
+            Lookout(stage, self.objects, clips.nodes, walking),
+        )
+        if self._parts.lookout.driven or self._parts.lookout.deforming:
+            self.engine.animate = self._animate
+        return self.engine
+
+    def write(self) -> None:
+        """Set the properties that show the run as it is now."""
+        self._parts.clips.write()
+        self._parts.poser.write()
+        self._parts.dresser.write()
+
+    def show(self) -> None:
+        """Write, and have Blender work out the result."""
+        assert self.timeline is not None
+        self.write()
+        self.timeline.show(self.engine.stage.clock)
+
+    def _animate(self) -> None:
+        self.show()
+        self._parts.lookout.read(self.view_layer, is_first=not self.engine.stage.clock)
+
+    def stop(self) -> None:
+        try:
+            if self.timeline is not None:
+                self.timeline.rewind()
+        finally:
+            self.timeline = None
+            self.journal.restore()
+        self.view_layer.update()

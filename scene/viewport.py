@@ -1,0 +1,111 @@
+"""The 3D view during Play: looking through it, and finding what is under the pointer."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Matrix, Vector
+
+from ..engine.zones import VIEW_ASPECT
+from ..world.inputs import Stand
+from ..world.nodes import Role
+from .session import Session
+
+_VIEW = ("view_perspective", "view_distance", "view_location", "view_rotation")
+_SENSOR_WIDTH = 72  # millimetres: what a viewport's focal length refers to
+_LAYERS = 16  # of unseen colliders that a click passes through
+
+
+class Viewport:
+    def __init__(self, area: Any, session: Session) -> None:
+        self.area, self.session = area, session
+        self.space = area.spaces.active
+        self.region = next(region for region in area.regions if region.type == "WINDOW")
+        self.view = self.space.region_3d
+        self._own = [(self.view, name, _copied(getattr(self.view, name))) for name in _VIEW]
+        self._own += [
+            (self.space, name, getattr(self.space, name)) for name in ("lens", "clip_start")
+        ]
+        self._is_led = False
+        session.journal.defer(self._give_back)
+        for holder, name in ((self.space.overlay, "show_overlays"), (self.space, "show_gizmo")):
+            session.journal.defer(partial(setattr, holder, name, getattr(holder, name)))
+            setattr(holder, name, False)
+
+    def _give_back(self) -> None:
+        self._is_led = False
+        for holder, name, value in self._own:
+            setattr(holder, name, value)
+
+    def eye(self) -> Matrix:
+        matrix: Matrix = self.view.view_matrix.inverted()
+        return matrix
+
+    def as_stand(self) -> Stand:
+        x, y, z = (self.eye().to_3x3() @ Vector((0, 0, -1)))[:]
+        pitch = math.degrees(math.atan2(z, math.hypot(x, y)))
+        ex, ey, ez = self.eye().translation[:]
+        return Stand((ex, ey, ez), math.degrees(math.atan2(-x, y)), max(pitch, -20))
+
+    def follow(self) -> None:
+        """Show what the run's visitor sees. Without one, the view is the user's own."""
+        stage = self.session.engine.stage
+        matrix = stage.view()
+        if matrix is None:
+            if self._is_led:
+                self._give_back()
+            return
+        self._is_led = True
+        position, rotation, _ = Matrix(matrix.tolist()).decompose()
+        view = self.view
+        view.view_perspective, view.view_distance, view.view_rotation = "PERSP", 1.0, rotation
+        view.view_location = position + rotation @ Vector((0, 0, -1))
+        half_width = math.tan(math.radians(stage.lens().angle) / 2) * VIEW_ASPECT
+        self.space.lens, self.space.clip_start = _SENSOR_WIDTH / 2 / half_width, 0.05
+        view.update()
+
+    def middle(self) -> tuple[int, int]:
+        return self.region.x + self.region.width // 2, self.region.y + self.region.height // 2
+
+    def region_at(self, x: int, y: int) -> str:
+        """The type of the region at a pixel of the window. The others lie over the view."""
+        found = [
+            str(region.type)
+            for region in self.area.regions
+            if 0 <= x - region.x < region.width and 0 <= y - region.y < region.height
+        ]
+        return "UI" if "UI" in found else "WINDOW" if "WINDOW" in found else ""
+
+    def sensors_at(self, x: int, y: int) -> list[str]:
+        """The touch sensors that would take a click at a pixel of the window."""
+        visitor, graph = self.session.engine.cast.visitor, self.session.engine.stage.graph
+        if not visitor.sensors or not self.region_at(x, y):
+            return []
+        pixel = (x - self.region.x, y - self.region.y)
+        origin = region_2d_to_origin_3d(self.region, self.view, pixel)
+        direction = region_2d_to_vector_3d(self.region, self.view, pixel)
+        for _ in range(_LAYERS):
+            point, node = self.cast(origin, direction)
+            if node is None:
+                break
+            if graph.nodes[node].role is not Role.COLLIDER or node in visitor.on_node:
+                return visitor.sensors_for(node)
+            origin = point + direction * 1e-3
+        return []
+
+    def cast(self, origin: Any, direction: Any) -> tuple[Vector, int | None]:
+        depsgraph: Any = self.session.view_layer.depsgraph
+        scene: Any = self.session.scene
+        hit, point, _, _, obj, matrix = scene.ray_cast(depsgraph, origin, direction)
+        index = self.session.engine.stage.graph.index
+        if hit and not (obj.name in index and np.allclose(matrix, obj.matrix_world)):
+            for found in depsgraph.object_instances:
+                if found.is_instance and np.allclose(found.matrix_world, matrix):
+                    return point, index.get(found.parent.name)
+        return point, index.get(obj.name) if hit else None
+
+
+def _copied(value: Any) -> Any:
+    return value.copy() if hasattr(value, "copy") else value
