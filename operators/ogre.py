@@ -41,11 +41,11 @@ class ExportOgre(ExportOperator):
         name="Version",
         description="The version of the mesh file. An OGRE reads its own and all older ones",
         items=(
-            ("1.100", "1.100 (OGRE 1.10 and later)", ""),
-            ("1.8", "1.8 (OGRE 1.8)", ""),
-            ("1.41", "1.41 (OGRE 1.7)", ""),
-            ("1.40", "1.40 (OGRE 1.4)", ""),
-            ("1.30", "1.30 (OGRE 1.0)", ""),
+            ("1.100", "1.100 (Newest)", "For OGRE 1.10 and later"),
+            ("1.8", "1.8 (OGRE 1.8)", "For OGRE 1.8 and later"),
+            ("1.41", "1.41 (OGRE 1.7)", "For OGRE 1.7 and later"),
+            ("1.40", "1.40 (OGRE 1.4)", "For OGRE 1.4 and later"),
+            ("1.30", "1.30 (OGRE 1.0)", "For OGRE 1.0 and later"),
         ),
     )
     unshared_geometry: BoolProperty(

@@ -64,6 +64,22 @@ def test_a_scene_is_joined_with_its_modifiers_mirrors_and_y_up(blender, tmp_path
     assert all_corners(root, "normal")[:, 0] == pytest.approx(np.sign(facing.round(5)))
 
 
+def test_instances_and_an_unfinished_edit_are_exported(blender, tmp_path):
+    blender.ops.mesh.primitive_plane_add(size=10)
+    tree = blender.data.node_groups.new("Scatter", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = ("NodeGroupInput", "GeometryNodeMeshCube", "GeometryNodeInstanceOnPoints")
+    points, cube, scatter = map(tree.nodes.new, kinds)
+    tree.links.new(points.outputs[0], scatter.inputs["Points"])
+    tree.links.new(cube.outputs[0], scatter.inputs["Instance"])
+    tree.links.new(scatter.outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0])
+    blender.context.object.modifiers.new("Scatter", "NODES").node_group = tree
+    blender.ops.mesh.primitive_cube_add(size=2, enter_editmode=True)
+    blender.ops.transform.resize(value=(2, 1, 1))
+    assert measures(all_corners(export(blender, tmp_path / "a.mesh")))[1] == pytest.approx(4 + 16)
+
+
 def test_primitives_are_written_and_the_rest_is_named(tmp_path):
     nodes = (
         Node("Crate", shape=Box((1, 2, 3)), color=(1, 0, 0)),
@@ -102,11 +118,16 @@ def test_sharp_edges_seams_and_painted_corners_split_vertices(blender, tmp_path)
     assert len(part.vertices.positions) < len(data.loops)
 
 
-@pytest.mark.parametrize("kind", ["generated", "packed", "file"])
+@pytest.mark.parametrize("kind", ["generated", "painted", "packed", "file"])
 def test_an_image_of_any_source_is_written_beside_the_script(blender, kind, tmp_path):
     if kind == "generated":
         image = blender.data.images.new("Red/paint", 2, 2)
         image.generated_color = (1, 0, 0, 1)
+    elif kind == "painted":
+        image = blender.data.images.new("Canvas", 1, 1)
+        image.save(filepath=str(tmp_path / "black.png"))
+        image = blender.data.images.load(str(tmp_path / "black.png"))
+        image.pixels = (1, 0, 0, 1)
     else:
         (tmp_path / "red.png").write_bytes(PIXEL)
         image = blender.data.images.load(str(tmp_path / "red.png"))

@@ -17,7 +17,7 @@ def story():
         )
     assert bpy.context.mode == "OBJECT"
     assert len(bpy.data.armatures["arm"].bones) == 3
-    yield from driver.set_view(eye=(5, -7, 4), target=(0, 0, 1), shading="MATERIAL")
+    yield from driver.set_view(eye=(5, -7, 4), target=(0, 0, 1))
     yield from driver.screenshot("imported", "view")
 
     for name in ("import", "export"):
