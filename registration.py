@@ -5,11 +5,16 @@ Any module in `operators` or `panels` may list its CLASSES, and may have `regist
 engine and the formats only inside the functions that use them.
 """
 
+from contextlib import ExitStack
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
+from typing import Any
 
 import bpy
+
+_utils: Any = bpy.utils  # the stubs say that registering a command returns nothing
+_registered = ExitStack()
 
 
 def _modules() -> list[ModuleType]:
@@ -27,17 +32,27 @@ def _classes() -> list[type]:
     return sorted(classes, key=lambda cls: hasattr(cls, "bl_parent_id"))
 
 
+def _run_command(arguments: list[str]) -> int:
+    """`blender --command worldcue ...`"""
+    from .cli import main
+
+    return main(arguments)
+
+
 def register() -> None:
-    for cls in _classes():
-        bpy.utils.register_class(cls)
-    for module in _modules():
-        if hasattr(module, "register"):
-            module.register()
+    """If any part fails, those before it are taken out again."""
+    with ExitStack() as undo:
+        for cls in _classes():
+            _utils.register_class(cls)
+            undo.callback(_utils.unregister_class, cls)
+        for module in _modules():
+            if hasattr(module, "register"):
+                module.register()
+                undo.callback(module.unregister)
+        command = _utils.register_cli_command("worldcue", _run_command)
+        undo.callback(_utils.unregister_cli_command, command)
+        _registered.push(undo.pop_all())
 
 
 def unregister() -> None:
-    for module in reversed(_modules()):
-        if hasattr(module, "unregister"):
-            module.unregister()
-    for cls in reversed(_classes()):
-        bpy.utils.unregister_class(cls)
+    _registered.close()

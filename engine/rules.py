@@ -17,7 +17,7 @@ from ..world.triggers import Event
 from .effects import show_number
 from .expressions import Interpreter
 from .playback import placed
-from .triggers import Machine, Timeout, build, canonical
+from .triggers import Machine, Say, Timeout, build, canonical, describe
 
 
 @dataclass(eq=False, slots=True)
@@ -101,9 +101,11 @@ class Rules:
             elif isinstance(term, ex.ActionIs):
                 yield f"{term.target} is {'' if self.interpreter(term) else 'not '}{term.state}"
 
-    def explain(self, number: int) -> str:
+    def explain(self, number: int, say: Say = describe) -> str:
         """The rule's state in words."""
         if number not in self.live:
             return "muted"
         rule = self.live[number]
-        return "; ".join(filter(None, (rule.last, self._machine(rule).explain(self.stage.clock))))
+        return "; ".join(
+            filter(None, (rule.last, self._machine(rule).explain(self.stage.clock, say)))
+        )

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..world import triggers as tr
 from ..world.families import Trigger
 from ..world.inputs import TICKS_PER_SECOND, ticks
 from .effects import show_number
+
+Say: TypeAlias = Callable[[tr.Event], str]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -24,7 +26,7 @@ class Machine:
     def reset(self) -> None:
         raise NotImplementedError
 
-    def explain(self, now: int) -> str:
+    def explain(self, now: int, say: Say) -> str:
         """What it has, or waits for, in words."""
         raise NotImplementedError
 
@@ -60,8 +62,8 @@ class _Simple(Machine):
     def reset(self) -> None:
         """It has no state."""
 
-    def explain(self, now: int) -> str:
-        return f"waits until {describe(self.event)}"
+    def explain(self, now: int, say: Say) -> str:
+        return f"waits until {say(self.event)}"
 
 
 @dataclass(slots=True)
@@ -83,15 +85,15 @@ class _Counter(Machine):
         self.count = 0
         self.inner.reset()
 
-    def explain(self, now: int) -> str:
+    def explain(self, now: int, say: Say) -> str:
         wanted, left = self.term.count, self.term.left
         if isinstance(self.term, tr.FirstTimes):
             if self.count >= wanted:
                 return f"has used up its {wanted} time{'s' * (wanted > 1)}"
-            return f"{self.inner.explain(now)} ({wanted - self.count} of {wanted} left)"
+            return f"{self.inner.explain(now, say)} ({wanted - self.count} of {wanted} left)"
         if isinstance(left, tr.Touch):
             return f"has {self.count} of {wanted} touches of {left.target}"
-        return f"has {self.count} of {wanted}; {self.inner.explain(now)}"
+        return f"has {self.count} of {wanted}; {self.inner.explain(now, say)}"
 
 
 @dataclass(slots=True)
@@ -126,8 +128,8 @@ class _Logic(Machine):
         self.left.reset()
         self.right.reset()
 
-    def explain(self, now: int) -> str:
-        left, right = self.left.explain(now), self.right.explain(now)
+    def explain(self, now: int, say: Say) -> str:
+        left, right = self.left.explain(now, say), self.right.explain(now, say)
         match self.term:
             case tr.And() if self.had_left != self.had_right:
                 return f"has one side; {right if self.had_left else left}"
@@ -181,15 +183,15 @@ class _Sequence(Machine):
         self._end("")
         self.left.reset()
 
-    def explain(self, now: int) -> str:
+    def explain(self, now: int, say: Say) -> str:
         self._expire(now)
         if self.wait is None:
-            return "; ".join(filter(None, (self.setback, self.left.explain(now))))
+            return "; ".join(filter(None, (self.setback, self.left.explain(now, say))))
         if isinstance(self.term, tr.Seq):
-            return f"has its first part; {self.right.explain(now)}"
+            return f"has its first part; {self.right.explain(now, say)}"
         waiting = f"waiting, {(self.wait.deadline - now) / TICKS_PER_SECOND:.1f} s left"
         return (
             waiting
             if isinstance(self.term, tr.NotIntime)
-            else f"{waiting}; {self.right.explain(now)}"
+            else f"{waiting}; {self.right.explain(now, say)}"
         )

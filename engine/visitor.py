@@ -93,7 +93,6 @@ class Walker:
         """`floor` is a height at which it can stand even where nothing is."""
         self.stage, self.home, self._lowest = stage, home, floor + EYE_HEIGHT
         self.yaw, self.pitch = home.yaw or 0.0, home.pitch
-        self._legs = Legs()
         self._rise = 0.0
         self._grounded = False
 
@@ -118,9 +117,12 @@ class Walker:
         self._rise = max(self._rise + self.stage.world.pull[2] / TICKS_PER_SECOND, -_FASTEST_FALL)
         velocity = tf.rotate(tf.turn((0, 0, 1), self.yaw), (rightward, forward, self._rise))
         wish = tf.scaled(velocity, 1 / TICKS_PER_SECOND)
-        simulation = self.stage.dynamics.start()
-        moved, grounded = self._legs.walk(simulation, eye, wish, graph.subtree(graph.avatar))
-        x, y, z = tf.add(eye, moved)
+        legs = Legs(self.stage.dynamics.start(), graph.subtree(graph.avatar))
+        if self._grounded and (ground := legs.footing(eye)) is not None:  # it rides along
+            feet = (eye[0], eye[1], eye[2] - EYE_HEIGHT, 1.0)
+            carried = graph.world[ground] @ tf.invert(graph.previous[ground]) @ feet
+            eye = tf.add(tf.vec3(carried), (0.0, 0.0, EYE_HEIGHT))
+        (x, y, z), grounded = legs.walk(eye, wish)
         self._grounded = (grounded or z <= self._lowest) and self._rise <= 0
         return self._stand((x, y, max(z, self._lowest)))
 

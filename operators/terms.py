@@ -154,6 +154,7 @@ class EditExpression(AddressesItem, TermOperator):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
+        layout.activate_init = True
         layout.prop(self, "text", text="")
         try:
             self.parsed(context, Editor(self.item(context)), Report())

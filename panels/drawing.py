@@ -41,6 +41,11 @@ def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:
         )
 
 
+def sentence(text: str) -> str:
+    """With a capital, unless it begins with something like an address."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].strip(",;").isalpha() else text
+
+
 def problem_icon(problems: Iterable[Diagnostic]) -> str:
     return "CANCEL" if any(found.severity is Severity.ERROR for found in problems) else "ERROR"
 
@@ -51,7 +56,7 @@ def draw_problems(
     for found in problems:
         column = layout.column()
         column.alert = found.severity is Severity.ERROR
-        message = found.message[0].upper() + found.message[1:]
+        message = sentence(found.message)
         text = f"{found.where}: {found.message}" if placed and str(found.where) else message
         paragraph(context, column, text, problem_icon([found]))
 

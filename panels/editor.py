@@ -154,7 +154,7 @@ def _plain_field(layout: Any, row: Any, name: str, slot: Slot, compact: bool) ->
         line.prop(row, name, text="")
         line.prop(row, f"{name}_is_avatar", text="", icon="ARMATURE_DATA")
     elif has_switch(slot):
-        layout.prop(row, f"use_{name}", text="Time Limit" if name == "limit" else f"Own {label}")
+        layout.prop(row, f"use_{name}", text="Time Limit" if name == "limit" else f"Use {label}")
         if getattr(row, f"use_{name}"):
             layout.prop(row, name, text=label)
     else:

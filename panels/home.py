@@ -84,10 +84,11 @@ class WORLDCUE_PT_run(Sidebar):
         log.scale_y = 0.8
         for line in reversed(list(islice(reversed(record.log), _LOG_LINES))):
             row = log.split(factor=0.2)
-            row.active = line.is_control
             row.label(text=f"{line.time:.1f}")
             count = f" ({line.count})" if line.count > 1 else ""
-            row.label(text=line.text + count, translate=False)
+            row.label(
+                text=line.text + count, translate=False, icon="PLAY" if line.is_control else "NONE"
+            )
 
 
 class WORLDCUE_PT_states(Sidebar):
@@ -104,9 +105,7 @@ class WORLDCUE_PT_states(Sidebar):
         for number, ref in rules[:_RULE_STATES]:
             column = layout.column(align=True)
             column.label(text=f"{number}  {title(found, ref)}", translate=False)
-            dim = column.column()
-            dim.active = False
-            paragraph(context, dim, rule_state(ref) or "was not in this run", "BLANK1")
+            paragraph(context, column, rule_state(ref) or "was not in this run", "BLANK1")
         if len(rules) > _RULE_STATES:
             paragraph(context, layout, "Pick any other in the Rules list to see its state.", "INFO")
 

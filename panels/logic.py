@@ -14,7 +14,7 @@ from ..scene.wording import Speaker
 from ..world.families import Action
 from ..world.rules import Receiver, Rule
 from ..world.terms import KINDS, Form, kinds_of, values
-from .drawing import Sidebar, button, draw_problems, paragraph, problem_icon
+from .drawing import Sidebar, button, draw_problems, paragraph, problem_icon, sentence
 from .editor import ItemEditor
 
 
@@ -112,9 +112,9 @@ class _Section(Sidebar):
             box = layout.box()
             paragraph(context, box, Speaker(found).sentence(term))
             if state := rule_state(ref):
-                paragraph(context, box, state[0].upper() + state[1:], "TIME")
+                paragraph(context, box, sentence(state), "TIME")
         elif kind is not Receiver:
-            layout.label(text=f"{kind.label} on {ref.owner.name}", translate=False)
+            layout.label(text=f"{kind.label}  ({ref.owner.name})", translate=False)
             layout.prop(ref.get(), "name", text="")
         draw_problems(context, layout, found.problems.get(ref, ()))
         if RUNS.playing is not None or not all(row.kind in KINDS for row in ref.get().terms):

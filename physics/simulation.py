@@ -92,6 +92,7 @@ class Simulation:
                 .restitution(entry.settings.bounce)
                 .restitution_combine_rule(rapier.CoefficientCombineRule.MAX)
                 .density(0.0)
+                .user_data(number)
             )
             if density and not part.form.is_plane:
                 builder = builder.mass_properties(part.form.filled.mass_properties(density))

@@ -19,7 +19,7 @@ Pose: TypeAlias = tuple[Vec3, Quat]
 TOLERANCE = 5e-4
 
 _THIN = 1e-5  # the least thickness, and the size of a point
-_UPRIGHT = tf.turn((1, 0, 0), 90)  # Rapier's round shapes run along y
+UPRIGHT = tf.turn((1, 0, 0), 90)  # Rapier's round shapes run along y
 _SWEEP_DEGREES = 3.0
 # Rapier has no distance query, but a cast with a margin and almost no motion is one. It can miss
 # when the motion lies in a plane of symmetry, so this direction lies in none.
@@ -65,7 +65,7 @@ class Form:
             case Capsule(radius, height) if even:
                 return rapier.SharedShape.capsule_z(height * z / 2, max(radius * x, _THIN))
             case Cylinder(radius, height) | Cone(radius, height) if round_:
-                self.turn = _UPRIGHT
+                self.turn = UPRIGHT
                 shapes = rapier.SharedShape
                 make = shapes.cone if isinstance(geometry, Cone) else shapes.cylinder
                 return make(max(height * z / 2, _THIN), max(radius * x, _THIN))

@@ -7,11 +7,10 @@ from typing import Any
 import rapier3d as rapier
 
 from ..world import transforms as tf
-from ..world.inputs import TICKS_PER_SECOND
 from ..world.shapes import Capsule
 from ..world.transforms import Vec3
 from .simulation import Simulation
-from .solids import isometry
+from .solids import UPRIGHT, isometry
 
 EYE_HEIGHT = 1.6
 BODY = Capsule(radius=0.25, height=1.2)
@@ -20,34 +19,63 @@ SKIN = 0.01  # the gap that the controller keeps
 REACH = 3 * SKIN  # so this near counts as touching
 STEP_HEIGHT = 0.35
 
+_LIFT = 0.002
+_STEEPEST = math.radians(50)
+
 
 class Legs:
-    def __init__(self) -> None:
+    """Good for one tick, since what the avatar carries may change."""
+
+    def __init__(self, simulation: Simulation, own_parts: Collection[int]) -> None:
         absolute = rapier.CharacterLength.absolute
         self._controller: Any = rapier.KinematicCharacterController(
             up=(0, 0, 1),
             offset=absolute(SKIN),
             autostep=rapier.CharacterAutostep(absolute(STEP_HEIGHT), absolute(0.1), True),
-            max_slope_climb_angle=math.radians(50),
-            min_slope_slide_angle=math.radians(50),
+            max_slope_climb_angle=_STEEPEST,
+            min_slope_slide_angle=_STEEPEST,
             snap_to_ground=absolute(STEP_HEIGHT),
         )
-        self._shape = rapier.SharedShape.capsule_z(BODY.height / 2, BODY.radius)
-
-    def walk(
-        self, simulation: Simulation, eye: Vec3, wish: Vec3, own_parts: Collection[int]
-    ) -> tuple[Vec3, bool]:
-        """How far of `wish` the avatar gets in a tick, and whether it then stands on something."""
-        world = simulation.world
+        # A flat sole gets up steps that a capsule's round one slides off.
+        self._shape = rapier.SharedShape.cylinder(BODY.height / 2 + BODY.radius, BODY.radius)
+        self._world = simulation.world
         own = {simulation.colliders.get(part) for part in own_parts}
+        self._others = rapier.QueryFilter().predicate(lambda handle, _collider: handle not in own)
+
+    def footing(self, eye: Vec3) -> int | None:
+        """The part that is underfoot."""
+        ray = rapier.Ray(tf.add(eye, BODY_CENTER), (0, 0, -1))
+        reach = EYE_HEIGHT + BODY_CENTER[2] + STEP_HEIGHT
+        hit = self._world.query_pipeline.cast_ray(ray, reach, True, self._others)
+        return None if hit is None else int(self._world.colliders.get(hit[0]).user_data)
+
+    def walk(self, eye: Vec3, wish: Vec3) -> tuple[Vec3, bool]:
+        """Where the eye gets to, and whether the avatar then stands on something."""
+        # Asked to go ahead and down at once, the controller snags on level ground now and then.
+        ahead, _ = self._move(eye, (wish[0], wish[1], _LIFT))
+        end, grounded = self._move(ahead, (0, 0, wish[2] - _LIFT))
+        if grounded and end[2] > eye[2] + _LIFT and self._is_steep(end):
+            return self._move(eye, (0, 0, wish[2]))
+        return end, grounded
+
+    def _move(self, eye: Vec3, wish: Vec3) -> tuple[Vec3, bool]:
+        world = self._world
         moved = self._controller.move_shape(
-            1 / TICKS_PER_SECOND,
+            0.0,  # no time, or it would add a platform's motion, which the caller has done
             world.rigid_bodies,
             world.colliders,
             world.query_pipeline,
             self._shape,
-            isometry((tf.add(eye, BODY_CENTER), tf.NO_TURN)),
+            isometry((tf.add(eye, BODY_CENTER), UPRIGHT)),
             wish,
-            rapier.QueryFilter().predicate(lambda handle, _collider: handle not in own),
+            self._others,
         )
-        return moved.translation.to_tuple(), moved.grounded
+        return tf.add(eye, moved.translation.to_tuple()), moved.grounded
+
+    def _is_steep(self, eye: Vec3) -> bool:
+        """The controller takes a steep slope for a flight of very small steps."""
+        pose = isometry((tf.add(eye, BODY_CENTER), UPRIGHT))
+        options = rapier.ShapeCastOptions(STEP_HEIGHT, 0.0, True, True)
+        query = self._world.query_pipeline
+        hit = query.cast_shape(pose, (0, 0, -1), self._shape, options, self._others)
+        return hit is not None and abs(hit[1].normal1.z) < math.cos(_STEEPEST)

@@ -3,29 +3,32 @@
 from contextlib import suppress
 from typing import Any
 
-import aud
 from mathutils import Matrix
 
 from ..engine.engine import Engine
 from ..engine.runs import Playable
+from ..world.diagnostics import Report
 from ..world.expressions import State
 from ..world.inputs import TICKS_PER_SECOND
 from ..world.sensors import Sound
+from .compat import audio_library
 
-_aud: Any = aud  # its stubs lack most arguments
+_aud = audio_library()
 
 
 class Speakers:
     """The engine keeps the time of each sound; this only makes the noise agree with it."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, report: Report) -> None:
         self.engine = engine
+        if _aud is None and engine.cast.sounds:
+            report.warn("this build of Blender has no audio module, so sounds are silent")
         self.handles: dict[Playable, tuple[object, Any]] = {}  # with the run that each is of
         self._device: Any = None
 
     def update(self, listener: Matrix, speed: float) -> None:
         """A speed of 0 is a pause."""
-        for action, node in self.engine.cast.sounds:
+        for action, node in self.engine.cast.sounds if _aud else ():
             # A file that cannot be played was warned of, and a device may have no 3D sound.
             with suppress(_aud.error):
                 self._update_sound(action, node, speed)

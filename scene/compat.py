@@ -1,5 +1,6 @@
 """Where Blender 4.2 to 5.x differ."""
 
+from importlib import import_module
 from typing import Any, cast
 
 import bpy
@@ -8,6 +9,14 @@ from bpy.types import ID, Action, FCurve
 SLOTTED_ACTIONS = bpy.app.version >= (4, 4, 0)
 # Since 4.5 a path property must say that it understands "//".
 PATH_OPTIONS: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
+
+def audio_library() -> Any:
+    """Blender's `aud`, or None in a build without it, such as Debian's."""
+    try:
+        return import_module("aud")
+    except ImportError:
+        return None
 
 
 def action_curves(action: Action, block: ID | None = None) -> list[FCurve]:

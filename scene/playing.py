@@ -23,14 +23,16 @@ from ..world.nodes import walk
 from ..world.rules import Control, Declaration, Rule, Verb
 from ..world.sensors import CollisionSensor, ProximitySensor, VisibilitySensor
 from ..world.shapes import Start
-from ..world.triggers import Hover, Key, Startup, Unhover
+from ..world.triggers import Hover, Key, Started, Startup, Unhover
 from . import runs
 from .audio import Speakers
+from .inventory import inventory
 from .items import ItemRef
 from .runs import RUNS, LogLine, Record
 from .session import Session
 from .stored import stored
 from .viewport import Viewport
+from .wording import Speaker
 
 _MOST_TICKS = 8  # for one drawn frame at normal speed; a slower machine slows the clock
 _WALK, _RUN = 2.5, 5.0  # metres a second
@@ -92,7 +94,7 @@ class Playing:
         walks = replay is None and preview is None and self._should_walk()
         self.engine = session.start(self._log, False if preview else None, walks)
         self.viewport = Viewport(context.area, session)
-        self.speakers = Speakers(self.engine)
+        self.speakers = Speakers(self.engine, report)
         self.walker = self._make_walker() if walks else None
         declared = session.world.declarations
         self._shown = [d.name for d in declared if isinstance(d.term, Variable) and d.term.shown]
@@ -220,6 +222,8 @@ class Playing:
         self.viewport.area.tag_redraw()
 
     def _log(self, entry: TraceEntry) -> None:
+        if entry.event == "Started" and Started(entry.name) not in self.engine.stage.watched:
+            return  # the control before it says as much
         is_control = entry.control is not None
         text = f"{entry.control or entry.event} {entry.name}".strip()
         text = f"rule {entry.rule}: {text}" if is_control else text
@@ -237,7 +241,8 @@ class Playing:
 
     def rule_state(self, owner: str, uid: str) -> str:
         number = self._rule_numbers.get((owner, uid))
-        return self.engine.explain(number) if number else ""
+        say = Speaker(inventory(self.session.scene)).event
+        return self.engine.cast.rules.explain(number, say) if number else ""
 
     def shown_variables(self) -> list[str]:
         return [f"{name}: {show_number(self.engine.stage.variables[name])}" for name in self._shown]

@@ -6,7 +6,14 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from . import asset_properties, logic_properties, node_properties, run_properties, selection, scenegraph_properties
+from . import (
+    asset_properties,
+    logic_properties,
+    node_properties,
+    run_properties,
+    scenegraph_properties,
+    selection,
+)
 
 
 class WorldcueObject(PropertyGroup):

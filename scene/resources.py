@@ -10,6 +10,7 @@ from ..world.diagnostics import InputError, Location, Report
 from ..world.model import Resource
 from ..world.rules import Receiver
 from ..world.terms import Term
+from .compat import audio_library
 from .stored import stored
 
 
@@ -25,12 +26,12 @@ def file_resource(kind: type[Term], file: Path, report: Report, where: Location)
 
 def _sound_length(file: Path) -> float | None:
     """For what is not a WAV file: Blender plays many more."""
-    import aud
-
+    if (aud := audio_library()) is None:
+        return None
     try:
-        sound = aud.Sound(str(file))  # type: ignore[call-arg]
+        sound = aud.Sound(str(file))
         return float(sound.length / sound.specs[0])
-    except aud.error:  # type: ignore[misc]
+    except aud.error:
         return None
 
 

@@ -10,7 +10,7 @@ from ..world import triggers as tr
 from ..world.actions import Use
 from ..world.families import Controlled, Trigger, Valued
 from ..world.rules import Control, Rule, Verb
-from ..world.sensors import DetectCollision, DetectProximity, TouchSensor
+from ..world.sensors import DetectCollision, DetectProximity, ProximitySensor, TouchSensor
 from ..world.terms import descend
 from .inventory import Inventory, inventory
 from .items import ItemRef
@@ -95,6 +95,10 @@ class Speaker:
             verbs: dict[type, str] = {tr.Enter: near, tr.Exit: "leaves"}
             return (
                 f"{watched.node or '?'} {verbs.get(type(event), 'touches')} {watched.other or '?'}"
+            )
+        if isinstance(watched, ProximitySensor) and isinstance(event, tr.Enter | tr.Exit):
+            return (
+                f"the avatar {'enters' if isinstance(event, tr.Enter) else 'leaves'} {event.target}"
             )
         said = {
             k: print_number(v) if isinstance(v, float) else v or "?" for k, v in vars(event).items()

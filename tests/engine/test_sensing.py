@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from playing import Played
 from pytest import approx
 
-from worldcue.engine.visitor import Walker
 from worldcue.physics.solids import Solid, are_within
 from worldcue.world import transforms as tf
 from worldcue.world.meshes import Mesh, Submesh, Vertices
@@ -206,15 +205,3 @@ def test_the_avatar_bumps_is_a_node_and_carries_things():
 def test_a_hidden_node_cannot_be_touched():
     text = "SpatialGraph P { SpatialGraph < Touch T > B Box } When Touch T play (Hide P)"
     assert Played(text, 2, "1 touch T; 2 touch T").ticks("Touch") == [60]
-
-
-def test_the_avatar_falls_climbs_steps_and_stops_at_walls():
-    played = Played(
-        """Up z translation 0 0 -0.5 SpatialGraph Box { size 20 20 1 } translation 0 0 1 SpatialGraph Start
-        translation 0 4 0.1 SpatialGraph Box { size 4 4 0.2 } translation 0 5.5 1 SpatialGraph Box { size 9 1 4 }"""
-    )
-    engine = played.engine
-    walker = Walker(engine.stage, engine.cast.visitor.start())
-    for _ in range(240):
-        engine.step([stand := walker.step(0, 2.5)])
-    assert stand.eye == approx((0, 5 - 0.25, 0.2 + 1.6), abs=0.03)

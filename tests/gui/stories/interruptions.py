@@ -1,0 +1,83 @@
+"""Whatever ends a run, the scene comes back and the played state is never stored."""
+
+import addon_utils
+import bpy
+import driver
+from staging import box, differences, snapshot, write_logic
+
+ops = bpy.ops.worldcue
+FILE = str(driver.OUTPUT / "saved.blend")
+
+
+def runs():
+    return driver.addon("scene.runs").RUNS
+
+
+def start(operator=None, **arguments):
+    with driver.in_view():
+        assert (operator or ops.play)("INVOKE_DEFAULT", **arguments) == {"RUNNING_MODAL"}
+    yield from driver.wait_until(lambda: bpy.data.objects["Box"].delta_location.x > 0.05, "motion")
+
+
+def has_ended():
+    return runs().playing is None and not driver.window().modal_operators
+
+
+def undo():
+    with driver.in_view():
+        bpy.ops.ed.undo()
+
+
+def after(interrupt):
+    before = snapshot()
+    yield from start()
+    interrupt()
+    assert differences(before) == {}
+    yield from driver.wait_until(has_ended, "the operator to end")
+
+
+def story():
+    with driver.in_view():
+        box("Box", (0, 3, 0))
+    with bpy.context.temp_override(area=None):
+        write_logic("""Variable n 0 shown Move Box by 2 0 0 For 1 sec swing is Go Move Box by 1 0 0 For 0.5 sec is Nudge
+            When Startup play Go, play (Paint Box color 1 0 0) When Key 1 play Nudge, play (Set n to 1 / n)""")
+    yield from driver.open_sidebar()
+    with driver.in_view():
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo_push()
+
+    yield from after(undo)
+    yield from after(lambda: bpy.ops.wm.save_as_mainfile(filepath=FILE))
+    yield from after(
+        lambda: bpy.ops.wm.open_mainfile(filepath=FILE, load_ui=False)
+    )  # as it was saved
+
+    before = snapshot()
+    yield from driver.hover(driver.centre())
+    yield from start()
+    yield from driver.press("ONE")
+    yield from driver.wait_until(has_ended, "the error")
+    assert "division by zero" in runs().last.error
+    assert differences(before) == {}
+    yield from driver.screenshot("error")
+    yield from driver.press("ESC")
+
+    bpy.context.window_manager.worldcue.actions.active = 1
+    yield from start(ops.preview, section="ACTIONS")
+    yield from driver.wait_until(has_ended, "the preview's end")
+    assert differences(before) == {}
+
+    yield from start()
+    view = driver.region().data
+    distance = view.view_distance
+    yield from driver.press("WHEELUPMOUSE")
+    yield from driver.wait_until(lambda: view.view_distance < distance, "the view to zoom")
+    addon_utils.disable(driver.PACKAGE)
+    assert differences(before) == {}
+    yield from driver.hover(driver.centre("UI"))
+    yield from driver.redraw()
+    assert not driver.window().modal_operators
+
+
+driver.run(story)

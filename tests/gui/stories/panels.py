@@ -1,0 +1,115 @@
+"""Every panel, menu and overlay, and a rule made by clicking and typing."""
+
+import bpy
+import driver
+from staging import box, select, write_logic
+
+ops = bpy.ops.worldcue
+
+LOGIC = """
+Sensors Bell < Touch Ring Sound Chime > Sensors Door < Proximity Porch { size 3 20 1.5 } >
+DetectCollision Door Ball is Hit
+Rotate Door axis 0 0 1 angle 90 about -0.5 0 0 For 1 sec WithLaw smooth is Open
+Move Ball by 0 2 1 For 1 sec is Roll
+Serial { Open Wait 1 sec Roll (Say "Rung {rings} times") } is Welcome
+Variable rings 0 shown Condition rings >= 3 is Eager
+Receiver "gide:/media/scripts/bell.gbc!Bell" on Bell
+When (Touch Ring 3 Times Not Intime 5 sec Enter Hit) Seq Enter Porch If Not Eager
+  play Welcome, play Chime Else play (Set rings to 0)
+When Touch Ring play (Set rings to rings + 1)
+"""
+
+
+def activate(section, index):
+    getattr(bpy.context.window_manager.worldcue, section).active = index
+
+
+def search(text):
+    yield from driver.redraw()
+    yield from driver.type_text(text)
+    yield from driver.screenshot(f"search_{text}")
+    yield from driver.press("RET")
+
+
+def by_hand():
+    """The search boxes, the eyedropper's deferred work, and undo."""
+    with driver.in_view():
+        bpy.ops.ed.undo_push()
+        ops.change_kind("INVOKE_DEFAULT", True, index=1)
+    yield from search("pointer over")
+    with driver.in_view():
+        bpy.ops.ed.undo()
+    assert bpy.data.objects["Bell"].worldcue.logic[-1].terms[1].kind == "Touch"
+    with driver.in_view():
+        bpy.ops.ed.redo()
+    assert bpy.data.objects["Bell"].worldcue.logic[-1].terms[1].kind == "Hover"
+    bpy.data.objects["Bell"].worldcue.logic[-1].terms[1].target = bpy.data.objects["Ball"]
+    yield from driver.wait_until(
+        lambda: len(bpy.data.objects["Ball"].worldcue.logic) == 3, "the rule to move"
+    )
+    with driver.in_view():
+        ops.pick_name("INVOKE_DEFAULT", True, index=1)
+    yield from search("ring")
+    assert bpy.data.objects["Bell"].worldcue.logic[-1].terms[1].target.name == "Bell"
+    with driver.in_view():
+        ops.edit_expression("INVOKE_DEFAULT", True, field="test")
+    yield from driver.redraw()
+    yield from driver.type_text("rings < 9 And sp")
+    yield from driver.screenshot("expression")
+    for key in ("DOWN_ARROW", "DOWN_ARROW", "RET", "RET"):
+        yield from driver.press(key)
+        yield from driver.redraw()
+    yield from driver.screenshot("expression_done")
+    kinds = [row.kind for row in bpy.data.objects["Bell"].worldcue.logic[-1].terms]
+    assert "MeasureOf" in kinds, kinds
+
+
+def story():
+    with driver.in_view():
+        bpy.data.batch_remove(list(bpy.data.objects))
+        door = box("Door", (0, 0, 1), (1, 0.1, 2))
+    yield from driver.open_sidebar(
+        expand=["Variables and Conditions", "Event Receivers", "Record", "Overlays"]
+    )
+    yield from driver.set_view((4, -7, 4), (1, 0, 1))
+    yield from driver.screenshot("empty")
+    with driver.in_view():
+        bpy.ops.wm.call_menu(name="WORLDCUE_MT_recipes")
+    yield from driver.screenshot("recipes")
+    yield from driver.press("ESC")
+    with driver.in_view():
+        box("Bell", (-2, 0, 1.2), (0.2, 0.1, 0.2))
+        bpy.ops.mesh.primitive_uv_sphere_add(radius=0.4, location=(2, 0, 0.4))
+        ball = bpy.context.object
+        ball.name = "Ball"
+        bpy.ops.rigidbody.object_add()
+        ball.rigid_body.collision_shape = "BOX"
+        bpy.ops.object.empty_add(location=(2, 0, 2), radius=0.1)
+        bpy.ops.rigidbody.constraint_add(type="HINGE")
+        bpy.context.object.rigid_body_constraint.object2 = ball
+        select(ball, door)
+    with bpy.context.temp_override(area=None):
+        write_logic(LOGIC)
+    bpy.context.window_manager.worldcue.show_shapes = True
+    activate("actions", 2), activate("sensors", 2), activate("variables", 1)
+    yield from driver.screenshot("lock_rule")
+    activate("actions", 0), activate("sensors", 3), activate("rules", 1), activate("variables", 0)
+    yield from driver.screenshot("simple_rule")
+    yield from by_hand()
+    with driver.in_view():
+        select(bpy.data.objects["Door"])
+        bpy.ops.object.delete()
+    activate("rules", 0)
+    yield from driver.screenshot("problem")
+    with driver.in_view():
+        ops.edit_text(discard=True)
+        try:
+            ops.apply_text()
+        except RuntimeError as error:
+            assert "unknown name" in str(error) or "nothing is chosen" in str(error), error
+        else:
+            raise AssertionError("a text with a missing action was applied")
+    yield from driver.screenshot("text")
+
+
+driver.run(story)

@@ -1,0 +1,26 @@
+"""The add-on in a real window, with simulated input. The stories hold most of the assertions."""
+
+from lxml import etree
+
+
+def canonical(path):
+    return etree.canonicalize(from_file=str(path), strip_text=True)
+
+
+def test_import_write_a_rule_play_and_export(run_story, shared):
+    results = run_story("first_rule", [shared / "corpus/deeptown"])
+    original = canonical(shared / "corpus/deeptown/media/models/cube_dynamic.model.xml")
+    assert canonical(results / "after/media/models/cube.model.xml") == original
+    assert canonical(results / "again/media/models/cube.model.xml") == original
+
+
+def test_every_panel_draws_and_edits(run_story):
+    assert (run_story("panels", size=(1300, 2300)) / "text.png").is_file()
+
+
+def test_walking_opening_the_lock_and_replaying(run_story):
+    assert (run_story("walk") / "walk.input").read_text().count("touch") == 5
+
+
+def test_the_scene_comes_back_whatever_ends_the_run(run_story):
+    assert (run_story("interruptions") / "saved.blend").is_file()
