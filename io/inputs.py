@@ -15,7 +15,14 @@ from ..world.sensors import TouchSensor
 from .files import read_text
 from .markup import parse_number
 
+MAX_ERRORS = 100
+MAX_VALUE = 1e12
+
 _KINDS = ("touch", "hover", "key", "avatar")
+# The last quoted form is an unclosed quote.
+_WORD = re.compile(
+    r'"(?P<plain>(?:\\.|[^"\\])*)"|[“„”](?P<curly>[^“”]*)[“”]|["“„”].*|#.*|[^\s#\u200b\ufeff]+'
+)
 
 
 def read_inputs(path: Path, world: World, report: Report) -> list[TimedInput]:
@@ -24,24 +31,30 @@ def read_inputs(path: Path, world: World, report: Report) -> list[TimedInput]:
 
 
 def parse_inputs(text: str, file: str, world: World, report: Report) -> list[TimedInput]:
-
     found = (sensor for node, _ in walk(world.nodes) for sensor in node.sensors)
     sensors = {sensor.name for sensor in found if isinstance(sensor.term, TouchSensor)}
-    entries = []
+    entries, errors = [], 0
     for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         where = Location(file, number, text=line)
-        words = re.findall(r'"(?:\\.|[^"\\])*"|“[^”]*”|#.*|[^\s#]+', line)
-        words = [_unquoted(word) for word in words if word[0] != "#"]
         try:
+            words = [_word(found, where) for found in _WORD.finditer(line) if found[0][0] != "#"]
             entries += [_entry(words, sensors, where)] if words else []
         except InputError as error:
             report.extend(error.diagnostics)
+            if (errors := errors + 1) == MAX_ERRORS:
+                break
     report.raise_errors()
     return sorted(entries, key=lambda entry: entry.tick)
 
 
-def _unquoted(word: str) -> str:
-    return re.sub(r'\\(["\\])', r"\1", word[1:-1]) if word[0] in '"“' and len(word) > 1 else word
+def _word(found: re.Match[str], where: Location) -> str:
+    if found["plain"] is not None:
+        return re.sub(r'\\(["\\])', r"\1", found["plain"])
+    if found["curly"] is not None:
+        return found["curly"]
+    if found[0][0] in '"“„”':
+        raise InputError("this quote is not closed on its line", where)
+    return found[0]
 
 
 def _entry(words: list[str], sensors: Collection[str], where: Location) -> TimedInput:
@@ -58,6 +71,8 @@ def _entry(words: list[str], sensors: Collection[str], where: Location) -> Timed
             deed = Press(key)
         case ["avatar", *numbers] if len(numbers) in (3, 4, 5):
             x, y, z, *angles = (parse_number(word, "a value", where) for word in numbers)
+            if max(map(abs, (x, y, z, *angles))) > MAX_VALUE:
+                raise InputError(f"a value is beyond the limit of {MAX_VALUE:g}", where)
             deed = Stand((x, y, z), *angles)
         case [kind, *_] if kind not in _KINDS:
             raise InputError(f"unknown input '{kind}'{suggest(kind, _KINDS)}", where)
@@ -93,7 +108,7 @@ def _words(deed: Input) -> str:
         case Point(sensor):
             return f"hover {print_name(sensor)}" if sensor else "hover"
         case Press(key):
-            return f"key {key}"
+            return f"key {key if key.isalnum() else print_name(key)}"
         case Stand(eye, yaw, pitch):
             numbers = (*eye, *(() if yaw is None else (yaw, pitch)))
             return " ".join(["avatar", *map(print_number, numbers)])

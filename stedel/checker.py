@@ -2,24 +2,28 @@
 
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..world import actions
 from ..world.diagnostics import Location, Report
 from ..world.expressions import Condition, Named
-from ..world.families import Detector
+from ..world.families import Detector, Expression
 from ..world.model import World
 from ..world.nodes import AVATAR, Node, Role, walk
 from ..world.rules import Control, Declaration, Receiver, Verb
 from ..world.scopes import suggest
 from ..world.sensors import DetectCollision, DetectProximity
 from ..world.shapes import Curve, Geometry, Light
-from ..world.terms import Form, Slot, Term, descend, slots
+from ..world.terms import Form, Slot, Term, descend, parts, slots
 from ..world.triggers import Every
 from .reachability import warn_of_dead_logic
 
-MAX_NESTING = 50  # of named groups or conditions in each other
+# With every name written out, since the engine goes through them as if it were.
+MAX_GROUP_DEPTH = 50
+MAX_EXPRESSION_DEPTH = 200
+MAX_PARTS = 100_000
 
+_CYCLES = 30  # each searches every group
 _SUGGESTIONS = 30  # each searches every name
 _DETECTOR_VERBS = (Verb.PLAY, Verb.PAUSE, Verb.STOP, Verb.KILL, Verb.TEST)
 _SCHEMES = ("gide", "stedel", "python")
@@ -30,7 +34,7 @@ def check(world: World, report: Report) -> None:
     for declaration in checker.declarations:
         if not declaration.muted:
             checker.declaration(declaration)
-    checker.cycles()
+    checker.nesting()
     if not report.errors:
         warn_of_dead_logic(checker.declarations, report)
 
@@ -93,10 +97,10 @@ class _Checker:
                 fitting = (n for n, d in self.named.items() if isinstance(d.term, slot.accepts))
                 self.misnamed(value, " or ".join(map(_noun, slot.accepts)), fitting)
         elif value is not None and slot.minimum is not None:
-            parts = value if isinstance(value, tuple) else (value,)
-            if min(parts) < slot.minimum:
+            numbers = value if isinstance(value, tuple) else (value,)
+            if min(numbers) < slot.minimum:
                 self.report.error(f"'{slot.label}' cannot be below {slot.minimum}", self.where())
-            if slot.maximum is not None and max(parts) > slot.maximum:
+            if slot.maximum is not None and max(numbers) > slot.maximum:
                 self.report.error(f"'{slot.label}' cannot be above {slot.maximum}", self.where())
 
     def misnamed(self, name: str, wanted: str, fitting: Iterable[str]) -> None:
@@ -166,28 +170,63 @@ class _Checker:
                 return f"{term.url} is Deeptown's own bytecode: it is kept, but does not run"
         return ""
 
-    def cycles(self) -> None:
-        """Groups and conditions that contain themselves."""
+    def nesting(self) -> None:
+        """Groups and conditions that contain themselves, or too much."""
         inner = {
-            name: {t.target for t in descend(found.term) if isinstance(t, actions.Use | Named)}
+            name: sorted(
+                {t.target for t in descend(found.term) if isinstance(t, actions.Use | Named)}
+            )
             for name, found in self.named.items()
             if isinstance(found.term, actions.Group | Condition)
         }
-        while True:
+        sizes: dict[str, _Size] = {}
+        ordered = (self.named[name] for name in self.inner_first(inner) if name in inner)
+        for found in (*ordered, *(d for d in self.declarations if d.name not in inner)):
+            size = _size(found.term, sizes)
+            if fault := size.fault:
+                subject = f"'{found.name}'" if found.name else "this rule"
+                self.report.error(f"{subject} {fault}", found.note.where)
+            elif found.name in inner:
+                sizes[found.name] = size
+
+    def inner_first(self, inner: dict[str, list[str]]) -> list[str]:
+        for _ in range(_CYCLES):
             try:
-                order = list(TopologicalSorter(inner).static_order())
-                break
+                return list(TopologicalSorter(inner).static_order())
             except CycleError as error:
                 loop = error.args[1][::-1]
-                message = f"'{loop[0]}' contains itself: {' > '.join(loop)}"
+                shown = loop if len(loop) <= 10 else [*loop[:9], "...", loop[0]]
+                message = f"'{loop[0]}' contains itself: {' > '.join(shown)}"
                 self.report.error(message, self.named[loop[0]].note.where)
                 del inner[loop[0]]
-        depths: dict[str, int] = {}
-        for name in order:
-            depths[name] = 1 + max((depths[part] for part in inner.get(name, ())), default=0)
-            if depths[name] == MAX_NESTING + 2:
-                message = f"'{name}' is nested more than {MAX_NESTING} deep"
-                self.report.error(message, self.named[name].note.where)
+        return []
+
+
+class _Size(NamedTuple):
+    groups: int  # in each other
+    expressions: int  # in each other
+    parts: int
+
+    @property
+    def fault(self) -> str:
+        if self.groups > MAX_GROUP_DEPTH:
+            return f"has groups nested more than {MAX_GROUP_DEPTH} deep"
+        if self.expressions > MAX_EXPRESSION_DEPTH:
+            return f"has expressions nested more than {MAX_EXPRESSION_DEPTH} deep"
+        return f"expands to more than {MAX_PARTS:,} parts" if self.parts > MAX_PARTS else ""
+
+
+def _size(term: Term, named: dict[str, _Size]) -> _Size:
+    groups = expressions = 0
+    count = 1
+    if isinstance(term, actions.Use | Named):
+        groups, expressions, count = named.get(term.target, (0, 0, 1))
+    for part in parts(term):
+        size = _size(part, named)
+        groups, expressions = max(groups, size.groups), max(expressions, size.expressions)
+        count += size.parts
+    is_group, is_expression = isinstance(term, actions.Group), isinstance(term, Expression)
+    return _Size(groups + is_group, expressions + is_expression, count)
 
 
 def _has_solid(root: Node) -> bool:

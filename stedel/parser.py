@@ -27,6 +27,7 @@ def parse(text: str, file: str, report: Report) -> World:
     source = scan(text, file)
     forest = read_statements(source, report)
     builder = _Builder(source, report)
+    builder.find_definitions(forest.statements)
     closing = builder.place_comments(forest.statements)
     up: Up = "y"
     opening: tuple[str, ...] = ()
@@ -59,6 +60,12 @@ class _Builder(TermBuilder):
     def __init__(self, source: Source, report: Report) -> None:
         super().__init__(source, report)
         self.notes: dict[int, Note] = {}  # by the id of a tree
+        self.defined: set[str] = set()
+
+    def find_definitions(self, statements: list[Branch]) -> None:
+        found = (inner for tree in statements for inner in tree.find_data("definition"))
+        self.defined = {self.name(subtrees(tree)[0]) for tree in found}
+        self.names.clear()
 
     def place_comments(self, statements: list[Branch]) -> tuple[str, ...]:
         """Give each comment to the statement or node that it is beside, or else to the next."""
@@ -156,7 +163,8 @@ class _Builder(TermBuilder):
     def shape(self, tree: Branch) -> Any:
         for name in subtrees(tree):
             source = self.name(name)
-            return Model(source, first_token(name).type == "STRING" and "." in source)
+            may_be_file = first_token(name).type == "STRING" and "." in source
+            return Model(source, may_be_file and source not in self.defined)
         return _SHAPES[keywords(tree)[0]]()
 
     def with_properties(self, node: Node, words: list[Branch]) -> Node:

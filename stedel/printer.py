@@ -3,21 +3,25 @@
 from collections.abc import Iterator
 
 from ..world.expressions import Variable
-from ..world.families import Sensor
+from ..world.families import Action, Detector, Sensor
 from ..world.model import Definition, Fitting, Statement, World
 from ..world.nodes import Node, Presence, Role
-from ..world.rules import Declaration, Note
+from ..world.rules import Declaration, Note, Receiver
 from ..world.shapes import Model
+from ..world.terms import kinds_of
 from ..world.transforms import ONE, ZERO
 from .phrases import print_name, print_number, print_term, quote
 from .properties import SHAPES, stated_properties
 
 _INDENT = "  "
 _SHAPE_WORDS = {shape: word for word, shape in SHAPES.items()}
-_SHAPE_KEYWORDS = frozenset(word.lower() for word in (*SHAPES, "Model"))
-_BRANCH_KEYWORDS = _SHAPE_KEYWORDS | {
+_BRANCH_KEYWORDS = frozenset(word.lower() for word in (*SHAPES, "Model")) | {
     *("spatialgraph", "no_children", "from", "translation", "rotation", "scale", "matrix"),
     *("hidden", "spare", "ghost", "collider"),
+}
+_STATEMENT_KEYWORDS = _BRANCH_KEYWORDS | {
+    *("define", "sensors", "muted", "variable", "condition", "when"),
+    *(kind.syntax.split()[0].lower() for kind in kinds_of(Action, Detector, Receiver)),
 }
 
 
@@ -91,7 +95,7 @@ def _head(node: Node) -> str:
         place.scale != ONE and f"scale {_numbers(*place.scale)}",
         "SpatialGraph",
         bool(node.sensors) and _sensors(node.sensors),
-        node.name and print_name(node.name, _SHAPE_KEYWORDS),
+        node.name and print_name(node.name, _STATEMENT_KEYWORDS),
         node.shape is not None and _shape(node),
     )
     return " ".join(word for word in words if isinstance(word, str) and word)

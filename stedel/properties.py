@@ -31,6 +31,7 @@ _SPECIAL: dict[type, dict[str, int]] = {
     shapes.Curve: {"points": ANY_POINTS},
     shapes.Light: {"spot": 0, "sun": 0, "power": 1, "angle": 1, "color": 3},
 }
+PROPERTIES = {"radius", "height", "width", *_BODY, *(n for own in _SPECIAL.values() for n in own)}
 POSITIVE = {"size", "radius", "height", "width", "mass", "angle", "near", "far"}
 SIGNED = {"inertia", "center", "points"}
 
@@ -59,13 +60,15 @@ def with_property(node: Node, name: str, values: list[Any]) -> Node:
 
 
 def stated_properties(node: Node) -> list[tuple[str, list[Any]]]:
-    """The inverse of `with_property`. A primitive always says its size."""
+    """The inverse of `with_property`. A size, a file and points are always said."""
     shape: Any = node.shape
     stated: list[tuple[str, Any]] = []
     for field in fields(shape):
         value = getattr(shape, field.name)
         if field.name == "mesh" or (
-            value == field.default and not isinstance(shape, shapes.Primitive)
+            value == field.default
+            and not isinstance(shape, shapes.Primitive)
+            and field.name not in ("file", "points")
         ):
             continue
         if field.name == "kind":

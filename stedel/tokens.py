@@ -10,6 +10,7 @@ from lark import Token
 from ..world.diagnostics import Location
 from .grammar import grammar
 
+QUOTES = '"“„”'
 # What word processors put in the place of a minus.
 _DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2212"), "-")
 
@@ -43,7 +44,9 @@ def _pattern() -> re.Pattern[str]:
     )
     return re.compile(
         rf"(?P<COMMENT>#.*)|(?P<NUMBER>(?>{number})(?:(?!{name})|(?=(?i:sec)\b)))"
-        rf"|(?P<NAME>{name})|(?P<STRING>{string})|(?P<SIGN>[<>=!]=|<>|[^\s\u200b\ufeff])"
+        rf"|(?P<NAME>{name})|(?P<STRING>{string})"
+        # An unclosed quote takes the rest of its line, or each later one would search it again.
+        rf"|(?P<SIGN>[{QUOTES}].*|[<>=!]=|<>|[^\s\u200b\ufeff])"
     )
 
 

@@ -1,7 +1,8 @@
 """Feeds tokens to the LALR parser: tells keywords from names, and goes on after an error."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from lark import Token, Tree
@@ -10,7 +11,8 @@ from lark.parsers.lalr_analysis import Shift
 from ..world.diagnostics import Report
 from ..world.scopes import suggest
 from .grammar import grammar
-from .tokens import Source
+from .properties import PROPERTIES
+from .tokens import QUOTES, Source, unquote
 
 Branch: TypeAlias = Tree[Token]
 
@@ -19,16 +21,16 @@ MAX_ERRORS = 100
 
 _LOOKAHEAD = 4
 _END = "$END"
-# Our own shapes are keywords only before their properties, so that a node may be called Plane.
-_OUR_SHAPES = {"capsule", "plane", "mesh", "curve"}
-_THEIR_PROPERTIES = {"radius", "height", "width", "file", "points", "color", "mass", "convex"}
+# These give way to a name, so that a node may be called Plane or Serial.
+_WEAK = {"capsule", "plane", "mesh", "curve", "serial", "parallel"}
+_GROUPS = ("serial", "parallel")
 _LISTED = 8
 
 
 @dataclass
 class Forest:
-    statements: list[Branch] = field(default_factory=list)
-    unread: set[str] = field(default_factory=set)  # the words of statements that have errors
+    statements: list[Branch]
+    unread: set[str]  # the words of statements that have errors
 
 
 class _Feeder:
@@ -56,7 +58,7 @@ class _Feeder:
         return None
 
     def readings(self, index: int) -> list[str]:
-        """The terminals that a token could be, the keyword first."""
+        """The terminals that a token could be, the likelier first."""
         if index == len(self.tokens):
             return [_END]
         token = self.tokens[index]
@@ -64,10 +66,12 @@ class _Feeder:
             return [token.type]
         word = token.lower()
         keyword = self.grammar.terminals.get(word)
-        if word in _OUR_SHAPES and self.tokens[max(index - 2, 0)].lower() != "follow":
-            ahead = [found.lower() for found in self.tokens[index + 1 : index + 3]]
-            keyword = keyword if ahead[:1] == ["{"] and ahead[-1] in _THEIR_PROPERTIES else None
-        return [found for found in (keyword, token.type == "NAME" and "NAME") if found]
+        readings = [found for found in (keyword, token.type == "NAME" and "NAME") if found]
+        return readings[::-1] if word in _WEAK and not self.opens_properties(index) else readings
+
+    def opens_properties(self, index: int) -> bool:
+        ahead = [token.lower() for token in self.tokens[index + 1 : index + 3]]
+        return ahead[:1] == ["{"] and ahead[-1] in PROPERTIES
 
     def reach(self, stack: list[int], index: int, terminal: str, limit: int) -> int:
         """How many tokens, up to `limit`, can be read if this one is `terminal`."""
@@ -84,12 +88,17 @@ class _Feeder:
         fitting = [t for t in self.readings(index) if self.after(stack, t) is not None]
         if len(fitting) < 2:
             return fitting[0] if fitting else None
-        return max(fitting, key=lambda terminal: self.reach(stack, index, terminal, _LOOKAHEAD))
+        # Properties are any names and numbers, so a branch with a slip would pass for them.
+        limit = _LOOKAHEAD - (self.tokens[index - 1] == "{")
+        return max(fitting, key=lambda terminal: self.reach(stack, index, terminal, limit))
+
+    def is_too_deep(self) -> bool:
+        return len(self.state.state_stack) > 6 * MAX_DEPTH
 
     def feed(self, index: int) -> int | Branch:
         """Read from `index` on: the tree, or the index of the token that does not fit."""
         while (terminal := self.choose(index)) not in (None, _END):
-            if len(self.state.state_stack) > 6 * MAX_DEPTH:
+            if self.is_too_deep():
                 return index
             token = self.tokens[index]
             token.type = terminal or ""
@@ -110,9 +119,9 @@ class _Feeder:
         expected = sorted(spell[t] for t in fitting if t != "STRING" or "NAME" not in fitting)
         found = f"unexpected '{token[:40]}'" if index < len(self.tokens) else "the text ends early"
         where = self.source.locate(token)
-        if len(stack) > 6 * MAX_DEPTH:
+        if self.is_too_deep():
             message = f"this is nested more than {MAX_DEPTH} deep"
-        elif token in ('"', "\u201c"):
+        elif token.type == "SIGN" and token[0] in QUOTES:
             message = "this quote is not closed on its line"
         elif re.fullmatch(r"\d,\d", where.text[where.column - 2 : where.column + 1]):
             message = "unexpected ','; write decimals with a point, not a comma"
@@ -170,25 +179,54 @@ def _is_shallow(tree: Branch, source: Source, report: Report) -> bool:
     return not level
 
 
+def _closings(tokens: list[Token]) -> dict[int, int]:
+    """Where each brace that is closed is closed."""
+    closings: dict[int, int] = {}
+    opened: list[int] = []
+    for index, token in enumerate(tokens):
+        if token == "{":
+            opened.append(index)
+        elif token == "}" and opened:
+            closings[opened.pop()] = index
+    return closings
+
+
+def _span(tree: Branch) -> range:
+    return range(first_token(tree).start_pos or 0, (last_token(tree).start_pos or 0) + 1)
+
+
 def read_statements(source: Source, report: Report) -> Forest:
-    feeder, forest, tokens = _Feeder(source, "start"), Forest(), source.tokens
-    index = open_braces = errors = 0
+    """The rest of a block that has an error is read for further errors, but not kept."""
+    feeder, tokens = _Feeder(source, "start"), source.tokens
+    trees: list[Branch] = []
+    closings = _closings(tokens)
+    index = spoilt_until = errors = 0
     while isinstance(result := feeder.feed(index), int):
         finished = feeder.finished_statements()
-        first = (last_token(finished[-1]).start_pos or 0) + 1 if finished else index
-        closes_failed = result < len(tokens) and tokens[result] == "}" and open_braces > 0
-        if not closes_failed:
+        trees += [tree for tree in finished if _span(tree).start >= spoilt_until]
+        if not (errors and tokens[result : result + 1] == ["}"]):
             feeder.complain(result, report)
             errors += 1
-        forest.statements += finished
+        if errors == MAX_ERRORS or feeder.is_too_deep():
+            break
+        first, resume = _span(finished[-1]).stop if finished else index, result
         feeder.restart()
-        index = feeder.next_statement(result, index) if errors < MAX_ERRORS else len(tokens)
-        skipped = tokens[first:index]
-        forest.unread.update(str(token).strip('"') for token in skipped)
-        open_braces = max(open_braces + skipped.count("{") - skipped.count("}"), 0)  # type: ignore[arg-type]
-    forest.statements += [child for child in result.children if isinstance(child, Tree)]
-    forest.statements = [tree for tree in forest.statements if _is_shallow(tree, source, report)]
-    return forest
+        for at in range(first, feeder.next_statement(result, index)):
+            if tokens[at] == "{":
+                is_model = tokens[max(at - 2, 0)].lower() == "define"
+                spoilt_until = max(spoilt_until, closings.get(at, len(tokens) * is_model))
+                if tokens[at - 1].lower() in _GROUPS:  # its members are no statements
+                    resume = max(resume, closings.get(at, 0))
+        index = feeder.next_statement(resume, index)
+    else:
+        rest = (child for child in result.children if isinstance(child, Tree))
+        trees += [tree for tree in rest if _span(tree).start >= spoilt_until]
+    trees = [tree for tree in trees if _is_shallow(tree, source, report)]
+    gaps = pairwise([range(0), *map(_span, trees), range(len(tokens), 0)])
+    unread = (token for left, right in gaps for token in tokens[left.stop : right.start])
+    return Forest(
+        trees, {unquote(token) if token.type == "STRING" else str(token) for token in unread}
+    )
 
 
 def read_expression(source: Source, report: Report) -> Branch | None:

@@ -1,22 +1,25 @@
 """Expands placed models, so that every name in a world means one thing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 from .axes import turned
-from .diagnostics import InputError, Report
+from .diagnostics import InputError, Location, Report
 from .expressions import Variable
 from .model import Definition, Fitting, Resource, Statement, World
 from .nodes import Node, walk
 from .rules import Declaration, Receiver
 from .shapes import Model
-from .terms import Form, Slot, Term, rewrite
+from .terms import Form, Slot, Term, descend, rewrite
 
 MAX_NESTING = 32
-MAX_EXPANDED = 1_000_000  # nodes and declarations
+MAX_EXPANDED = 1_000_000  # nodes and terms
+MAX_GRAPH_DEPTH = 300
+MAX_QUALIFIED_NAME = 500
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -41,11 +44,33 @@ def flatten(world: World, report: Report) -> World:
 
 @dataclass(frozen=True, eq=False)
 class _Scope:
-    prefix: str
-    world: World
+    """The world, or one placing of a definition or a file."""
+
+    source: Definition | World
+    world: World  # the file that the source is in
+    prefix: str = ""
     outer: "_Scope | None" = None
-    definitions: dict[str, tuple[Definition, World]] = field(default_factory=dict)
-    sources: tuple[object, ...] = ()  # the models being placed, outermost first
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        return {s.name: s for s in self.source.statements if isinstance(s, Definition)}
+
+    def outward(self) -> Iterator["_Scope"]:
+        scope: _Scope | None = self
+        while scope is not None:
+            yield scope
+            scope = scope.outer
+
+    def in_this_file(self) -> Iterator["_Scope"]:
+        return (scope for scope in self.outward() if scope.world is self.world)
+
+
+def _too_many(where: Location) -> InputError:
+    return InputError(f"the placed models expand to more than {MAX_EXPANDED:,} things", where)
+
+
+def _weight(thing: Node | Declaration) -> int:
+    return 1 if isinstance(thing, Node) else sum(1 for _ in descend(thing.term))
 
 
 class _Flattener:
@@ -54,34 +79,53 @@ class _Flattener:
         self.resources: dict[str, Resource] = {}
         self.names: dict[Form, set[str]] = {Form.NODE: set(), Form.NAME: set()}
         self.scopes: dict[int, _Scope] = {}  # by the id of what was expanded in it
+        self.upright: dict[int, World] = {}  # by the id of a placed file's world
+        self.sizes: dict[int, int] = {}  # by the id of a scope's source
         self.fittings: list[tuple[Fitting, _Scope]] = []
         self.unnamed: Counter[str] = Counter()
-        self.expanded = 0
+        self.unread = set(world.unread)
+        self.expanded = self.depth = 0
 
     def flatten(self) -> World:
+        top = _Scope(self.world, self.world)
+        self.size(top)
         # Names are qualified first and references after, since a reference may look ahead.
-        statements = self.expand(self.world.statements, _Scope("", self.world))
+        statements = self.expand(self.world.statements, top)
         fitted: defaultdict[str, list[Declaration]] = defaultdict(list)
         for fitting, scope in self.fittings:
             name = self.lookup(fitting.node, Form.NODE, scope)
             if name not in self.names[Form.NODE]:
-                hint = suggest(name, self.names[Form.NODE])
-                self.report.error(f"there is no node '{name}'{hint}", fitting.note.locate(name))
+                self.missing("node", name, self.names[Form.NODE], fitting.note.locate(name))
+                self.unread.update(sensor.name for sensor in fitting.sensors)
             fitted[name] += fitting.sensors
         bound = tuple(
             self.bind_node(found, fitted) if isinstance(found, Node) else self.bind(found)
             for found in statements
         )
-        return replace(self.world, statements=bound, resources=self.resources)
+        unread = frozenset(self.unread)
+        return replace(self.world, statements=bound, resources=self.resources, unread=unread)
+
+    def missing(self, noun: str, name: str, known: Iterable[str], where: Location) -> None:
+        if self.unread.isdisjoint((name, *name.split("."))):
+            self.report.error(f"there is no {noun} '{name}'{suggest(name, known)}", where)
+
+    def size(self, scope: _Scope) -> int:
+        """How much a scope expands to. This refuses too much before any of it is made."""
+        if id(scope.source) not in self.sizes:
+            statements = scope.source.statements
+            nodes = [node for node, _ in walk(s for s in statements if isinstance(s, Node))]
+            carriers: list[Node | Fitting] = [s for s in statements if isinstance(s, Fitting)]
+            total = sum(1 + len(carrier.sensors) for carrier in carriers + nodes)
+            total += sum(_weight(s) for s in statements if isinstance(s, Declaration))
+            for node in nodes:
+                if isinstance(node.shape, Model) and (inner := self.enter(node, node.shape, scope)):
+                    total += self.size(inner)
+                    if total > MAX_EXPANDED:
+                        raise _too_many(node.note.where)
+            self.sizes[id(scope.source)] = total
+        return self.sizes[id(scope.source)]
 
     def expand(self, statements: tuple[Statement, ...], scope: _Scope) -> list[Node | Declaration]:
-        own: set[str] = set()
-        for found in statements:
-            if isinstance(found, Definition):
-                if found.name in own:
-                    self.report.error(f"'{found.name}' is defined twice", found.note.where)
-                own.add(found.name)
-                scope.definitions[found.name] = (found, scope.world)
         out: list[Node | Declaration] = []
         for found in statements:
             if isinstance(found, Node):
@@ -93,24 +137,33 @@ class _Flattener:
             elif isinstance(found, Fitting):
                 sensors = tuple(self.declare(sensor, scope) for sensor in found.sensors)
                 self.fittings.append((replace(found, sensors=sensors), scope))
+            elif (last := scope.definitions[found.name]) is not found:
+                self.report.error(f"'{found.name}' is defined twice", last.note.where)
         return out
 
     def declare(self, declaration: Declaration, scope: _Scope) -> Declaration:
-        self.count(declaration)
+        self.count(declaration, scope)
         name = declaration.name and scope.prefix + declaration.name
         self.names[Form.NAME].add(name)
         declared = replace(declaration, name=name)
         self.scopes[id(declared)] = scope
         return declared
 
-    def count(self, thing: Node | Declaration) -> None:
-        self.expanded += 1
+    def count(self, thing: Node | Declaration, scope: _Scope) -> None:
+        """`size` can be wrong where a model's name means different things in different places."""
+        self.expanded += _weight(thing)
         if self.expanded > MAX_EXPANDED:
-            message = f"the placed models expand to more than {MAX_EXPANDED:,} things"
+            raise _too_many(thing.note.where)
+        if scope.prefix and len(scope.prefix) + len(thing.name) > MAX_QUALIFIED_NAME:
+            message = f"with its scopes, this name has more than {MAX_QUALIFIED_NAME} letters"
             raise InputError(message, thing.note.where)
 
     def node(self, node: Node, scope: _Scope, logic: list[Declaration]) -> Node:
-        self.count(node)
+        self.count(node, scope)
+        self.depth += 1
+        if self.depth > MAX_GRAPH_DEPTH:
+            message = f"with its models, the graph is more than {MAX_GRAPH_DEPTH} deep"
+            raise InputError(message, node.note.where)
         sensors = tuple(self.declare(sensor, scope) for sensor in node.sensors)
         children: list[Node] = []
         if isinstance(model := node.shape, Model):
@@ -119,6 +172,7 @@ class _Flattener:
             for found in self.place(node, model, scope):
                 children.append(found) if isinstance(found, Node) else logic.append(found)
         children += [self.node(child, scope, logic) for child in node.children]
+        self.depth -= 1
         name = node.name and scope.prefix + node.name
         self.names[Form.NODE].add(name)
         joint = node.body_joint
@@ -132,27 +186,36 @@ class _Flattener:
         self.unnamed[stem] += 1
         return f"{stem}_{self.unnamed[stem]}"
 
-    def place(self, node: Node, model: Model, scope: _Scope) -> list[Node | Declaration]:
-        where = node.note.locate(model.source)
-        resource = scope.world.resources.get(model.source)
-        source: object
-        if not model.is_file and model.source in scope.definitions:
-            source, home = scope.definitions[model.source]
-            statements, definitions = source.statements, dict(scope.definitions)
-        elif resource is not None and resource.world is not None:
-            source, home = resource.world, turned(resource.world, self.world.up)
-            statements, definitions = home.statements, {}
-        else:
-            hint = suggest(model.source, scope.definitions)
-            self.report.error(f"there is no model '{model.source}'{hint}", where)
-            return []
-        if any(source is placing for placing in scope.sources):
+    def enter(self, node: Node, model: Model, scope: _Scope) -> _Scope | None:
+        """The scope that placing the model opens, if there is such a model."""
+        found = (s.definitions.get(model.source) for s in scope.in_this_file() if not model.is_file)
+        source: Definition | World | None = next(filter(None, found), None)
+        home = scope.world
+        if source is None:
+            file = home.resources.get(model.source, Resource()).world
+            if file is None:
+                return None
+            if id(file) not in self.upright:
+                self.upright[id(file)] = turned(file, self.world.up)
+            source = home = self.upright[id(file)]
+        placing, where = list(scope.outward()), node.note.locate(model.source)
+        if any(source is outer.source for outer in placing):
             raise InputError(f"the model '{model.source}' contains itself", where)
-        if len(scope.sources) >= MAX_NESTING:
+        if len(placing) > MAX_NESTING:
             raise InputError(f"models are nested more than {MAX_NESTING} deep", where)
-        prefix = f"{scope.prefix}{node.name}."
-        inner = _Scope(prefix, home, scope, definitions, (*scope.sources, source))
-        return self.expand(self.with_values(statements, model, node), inner)
+        return _Scope(source, home, f"{scope.prefix}{node.name}.", scope)
+
+    def place(self, node: Node, model: Model, scope: _Scope) -> list[Node | Declaration]:
+        inner = self.enter(node, model, scope)
+        if inner is None:
+            if model.source not in scope.world.resources:  # or else its reader has said why
+                known = (name for outer in scope.in_this_file() for name in outer.definitions)
+                self.missing("model", model.source, known, node.note.locate(model.source))
+            self.unread.add(node.name)
+            return []
+        if inner.source is inner.world:
+            self.unread |= inner.world.unread
+        return self.expand(self.with_values(inner.source.statements, model, node), inner)
 
     def with_values(
         self, statements: tuple[Statement, ...], model: Model, node: Node
@@ -165,7 +228,7 @@ class _Flattener:
                 if found.name in given:
                     out[index] = replace(found, term=replace(found.term, number=given[found.name]))
         for name in given:
-            if name not in variables:
+            if name not in variables and name not in self.unread:
                 message = f"'{model.source}' has no variable '{name}'{suggest(name, variables)}"
                 self.report.error(message, node.note.locate(name))
         return tuple(out)

@@ -49,6 +49,21 @@ def declarations(statements: tuple[Statement, ...]) -> Iterator[Declaration]:
                 yield from (sensor for node, _ in walk([found]) for sensor in node.sensors)
 
 
+def _module(file: Path, where: Location) -> str:
+    try:
+        return format_of(file).module
+    except InputError as error:
+        raise InputError(f"{file.name}: {error.diagnostics[0].message}", where) from None
+
+
+def _nodes(statements: tuple[Statement, ...]) -> Iterator[Node]:
+    for found in statements:
+        if isinstance(found, Definition):
+            yield from _nodes(found.statements)
+        elif isinstance(found, Node):
+            yield from (node for node, _ in walk([found]))
+
+
 class _Reader:
     def __init__(
         self,
@@ -63,9 +78,13 @@ class _Reader:
         self.worlds, self.placing = worlds, (*placing, path.resolve())
         self.resources: dict[str, Resource] = {}
         self.meshes: dict[Path, Mesh | None] = {}
+        self.mesh_of: dict[str, Mesh | None] = {}
 
     def read(self) -> World:
         self.world = parse(read_text(self.path, self.report), str(self.path), self.report)
+        # Files are read ahead of the recursion below, so that their depths do not add up.
+        for node in _nodes(self.world.statements):
+            self.read_shape_of(node)
         statements = tuple(map(self.statement, self.world.statements))
         for declaration in declarations(statements):
             self.read_files_of(declaration)
@@ -95,17 +114,22 @@ class _Reader:
 
     def node(self, node: Node) -> Node:
         shape = node.shape
+        if isinstance(shape, MeshShape):
+            shape = replace(shape, mesh=self.mesh_of.get(shape.file))
+        return replace(node, shape=shape, children=tuple([self.node(c) for c in node.children]))
+
+    def read_shape_of(self, node: Node) -> None:
+        shape = node.shape
         try:
-            if isinstance(shape, Model) and shape.is_file:
+            if isinstance(shape, Model) and shape.is_file and shape.source not in self.resources:
                 where = node.note.locate(shape.source)
-                self.resources[shape.source] = Resource(world=World())  # stands in after an error
+                self.resources[shape.source] = Resource()  # stands in after an error
                 file = self.find(shape.source, where)
                 self.resources[shape.source] = Resource(file, world=self.model(file, where))
-            elif isinstance(shape, MeshShape):
-                shape = replace(shape, mesh=self.mesh(shape.file, node.note.locate(shape.file)))
+            elif isinstance(shape, MeshShape) and shape.file not in self.mesh_of:
+                self.mesh_of[shape.file] = self.mesh(shape.file, node.note.locate(shape.file))
         except InputError as error:
             self.report.extend(error.diagnostics)
-        return replace(node, shape=shape, children=tuple([self.node(c) for c in node.children]))
 
     def model(self, file: Path, where: Location) -> World:
         if file in self.placing:
@@ -115,7 +139,7 @@ class _Reader:
         if not file.is_file():
             raise InputError(f"the model {file} does not exist", where)
         if file not in self.worlds:
-            if format_of(file).module == "stedel":
+            if _module(file, where) == "stedel":
                 reader = _Reader(file, self.report, self.options, self.worlds, self.placing)
                 self.worlds[file] = reader.read()
             else:
@@ -132,7 +156,7 @@ class _Reader:
                 self.report.warn(
                     f"the mesh '{reference}' does not exist, so nothing is drawn", where
                 )
-            elif format_of(file).module != "ogre":
+            elif _module(file, where) != "ogre":
                 raise InputError("'Mesh' takes an OGRE mesh; place other files with 'Model'", where)
             else:
                 shapes = (n.shape for n in turned(self.model(file, where), self.world.up).nodes)

@@ -1,0 +1,209 @@
+"""Text to a world to text keeps meaning, comments and order."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+import stedel_strategies as some
+from hypothesis import HealthCheck, Phase, assume, given, settings
+from playing import Played
+
+from worldcue.stedel.parser import parse
+from worldcue.stedel.printer import print_world
+from worldcue.world import actions, triggers
+from worldcue.world import expressions as ex
+from worldcue.world.axes import turned
+from worldcue.world.diagnostics import Report
+from worldcue.world.families import Expression, Sensor, Trigger
+from worldcue.world.model import World
+from worldcue.world.nodes import Node, walk
+from worldcue.world.rules import Control, Declaration, Receiver, Rule
+from worldcue.world.shapes import Camera, Light
+from worldcue.world.terms import KINDS, Form, rewrite, slots
+
+SAMPLES = sorted((Path(__file__).parents[2] / "samples").glob("*/*.stedel"))
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples,
+        phases=[Phase.generate],
+        derandomize=True,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def read(text):
+    report = Report()
+    world = parse(text, "test.stedel", report)
+    assert not report.diagnostics, text
+    return world
+
+
+def statement_with(term, name="N"):
+    """The least statement that can hold the term."""
+    match term:
+        case Sensor():
+            return Node(name, sensors=(Declaration(name, term),))
+        case Rule() | Receiver():
+            return Declaration("", term)
+        case Trigger():
+            return statement_with(Rule(term, then=(Control(action=actions.Use(name)),)))
+        case Control():
+            return statement_with(Rule(triggers.Startup(), then=(term,)))
+        case ex.Words(text):
+            term = actions.Say((ex.Words(text or name),))
+        case Expression():
+            term = ex.Condition(term)
+        case actions.Use() | actions.Wait():
+            term = actions.Serial((term, term))
+        case actions.Kept():
+            term = actions.Restart((term, term))
+    return Declaration(name, term)
+
+
+def assert_survives(world):
+    text = print_world(world)
+    assert read(text) == world, text
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_every_kind_is_read_as_it_was_printed(kind):
+    @seeded(5)
+    @given(some.of_kind(kind), some.names)
+    def survives(term, name):
+        assert_survives(World((statement_with(term, name),) * 2))
+
+    survives()
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_every_keyword_can_be_every_name_of_a_kind(kind):
+    forms = (Form.NODE, Form.NAME, Form.WORD, Form.CLIP)
+    statements = []
+    for word in some.KEYWORDS if any(s.form in forms for s in slots(kind).values()) else ["N"]:
+        term = rewrite(
+            kind(), lambda _, slot, value, word=word: word if slot.form in forms else value
+        )
+        statements.append(statement_with(term, word))
+    assert read(print_world(World(tuple(statements)))).statements == tuple(statements)
+
+
+@seeded(80)
+@given(some.worlds)
+def test_any_world_is_read_as_it_was_printed(world):
+    assert_survives(world)
+
+
+def test_a_node_without_braces_does_not_take_in_the_next_statement():
+    heads = [
+        "SpatialGraph A",
+        "SpatialGraph A Start",
+        "SpatialGraph A Model M",
+        "DetectCollision A B",
+    ]
+    tails = [
+        "Scale A by 2 2 2 is S",
+        "scale 2 2 2 Box",
+        "Muted Timer is T",
+        "hidden Box",
+        "Serial { Box } is S",
+    ]
+    for head in [*heads, "Variable v 1", 'Receiver "gide:a"', "When Startup play A"]:
+        for tail in tails:
+            assert (
+                read(f"{head} {tail}").statements == read(head).statements + read(tail).statements
+            )
+
+
+def test_a_definition_whose_name_looks_like_a_file_is_no_file():
+    world = read('Define "Oak tree.001" { Box }\nSpatialGraph A Model "Oak tree.001"')
+    assert not world.nodes[0].shape.is_file
+
+
+def test_fields_of_one_name_have_one_form_in_every_kind():
+    forms = defaultdict(set)
+    for kind in KINDS.values():
+        for name, slot in slots(kind).items():
+            forms[name].add((slot.form, slot.choices))
+    assert {name: found for name, found in forms.items() if len(found) > 1} == {}
+
+
+COMMENTED = """\
+# opening
+Up z
+
+# a rule before what it names
+When Touch T play Go  # beside a rule
+SpatialGraph A {  # beside a block
+  # above a child
+  SpatialGraph < Touch T > B Box { size 1 1 1 }  # "quoted" # twice
+
+  SpatialGraph C
+}
+Define M {
+  # inside a model
+  Variable v 1
+}
+Say "# no comment" is Go
+# closing
+"""
+
+
+def test_comments_blank_lines_and_order_survive_to_the_letter():
+    assert print_world(read(COMMENTED)) == COMMENTED
+
+
+def test_comments_in_odd_places_keep_their_order():
+    text = "When # 1\nStartup # 2\n# 3\nplay A # 4\nBox { # 5\nsize 1 1 1 # 6\n} {\n# 7\n} # 8\nSpatialGraph < # 9\nTouch T > # 10"
+    printed = print_world(read(text))
+    assert [int(line.split("#")[1]) for line in printed.splitlines() if "#" in line] == [
+        *range(1, 11)
+    ]
+    assert print_world(read(printed)) == printed
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+def test_a_sample_keeps_its_meaning_and_comments(path):
+    text = path.read_text()
+    printed = print_world(read(text))
+    assert read(printed) == read(text)
+    comments = [
+        [line.partition("#")[2] for line in t.splitlines() if "#" in line] for t in (text, printed)
+    ]
+    assert comments[0] == comments[1]
+
+
+@seeded(30)
+@given(some.worlds)
+def test_to_the_other_up_axis_and_back_is_exact(world):
+    assume(not {"Light", "Camera"} & set(print_world(world).split()))  # their rotation is rounded
+    assert turned(turned(world, "y" if world.up == "z" else "z"), world.up) == world
+
+
+AXES = """
+SpatialGraph Table Box { size 3 1 2 } {
+  from top out to bottom in translation 0.5 0 0.2 SpatialGraph Vase Cylinder { radius 0.2 height 1 } {
+    from front out to surface in 40 70 rotation 1 2 3 30 scale 1 2 3 SpatialGraph Ball Sphere
+  }
+  translation 1 2 3 rotation 1 0 0 -30 SpatialGraph Eye Camera { translation 0 1 -2 SpatialGraph Hood Cone }
+}
+translation 9 5 1 SpatialGraph Stone Box { size 1 2 3 mass 2 }
+When Startup play (Move Vase by 1 2 3 local For 1 sec), play (Rotate Vase axis 1 2 0 angle 70 about 0 1 2 For 1 sec),
+  play (Resize Table by 1 2 3 For 1 sec), play (Move Eye by 0 0 -1 local For 1 sec), play (Move Hood by 1 2 3),
+  play (Scale Ball by 3 2 1), play (Push Stone by 1 2 3), play (Slide Ball to left out For 2 sec)
+"""
+
+
+def test_a_world_printed_with_z_up_runs_the_same():
+    upright = turned(read(AXES), "z")
+    first, second = Played(AXES, 1), Played(print_world(upright), 1)
+    change = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+    assert first.trace == second.trace
+    for node, _ in walk(upright.nodes):
+        own = np.eye(4) if isinstance(node.shape, Camera | Light) else change
+        assert second.matrix(node.name) == pytest.approx(
+            change @ first.matrix(node.name) @ own.T, abs=1e-6
+        )
