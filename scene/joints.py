@@ -151,8 +151,9 @@ def read_joints(objects: Iterable[Object], report: Report) -> dict[Object, BodyJ
         else:
             joints[obj] = _read_joint(obj, constraint, first, second, report)
             between[frozenset((first, second))].append(obj)
-    for obj, constraint, first, second in motors:
-        candidates = between[frozenset((first, second))]
+    # Two bodies may have several joints, so a motor that is a joint's child goes to that one.
+    for obj, constraint, first, second in sorted(motors, key=lambda m: m[0].parent not in joints):
+        candidates = sorted(between[frozenset((first, second))], key=lambda o: o != obj.parent)
         if not any(_drive(joints, found, obj, constraint, first) for found in candidates):
             message = "this motor is left out: no hinge or slider of its two bodies has its axis"
             report.warn(message, Location(obj.name))

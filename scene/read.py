@@ -191,14 +191,14 @@ class NodeReader:
             return curve
         if own.is_placeholder and len(getattr(obj.data, "vertices", ())) == 8:
             return MeshShape(None, own.mesh_file, own.is_convex)
-        return self.mesh_shape(obj)
+        return self.mesh_shape(obj, own.mesh_file, own.is_convex)
 
-    def mesh_shape(self, obj: Object) -> MeshShape | None:
-        own = stored(obj).node
+    def mesh_shape(self, obj: Object, file: str = "", convex: bool = False) -> MeshShape | None:
+        """`obj` may be an instance's, which leaks any stored properties that are asked for."""
         mesh = self.meshes.surface(obj) if self.purpose is Purpose.PLAY else self.meshes.read(obj)
-        if not (own.mesh_file or any(len(p.triangles) for p in mesh.submeshes)):
+        if not (file or any(len(p.triangles) for p in mesh.submeshes)):
             return None
-        return MeshShape(mesh, own.mesh_file, own.is_convex)
+        return MeshShape(mesh, file, convex)
 
     def extras(self, obj: Object, shape: Shape | None) -> list[Node]:
         """Nodes for what the object is besides its shape."""

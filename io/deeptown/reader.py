@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from lxml import etree
+
 from ...world import shapes
 from ...world import transforms as tf
 from ...world.bodies import Body, BodyJoint, JointKind, Motor
@@ -37,6 +39,10 @@ def read_tree(root: Element, path: Path, media: Media, options: Options) -> Worl
     if root.tag != "model":
         message = f"this is no Deeptown model: it begins with <{root.tag!s}>, not <model>"
         raise InputError(message, location(path, root))
+    for entity in root.iter(etree.Entity):
+        raise InputError(f"the entity {entity.text} is not defined", location(path, entity))
+    if root.getroottree().docinfo.doctype:
+        media.report.warn("the DOCTYPE is neither read nor kept", Location(str(path)))
     world = _Reader(path, media.report, media).model(root, options)
     media.report.raise_errors()
     return world
@@ -150,6 +156,8 @@ class _Reader:
             *tf.axis_angle(tf.normalized((w, x, y, z))),
             _vector(self.part(element, "scale")),
         )
+        if 0 in place.scale:
+            raise InputError("a scale cannot be 0", self.where(element))
         return Node(self.name(element), place, note=Note(self.where(element)))
 
     def root(self, element: Element) -> Node:

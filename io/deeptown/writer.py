@@ -196,7 +196,7 @@ class Writer:
         scale = tf.ONE
         is_new = not (isinstance(shape, MeshShape) and shape.file)
         stays_apart = not (item.is_own and is_new and item.node.body)
-        if stays_apart and linear is not None and not (linear - np.diag(np.diag(linear))).any():
+        if stays_apart and linear is not None and np.array_equal(linear != 0, np.eye(3)):
             scale, linear = tf.vec3(np.diag(linear)), None
         drawn = self.look(item.node, shape, linear, drawn=True)
         assert isinstance(drawn, MeshShape)

@@ -182,6 +182,19 @@ def test_what_cannot_be_carried_is_named(tmp_path):
     assert [node.name for node in load(path).nodes] == ["Door"]
 
 
+def test_a_stedel_world_with_placed_models_falls_the_same_as_a_model(tmp_path):
+    source = tmp_path / "a.stedel"
+    source.write_text("""
+        Define Pair { SpatialGraph Low Box { size 1 1 1 } {
+            translation 0 3 0 SpatialGraph High Sphere { radius 0.25 mass 2 } } }
+        SpatialGraph World { translation 5 0 0 scale 2 2 2 SpatialGraph P Model Pair }
+    """)
+    for path in (source, save(load(source), tmp_path / "a.model")):
+        engine = Engine(load(path))
+        engine.run(3)
+        assert engine.poses()["P.High"][:3, 3] == pytest.approx((5, 1.5, 0), abs=0.01)
+
+
 def test_different_meshes_never_share_a_file_and_equal_ones_do(tmp_path):
     nodes = [Node(name, shape=s.Sphere(size)) for name, size in (("a b", 1), ("A_B", 2), ("c", 1))]
     found = load(save(World(tuple(nodes)), tmp_path / "x.model.xml")).nodes

@@ -1,6 +1,8 @@
 """Models move as the formulas of mechanics say."""
 
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -123,6 +125,20 @@ def test_a_hinges_motor_and_limits(tmp_path, parts, ends, angle):
 def test_a_sliders_motor_and_limits(tmp_path, parts, axis, place):
     path = poses(tmp_path, joined("slider", parts, axis=axis), 2)
     assert path[-1, :3, 3] == pytest.approx(place, rel=0.01, abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "angle"),
+    [
+        (3, 90),
+        # 45 degrees, less 0.6 for getting up to speed.
+        pytest.param(1, 44.4, marks=pytest.mark.xfail(reason="a loaded motor runs 8% slow")),
+    ],
+)
+def test_the_manuals_example_lifts_its_arm(tmp_path, seconds, angle):
+    manual = (Path(__file__).parents[2] / "docs/deeptown.md").read_text(encoding="utf-8")
+    example = re.search(r"```xml\n<model.*?>(.*?)</model>", manual, re.DOTALL)[1]
+    assert angles(poses(tmp_path, example, seconds, "arm"))[-1] == pytest.approx(angle, abs=1)
 
 
 def test_fixed_and_ball_joints_hold(tmp_path):

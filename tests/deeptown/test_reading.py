@@ -1,9 +1,10 @@
 """What a model's tags mean, where its files are found, and what is said of a bad one."""
 
 import codecs
+import random
 
 import pytest
-from model_files import CORNERS, MESH, SCRIPT, load, media, model_file
+from model_files import CORNERS, MESH, SCRIPT, load, media, model_file, random_model, save
 
 from worldcue.io import deeptown
 from worldcue.world import shapes as s
@@ -106,6 +107,7 @@ BAD = [
     ('<geometry><geom type="box" width="1" height="1"/></geometry>', "<geom> has no 'depth'"),
     ('<geometry><geom radius="1"/></geometry>', "<geom> has no 'type'"),
     ('<geometry><geom type="sphere" radius="-1"/></geometry>', "must be more than 0"),
+    ('<surfaces><mesh node="a"><scale y="0"/></mesh></surfaces>', "a scale cannot be 0"),
     ('<surfaces><emitter count="1e9"/></surfaces>', r"must be from 0 to 1e\+06"),
     ('<surfaces><mesh node="/media/../../a.mesh"/></surfaces>', "is outside"),
     ('<material_script node="..\\a.material"/>', "is outside"),
@@ -140,6 +142,33 @@ def test_other_xml_and_too_many_tags_are_refused(tmp_path):
     path.write_text("<scene/>")
     with pytest.raises(InputError, match="no Deeptown model: it begins with <scene>"):
         load(path)
+
+
+def test_no_entity_is_fetched(tmp_path):
+    path, report = media(tmp_path) / "a.model.xml", Report()
+    path.write_text('<!DOCTYPE model SYSTEM "a.dtd">\n<model>&secret;</model>')
+    path.with_name("a.dtd").write_text('<!ENTITY secret "<body/>">')
+    with pytest.raises(InputError, match="the entity &secret; is not defined"):
+        load(path)
+    path.write_text('<!DOCTYPE model SYSTEM "a.dtd">\n<model/>')
+    load(path, report)
+    assert [found.message for found in report.warnings] == ["the DOCTYPE is neither read nor kept"]
+
+
+def test_damage_anywhere_gives_a_clear_error_or_a_model_that_can_be_written(tmp_path):
+    chance, path, refused = random.Random(3), media(tmp_path) / "a.model.xml", 0
+    words = ["", "0", "-1", "1e12", "1e-300", "nan", "mesh", "hinge", "/", "..", "a\\b", "x" * 300]
+    for seed in range(80):
+        parts = random_model(seed).split('"')
+        parts[chance.randrange(len(parts) // 2) * 2 + 1] = chance.choice(words)
+        path.write_text('"'.join(parts), encoding="utf-8")
+        try:
+            world = load(path)
+        except InputError:
+            refused += 1
+        else:
+            load(save(world, path.with_name("b.model")))
+    assert 10 < refused < 70
 
 
 def test_one_bad_file_among_several_changes_nothing(blender, tmp_path):

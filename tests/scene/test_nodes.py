@@ -277,6 +277,14 @@ def test_fields_push_in_newtons_in_blenders_own_physics(blender, field, directio
     assert moved[:] == pytest.approx(np.multiply(direction, distance), abs=0.001)
 
 
+def test_two_joints_of_one_pair_keep_their_own_motors(blender):
+    plain = BodyJoint(JointKind.HINGE, "", "A", (0, 0, 1))
+    joints = [plain, replace(plain, motor=Motor(5, 1)), replace(plain, motor=Motor(7, 2))]
+    named = (Node(name, body_joint=joint) for name, joint in zip("ZYX", joints, strict=True))
+    add(blender, Node("A", shape=s.Box(), body=Body(1)), *named)
+    assert [node.body_joint for node in read(blender).nodes[1:]] == joints
+
+
 def test_an_emitter_throws_particles_up_its_axis(blender):
     emitter = s.Emitter(count=40, seconds=2, lifetime=5, speed=3)
     add(blender, Node("E", shape=emitter), gravity=(0, 0, 0))

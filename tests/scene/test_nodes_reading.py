@@ -203,6 +203,23 @@ def test_instances_stand_where_blender_draws_them(blender):
         assert np.array(ours) == pytest.approx(np.array(drawn), abs=1e-5)
 
 
+@pytest.mark.parametrize("for_play", [True, False])
+def test_instances_of_geometry_nodes(blender, for_play):
+    tree = blender.data.node_groups.new("Scatter", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    kinds = ("NodeGroupInput", "GeometryNodeMeshCube", "GeometryNodeInstanceOnPoints")
+    source, cube, scatter = map(tree.nodes.new, kinds)
+    tree.links.new(source.outputs[0], scatter.inputs["Points"])
+    tree.links.new(cube.outputs[0], scatter.inputs["Instance"])
+    tree.links.new(scatter.outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0])
+    make(blender, "plane", "A", location=(0, 0, 5)).modifiers.new("N", "NODES").node_group = tree
+    (plane, _), *cubes = placed(read(blender, for_play=for_play))
+    assert plane.shape is None
+    assert {s.extent(node.shape, "z") for node, _ in cubes} == {(1, 1, 1)}
+    assert {tuple(m[:3, 3]) for _, m in cubes} == {(x, y, 5) for x in (-1, 1) for y in (-1, 1)}
+
+
 def test_gravity_and_a_camera_follow_the_scene(blender):
     blender.ops.object.camera_add()
     scene = blender.context.scene

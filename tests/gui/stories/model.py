@@ -31,7 +31,11 @@ def story():
     yield from driver.screenshot("mass", "view")
     yield from driver.press("ESC")
 
-    bpy.context.preferences.view.filebrowser_display_type = "WINDOW"
+    properties = next(area for area in driver.window().screen.areas if area.type == "PROPERTIES")
+    properties.type = "PREFERENCES"
+    bpy.context.preferences.active_section = "ADDONS"
+    bpy.context.window_manager.addon_search = "Worldcue"
+    bpy.ops.preferences.addon_expand(module=driver.PACKAGE)
     with driver.in_view():
         bpy.ops.worldcue.export_model("INVOKE_DEFAULT", filepath=str(driver.OUTPUT / "cart"))
     yield from driver.wait_until(lambda: len(bpy.context.window_manager.windows) == 2, "a dialog")
