@@ -56,6 +56,9 @@ class _Checker:
         self.named: dict[str, Declaration] = self.index(self.declarations)
         self.suggestions = 0
         self.current = Declaration("", Term())
+        if AVATAR in self.nodes:
+            message = f"this node takes the name '{AVATAR}', so no logic can name the visitor"
+            report.warn(message, self.nodes[AVATAR].note.locate(AVATAR))
         for node in nodes:
             joint = node.body_joint
             for end in (joint.first, joint.second) if joint else ():

@@ -117,7 +117,8 @@ class _Feeder:
         token = self.tokens[min(index, len(self.tokens) - 1)]
         fitting = [t for t in self.table[stack[-1]] if t in spell and self.after(stack, t)]
         expected = sorted(spell[t] for t in fitting if t != "STRING" or "NAME" not in fitting)
-        found = f"unexpected '{token[:40]}'" if index < len(self.tokens) else "the text ends early"
+        shown = f"'{token[:40]}'" if token.isprintable() else ascii(token[:40])
+        found = f"unexpected {shown}" if index < len(self.tokens) else "the text ends early"
         where = self.source.locate(token)
         if self.is_too_deep():
             message = f"this is nested more than {MAX_DEPTH} deep"

@@ -38,6 +38,7 @@ ERRORS = {
     "Move Door by 0»,5 1 1 is M": "write decimals with a point",
     'Say »"hello is M': "quote is not closed",
     "When Touch »Bell": "the text ends early",
+    "»\x1b[0m": "unexpected '\\x1b'",
     "»}": "unexpected '}'",
     "Timer For »1e13 sec is T": "beyond the limit",
     "Move Door by 1 1 1 local »local is M": "given twice",
@@ -85,6 +86,7 @@ ERRORS = {
     "Sensors »Dor < Touch T >\nWhen Touch T play Open": "no node 'Dor'; did you mean 'Door'?",
 }
 WARNINGS = {
+    "SpatialGraph »Avatar": "no logic can name the visitor",
     "Timer is »T": "nothing plays 'T'",
     "SpatialGraph < Sound »S > A": "nothing plays 'S'",
     "»When Signal Go play Open": "nothing sends the signal 'Go'",
