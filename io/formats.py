@@ -35,6 +35,9 @@ FORMATS = (
     Format("stedel", (".stedel",)),
     Format("deeptown", (".model.xml", ".model", ".bxl")),
     Format("ogre", (".mesh", ".mesh.xml", ".material")),
+    Format("scenegraph", (".xml",)),
+    Format("osg", (".path",)),
+    Format("web", (".wrl", ".x3d", ".html")),
 )
 
 

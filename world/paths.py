@@ -4,9 +4,11 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass
 
+import numpy as np
+
 from . import transforms as tf
 from .actions import Repeat
-from .transforms import Quat, Vec3
+from .transforms import Array, Quat, Vec3
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,12 +19,22 @@ class AnimationPath:
     positions: tuple[Vec3, ...]
     rotations: tuple[Quat, ...]
 
+    @classmethod
+    def of(cls, times: Array, positions: Array, rotations: Array) -> "AnimationPath":
+        """From points in any order. Of two at one time, the later counts."""
+        kept = len(times) - 1 - np.unique(times[::-1], return_index=True)[1]
+        return cls(
+            tuple(times[kept].tolist()),
+            tuple(map(tuple, positions[kept].tolist())),
+            tuple(map(tuple, rotations[kept].tolist())),
+        )
+
     def sample(self, time: float, repeat: Repeat) -> tuple[Vec3, Quat]:
         """The pose at `time`. As in OpenSceneGraph, the rotation is not normalised."""
         first, period = self.times[0], self.times[-1] - self.times[0]
         if period and repeat is not Repeat.ONCE:
             cycles = (time - first) / (period * 2 if repeat is Repeat.SWING else period)
-            part = cycles - math.floor(cycles)
+            part = cycles % 1 if math.isfinite(cycles) else 0.0
             time = first + period * (2 * min(part, 1 - part) if repeat is Repeat.SWING else part)
         after = bisect_left(self.times, time)
         if after in (0, len(self.times)):

@@ -1,0 +1,71 @@
+"""Any world as a document."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...world.axes import turned
+from ...world.diagnostics import Report
+from ...world.model import World
+from ...world.nodes import Node, Presence, local_matrix
+from ...world.scopes import flatten
+from ...world.shapes import Geometry, center, extent
+from . import kept
+from .document import Channel, Document, Instance, Numbers, to_rows
+
+
+def from_world(world: World, file: Path, report: Report) -> Document:
+    world = turned(flatten(world, report), "y")
+    lost: dict[str, list[str]] = {}
+    instances = _instances(world.nodes, None, lost)
+    logic = [found.name or type(found.term).__name__ for found in world.declarations]
+    lost |= {"the logic": logic} if logic else {}
+    warn_of_losses(lost, report)
+    for found in world.foreign:
+        if found.label and found.format != kept.HEADER:
+            report.warn(f"ScenegraphXML cannot carry {found.label}")
+    return kept.with_header(Document(file, instances), world.foreign)
+
+
+def warn_of_losses(lost: dict[str, list[str]], report: Report) -> None:
+    """`lost` has the names of those that lose each kind of thing."""
+    for what, names in lost.items():
+        listed = ", ".join(f"'{name}'" for name in names[:20])
+        more = f" and {len(names) - 20:,} more" if names[20:] else ""
+        report.warn(f"ScenegraphXML cannot carry {what} of {listed}{more}")
+
+
+def _instances(
+    nodes: tuple[Node, ...], parent: Node | None, lost: dict[str, list[str]]
+) -> tuple[Instance, ...]:
+    return tuple([_instance(n, parent, lost) for n in nodes if kept.STAND_IN not in n.foreign])
+
+
+def _instance(node: Node, parent: Node | None, lost: dict[str, list[str]]) -> Instance:
+    name = node.name or type(node.shape or node).__name__
+    instance = kept.recall(node.foreign) or Instance(name)
+    for what in _losses(node, instance):
+        lost.setdefault(what, []).append(name)
+    xform: Numbers = tuple(to_rows(local_matrix(node, parent, "y")[None])[0].tolist())
+    if node.track is not None:
+        xform = Channel(node.track.first_frame, to_rows(node.track.matrices))
+    if isinstance(node.shape, Geometry):
+        middle, half = np.array(center(node.shape)), np.array(extent(node.shape, "y")) / 2
+        bounds = np.c_[middle - half, middle + half].ravel().tolist()
+        instance = replace(instance, bounds=tuple(bounds))
+    return replace(instance, xform=xform, children=_instances(node.children, node, lost))
+
+
+def _losses(node: Node, instance: Instance) -> list[str]:
+    shape = f"the {type(node.shape).__name__}"
+    if isinstance(node.shape, Geometry):
+        shape = "more than the bounds (Blender's File > Export writes Alembic)"
+    losses = {
+        shape: node.shape,
+        "the physics": node.body or node.body_joint,
+        "the sensors": node.sensors,
+        "the hiding": node.presence is not Presence.SHOWN and instance.lod is None,
+    }
+    others = [found.label for found in node.foreign if found.format != kept.FORMAT]
+    return [what for what, present in losses.items() if present] + list(filter(None, others))

@@ -1,0 +1,1 @@
+"""ScenegraphXML documents as Blender objects, and any scene as such documents."""

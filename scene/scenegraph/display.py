@@ -1,0 +1,140 @@
+"""Chooses what each instance shows: its full geometry, a proxy, a box, or nothing.
+
+An instance is an Empty, and shows by instancing a collection. None is ever disabled, so every
+matrix stays right, and geometry that is not shown is not loaded.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import bpy
+from bpy.types import Object
+
+from ...io.scenegraph.document import ALEMBIC, LOD_GROUP, XML, Lod, unchosen_levels
+from .instances import file_type_of, own
+from .library import Library, is_ours
+
+
+def with_sources(objects: Iterable[Object]) -> list[Object]:
+    """The objects, and those of every XML file that they refer to."""
+    found, seen = list(objects), set()
+    for obj in found:
+        if (source := own(obj).source) is not None and source not in seen:
+            seen.add(source)
+            found += source.all_objects
+    return found
+
+
+def children_of(objects: Iterable[Object]) -> defaultdict[Object | None, list[Object]]:
+    """In the order of their file. `Object.children` looks through every object at each call."""
+    children: defaultdict[Object | None, list[Object]] = defaultdict(list)
+    for obj in sorted(objects, key=lambda obj: (not own(obj).order, own(obj).order, obj.name)):
+        children[obj.parent].append(obj)
+    return children
+
+
+def with_descendants(roots: Iterable[Object], objects: Iterable[Object]) -> list[Object]:
+    children, found = children_of(objects), list(roots)
+    for obj in found:
+        found += children.pop(obj, ())
+    return list(dict.fromkeys(found))
+
+
+def set_display(objects: Iterable[Object], mode: str, whole: Collection[Object] = ()) -> None:
+    """Boxes stand for geometry, and for those in `whole` along with all that is below them."""
+    for obj in objects:
+        data = own(obj)
+        if mode == "PROXY" and data.proxies:
+            data.display = mode
+        elif mode == "BOX" and obj in whole and data.has_bounds:
+            data.display = "BOX"
+        elif mode != "FULL" and file_type_of(data) == ALEMBIC:
+            data.display = "BOX" if data.has_bounds or mode == "BOX" else "FULL"
+        elif data.display != "FULL":
+            data.display = "FULL"
+
+
+def lod_of(obj: Object) -> Lod | None:
+    data = own(obj)
+    return Lod(data.tag, (data.weight,) if data.has_weight else None) if data.has_lod else None
+
+
+def choose_levels(objects: Iterable[Object], tag: str, weight: float | None) -> None:
+    """In each LOD group, the level with the tag, or else that with the nearest weight."""
+    levels = (obj for obj in objects if obj.parent and own(obj.parent).group_type == LOD_GROUP)
+    for siblings in children_of(levels).values():
+        off = unchosen_levels([lod_of(obj) for obj in siblings], tag, weight)
+        for number, obj in enumerate(siblings):
+            own(obj).is_off = number in off
+
+
+def show_level(level: Object, siblings: list[Object]) -> None:
+    for obj in siblings:
+        own(obj).is_off = obj != level and (own(obj).has_lod or not own(level).has_lod)
+
+
+def refresh(objects: Iterable[Object], library: Library) -> None:
+    """Make the objects show what their settings say."""
+    covers: dict[Object | None, bool] = {None: False}
+    shown: dict[Object, Path | bpy.types.Collection | None] = {}
+    for obj in objects:
+        data = own(obj)
+        is_off = _covers_children(obj.parent, covers) or _is_off(obj)
+        current = obj.instance_collection
+        if obj.type != "EMPTY" or (current is not None and not is_ours(current)):
+            _conceal(obj, is_off)
+        elif is_off:
+            shown[obj] = None
+        elif data.file or current is not None or data.display != "FULL":
+            shown[obj] = _content(obj, library)
+    geometry = library.geometry(found for found in shown.values() if isinstance(found, Path))
+    for obj, found in shown.items():
+        if isinstance(found, Path):
+            found = geometry.get(found) or _box(obj, library)
+        if obj.instance_collection != found:
+            obj.instance_type = "NONE" if found is None else "COLLECTION"
+            obj.instance_collection = found
+
+
+def _is_off(obj: Object) -> bool:
+    parent = obj.parent
+    return bool(own(obj).is_off and parent is not None and own(parent).group_type == LOD_GROUP)
+
+
+def _covers_children(obj: Object | None, known: dict[Object | None, bool]) -> bool:
+    unknown = []
+    while obj is not None and obj not in known:
+        unknown.append(obj)
+        obj = obj.parent
+    covers = known[obj]
+    for below in reversed(unknown):
+        covers = known[below] = covers or own(below).display != "FULL" or _is_off(below)
+    return covers
+
+
+def _content(obj: Object, library: Library) -> Path | bpy.types.Collection | None:
+    data = own(obj)
+    display, kind = data.display, file_type_of(data)
+    if display == "PROXY" and data.proxies:
+        proxy = data.proxies[min(data.active_proxy, len(data.proxies) - 1)]
+        return library.find(obj, proxy.file) or _box(obj, library)
+    if display == "FULL" and kind == ALEMBIC:
+        return library.find(obj, data.file) or _box(obj, library)
+    if display == "FULL" and kind in ("", XML):
+        source: bpy.types.Collection | None = data.source
+        return source if kind else None
+    return _box(obj, library)
+
+
+def _box(obj: Object, library: Library) -> bpy.types.Collection | None:
+    return library.box(own(obj).bounds[:]) if own(obj).has_bounds else None
+
+
+def _conceal(obj: Object, is_off: bool) -> None:
+    """The user's own objects go and come with the level or group that they are in."""
+    data = own(obj)
+    if is_off and not (obj.hide_viewport or obj.hide_render):
+        obj.hide_viewport = obj.hide_render = data.is_concealed = True
+    elif not is_off and data.is_concealed:
+        obj.hide_viewport = obj.hide_render = data.is_concealed = False

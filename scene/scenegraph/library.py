@@ -1,0 +1,87 @@
+"""The collections that instances show: each Alembic file once, and each size of box once."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Context, Object
+
+from ...io.scenegraph.references import Finder
+from ...world.diagnostics import InputError, Location, Report
+from ...world.shapes import Box
+from ..primitives import build_primitive
+from . import alembic
+from .instances import folder_of, own
+
+SOURCE = "worldcue_source"  # the custom property that says what a collection of ours shows
+
+_BOX = "Worldcue Box"
+_THINNEST = 1e-6
+
+
+def is_ours(collection: Collection) -> bool:
+    return collection.get(SOURCE) is not None
+
+
+class Library:
+    """`is_checked` says that a reader has already warned of the files that are missing."""
+
+    def __init__(
+        self, context: Context, report: Report, root: Path | None = None, is_checked: bool = False
+    ) -> None:
+        self.context, self.report, self.root, self.is_checked = context, report, root, is_checked
+        self.collections: dict[str, Collection] = {
+            found[SOURCE]: found for found in bpy.data.collections if is_ours(found)
+        }
+        self.files: dict[tuple[str, str, str], Path | None] = {}
+        self.cube: bpy.types.Mesh | None = None
+
+    def find(self, obj: Object, reference: str) -> Path | None:
+        """The Alembic file that the object means, if it is there."""
+        data = own(obj)
+        if (key := (reference, data.folder, data.remap)) not in self.files:
+            file = Finder(data.remap, self.root).find(
+                reference, folder_of(data), Location(obj.name)
+            )
+            if file is None or file.suffix.lower() != ".abc" or not file.is_file():
+                file = None
+                if not self.is_checked:
+                    self.report.warn(f"there is no Alembic file {reference}", Location(obj.name))
+            self.files[key] = file
+        return self.files[key]
+
+    def geometry(self, files: Iterable[Path]) -> dict[Path, Collection]:
+        """Those of the files that can be read. One that has changed on disk is read again."""
+        keys = {file: f"{file} {file.stat().st_mtime_ns}" for file in sorted(set(files))}
+        if wanted := [file for file, key in keys.items() if key not in self.collections]:
+            for file, found in alembic.load(self.context, wanted).items():
+                if isinstance(found, InputError):
+                    cause = found.diagnostics[0].message
+                    self.report.warn(f"this geometry is not shown: {cause}", Location(str(file)))
+                else:
+                    self.keep(keys[file], found)
+        return {
+            file: self.collections[key] for file, key in keys.items() if key in self.collections
+        }
+
+    def box(self, bounds: tuple[float, ...]) -> Collection | None:
+        """A wire box, which is solid in Play and not rendered."""
+        left, right, bottom, top, back, front = bounds
+        size = (right - left, front - back, top - bottom)
+        if min(size) < 0:  # how Maya says that there is nothing
+            return None
+        if (key := f"box {bounds}") not in self.collections:
+            self.cube = self.cube or build_primitive(Box(), _BOX)
+            name = f"{_BOX} {len(self.collections):06}"  # Blender adds sorted names fastest
+            obj: Any = bpy.data.objects.new(name, self.cube)
+            obj.location = ((left + right) / 2, -(back + front) / 2, (bottom + top) / 2)
+            obj.scale = [max(length, _THINNEST) for length in size]
+            obj.display_type, obj.hide_render = "WIRE", True
+            self.keep(key, bpy.data.collections.new(name)).objects.link(obj)
+        return self.collections[key]
+
+    def keep(self, key: str, collection: Collection) -> Collection:
+        collection[SOURCE] = key
+        self.collections[key] = collection
+        return collection
