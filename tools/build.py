@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import libraries
 from environment import ROOT, find_blender, make_venv, prepare, read_toml, run, say
 
 MANIFEST = ROOT / "blender_manifest.toml"
@@ -39,6 +40,7 @@ def build(platforms: list[str], output: Path) -> list[Path]:
         wheel for wheel in read_toml(MANIFEST)["wheels"] if any(word in wheel for word in words)
     ]
     _download([Path(wheel).name for wheel in wheels if not (ROOT / wheel).exists()])
+    libraries.fetch()
     tool = _extension_tool()
     output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as source, TemporaryDirectory(dir=output, prefix=".") as built:

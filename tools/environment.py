@@ -57,14 +57,14 @@ def make_venv(folder: Path) -> Path:
         venv.create(folder, clear=True, with_pip=True, symlinks=os.name != "nt")
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Could not make {folder}: {error}\nOn Debian or Ubuntu, install python3-venv.")
-    return _python_in(folder)
+    return python_in(folder)
 
 
 def prepare(bpy: str | None = None, group: str = "test") -> Path:
     """Return the Python of an environment with bpy, a dependency group and this checkout."""
     bpy = _choose(bpy)
     folder = ROOT / f".venv-{bpy}"
-    python = _python_in(folder)
+    python = python_in(folder)
     record = folder / "installed.txt"
     installed = set(record.read_text().splitlines()) if record.exists() else set()
     packages = [f"bpy=={bpy}", *_packages_in(group)]
@@ -129,7 +129,7 @@ def _choose(bpy: str | None) -> str:
     return bpy or fitting[0]
 
 
-def _python_in(folder: Path) -> Path:
+def python_in(folder: Path) -> Path:
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 

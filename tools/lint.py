@@ -1,4 +1,4 @@
-"""Check the style and format of all code with ruff, and the source's and tools' types with mypy."""
+"""Check style, format and types: of Python with ruff and mypy, of JavaScript with Biome and tsc."""
 
 import argparse
 import subprocess
@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from environment import ROOT, prepare, say
+from environment import ROOT, prepare, run, say
+from libraries import npm
 
 
 def main() -> int:
@@ -28,6 +29,10 @@ def main() -> int:
             "mypy on the source": fails(outside, *mypy),
             "mypy on the tools": fails(outside, *mypy, "--no-namespace-packages", *tools),
         }
+    run("install Biome and TypeScript", *npm(), "ci", "--prefix", ROOT)
+    for script in ("biome", "tsc"):
+        done = subprocess.run([*npm(), "run", "--silent", script], cwd=ROOT)
+        results[script] = done.returncode != 0
     if failed := [check for check, failure in results.items() if failure]:
         say(f"Failed: {', '.join(failed)}")
     return 1 if failed else 0

@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import sys
 
+import libraries
 from environment import ROOT, add_bpy_option, prepare
 
 IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
@@ -14,6 +15,7 @@ def main() -> int:
     add_bpy_option(parser)
     options, arguments = parser.parse_known_args()
     command = [str(prepare(options.bpy)), "-m", "pytest", *(arguments or IN_PARALLEL)]
+    libraries.fetch()
     return subprocess.run(command, cwd=ROOT).returncode
 
 

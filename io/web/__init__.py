@@ -1,0 +1,39 @@
+"""Publishes a world as VRML97, as X3D, or as one web page.
+
+`scenery` makes the X3D scene, and `data` the world that the JavaScript in runtime/ plays in it.
+"""
+
+from pathlib import Path
+
+from ...stedel.checker import check
+from ...world.diagnostics import Location, OutputError, Report
+from ...world.model import World
+from ...world.receivers import runnable
+from ..options import Options
+from ..output import Files
+from .assets import Assets
+from .omissions import list_omissions
+from .page import page
+from .scenery import Scenery
+from .scripting import script_nodes
+from .x3d import Target, as_vrml, as_xml
+
+
+def write(world: World, path: Path, report: Report, options: Options) -> Files:
+    target = Target(path.suffix.lower())
+    flat = runnable(world, report)
+    check(flat, report)
+    report.raise_errors()
+    list_omissions(flat, target, report)
+    title, assets = world.name or path.stem, Assets(path, target)
+    try:
+        scenery = Scenery(flat, title, target, assets)
+        options.progress(0.3)
+        if target is Target.PAGE:
+            return {path: page(flat, title, scenery)}
+        encode = as_vrml if target is Target.VRML else as_xml
+        nodes, routes = script_nodes(flat, scenery)
+        text = encode(scenery.roots + nodes, scenery.routes + routes)
+    except RecursionError as error:
+        raise OutputError("the objects are nested too deeply", Location(str(path))) from error
+    return {path: text.encode(), **assets.files}

@@ -1,0 +1,84 @@
+"""Everything that a published world lacks, or does otherwise than in Play, by name."""
+
+from collections.abc import Iterator
+
+from ...world import actions as act
+from ...world.diagnostics import Report
+from ...world.materials import Material, Use, Wrap
+from ...world.model import World
+from ...world.nodes import Node, Role, walk
+from ...world.rules import Declaration, Receiver
+from ...world.sensors import Sound
+from ...world.shapes import Emitter, Light, MeshShape
+from ...world.terms import descend
+from ...world.triggers import Key, Shutdown
+from . import survey
+from .assets import media_type
+from .x3d import Target
+
+MAX_LIGHTS = 7  # browsers give a shape eight, and the sky takes one
+
+
+def list_omissions(world: World, target: Target, report: Report) -> None:
+    """Of a flat world."""
+    lights = 0
+    for node, _ in walk(world.nodes):
+        name = f"'{node.name}'" if node.name else "an unnamed node"
+        for message in _of_node(node, name, target):
+            report.warn(message, node.note.where)
+        if isinstance(node.shape, Light) and (lights := lights + 1) > MAX_LIGHTS:
+            message = f"the light {name} may stay dark: browsers show {MAX_LIGHTS} at a time"
+            report.warn(message, node.note.where)
+        mesh = node.shape.mesh if isinstance(node.shape, MeshShape) else None
+        for material in mesh.materials if mesh and node.role is not Role.COLLIDER else ():
+            for message in _of_material(material, target):
+                report.warn(f"the material '{material.name}': {message}")
+    for found, _ in survey.declarations(world):
+        for message in () if found.muted else _of_logic(found, world, target):
+            report.warn(message, found.note.where)
+
+
+def _of_node(node: Node, name: str, target: Target) -> Iterator[str]:
+    if node.body and node.body.mass is not None and target is not Target.PAGE:
+        yield f"the body {name} does not fall or get pushed in a {target} file; publish .html"
+    match node.shape:
+        case Emitter():
+            yield f"the particles of {name} are not published"
+        case MeshShape(None, file):
+            yield f"the mesh {file} of {name} is missing, so it is not published"
+        case MeshShape(mesh) if mesh and (mesh.skeleton or mesh.pose_animations):
+            yield f"{name} is published at rest, without its skeleton or shape key animation"
+
+
+def _of_material(material: Material, target: Target) -> Iterator[str]:
+    for texture in material.textures:
+        if texture is not material.texture(Use.COLOR):
+            yield f"the texture {texture.name} is not published, only a first colour texture is"
+        elif media_type(texture) is None:
+            yield f"the texture {texture.name} is missing, or is no PNG, JPEG, GIF, WebP or BMP"
+        elif texture.wrap is Wrap.CLIP or (texture.wrap is Wrap.MIRROR and target is Target.VRML):
+            instead = Wrap.EXTEND if texture.wrap is Wrap.CLIP else Wrap.REPEAT
+            yield f"the texture {texture.name} is set to {instead}, not to {texture.wrap}"
+    if material.cutoff:
+        yield "its alpha is blended, not clipped"
+
+
+def _of_logic(found: Declaration, world: World, target: Target) -> Iterator[str]:
+    for term in descend(found.term):
+        match term:
+            case Receiver(url):
+                yield f"the receiver {url} is not published: only stedel: receivers run on the web"
+            case Shutdown():
+                yield "Shutdown never happens in a published world"
+            case Key(key) if target is Target.VRML:
+                yield f"Key {key} never happens, since VRML97 has no keys; publish .x3d or .html"
+            case Sound(file, volume) if file:
+                resource = world.resources.get(file)
+                if media_type(resource.file if resource else None) is None:
+                    yield f"the sound '{found.name}' is silent: {file} is missing or unplayable"
+                elif volume > 1:
+                    yield f"the sound '{found.name}' plays at volume 1, the standard's highest"
+            case act.Animate(node, clip):
+                sampled = resource.world if (resource := world.resources.get(clip)) else None
+                if sampled is None or all(player.name != node for player in sampled.nodes):
+                    yield f"the Blender Action '{clip}' takes its time, but does not move '{node}'"
