@@ -4,7 +4,7 @@ import math
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..world import rules
 from ..world import transforms as tf
@@ -90,7 +90,14 @@ class Script:
     def hear(self, event: Event, entry: TraceEntry) -> None:
         if isinstance(event, _FOR_EVERYONE) or entry.name in self.subjects:
             with self._guarded():
-                self.instance.on_event(entry)
+                self.instance.on_event(replace(entry, name=self._as_seen(entry.name)))
+
+    def _as_seen(self, name: str) -> str:
+        """A script knows its own model's names without their scope."""
+        scope = self.link.name
+        while scope and not name.startswith(f"{scope}."):
+            scope = scope.rpartition(".")[0]
+        return name.removeprefix(f"{scope}.")
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -143,6 +143,10 @@ class Simulation:
         if joint.motor is not None:
             builder = builder.motor_velocity(axis, joint.motor.speed * unit, _MOTOR_FIRMNESS)
             builder = builder.motor_max_force(axis, joint.motor.strength)
+            # A loaded motor needs more rounds, and one that starts slowly must not doze off.
+            self.world.integration_parameters.num_internal_pgs_iterations = 8
+            for key in (first, second) if joint.motor.speed else ():
+                self._entries[key].body.activation = rapier.RigidBodyActivation.cannot_sleep()
         handles = (self._entries[key].handle for key in (first, second))
         self.world.impulse_joints.insert(*handles, builder.build(), True)
 

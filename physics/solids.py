@@ -78,7 +78,11 @@ class Form:
                 return self._exact(None, deformation)
             self._points = points @ deformation.T
             if self.is_hollow:
-                return rapier.SharedShape.trimesh(self._points.astype(np.float32), triangles)
+                # Without the flag, wheels trip on the edges between a floor's triangles.
+                smooth = rapier.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
+                return rapier.SharedShape.trimesh(
+                    self._points.astype(np.float32), triangles, smooth
+                )
         else:
             self._points = tessellate(geometry).points @ deformation.T
         return _hull(self._points)

@@ -1,7 +1,8 @@
 """Plays a run's sounds at their nodes, through Blender's own audio library."""
 
+import math
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from mathutils import Matrix
 
@@ -31,13 +32,13 @@ class Speakers:
         for action, node in self.engine.cast.sounds if _aud else ():
             # A file that cannot be played was warned of, and a device may have no 3D sound.
             with suppress(_aud.error):
-                self._update_sound(action, node, speed)
+                self._update_sound(action, node, listener, speed)
         if self.handles:
             with suppress(_aud.error):
                 self._device.listener_location = listener.translation
                 self._device.listener_orientation = listener.to_quaternion()
 
-    def _update_sound(self, action: Playable, node: int, speed: float) -> None:
+    def _update_sound(self, action: Playable, node: int, listener: Matrix, speed: float) -> None:
         run, handle = self.handles.get(action, (None, None))
         sounding = action.state in (State.RUNNING, State.PAUSED) and not action.backward
         if handle is not None and (run is not action.run or not sounding):
@@ -51,7 +52,11 @@ class Speakers:
                 handle.pitch = speed
             else:
                 handle.pause()
-            handle.location = self.engine.stage.graph.position(node)
+            # The distance is ours to apply, so that it counts on a device without 3D sound too.
+            place, term = self.engine.stage.graph.position(node), cast(Sound, action.term)
+            distance = math.dist(place, listener.translation[:])
+            handle.volume = term.volume * min(1.0, term.reach / max(distance, 1e-6))
+            handle.relative, handle.attenuation, handle.location = False, 0.0, place
 
     def _begin(self, action: Playable) -> Any:
         term, run = action.term, action.run
@@ -63,9 +68,8 @@ class Speakers:
         # Only a sound of one channel can come from a place.
         handle = self._device.play(_aud.Sound(str(resource.file)).rechannel(1))
         self.handles[action] = (run, handle)
-        handle.loop_count, handle.volume = -1 if term.loop else 0, term.volume
+        handle.loop_count = -1 if term.loop else 0
         handle.position = run.elapsed % run.period / TICKS_PER_SECOND
-        handle.relative, handle.distance_reference = False, max(term.reach, 0.01)
         return handle
 
     def stop(self) -> None:

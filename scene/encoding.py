@@ -132,10 +132,18 @@ def _read_plain(value: Any, slot: Slot) -> Any:
     return value if slot.choices is None else slot.choices[value]
 
 
+def put(group: Any, name: str, value: Any) -> None:
+    """Blender copies all that an object stores whenever Play moves it, so store no default."""
+    current = getattr(group, name)
+    if (current[:] if isinstance(value, tuple) else current) != value:
+        setattr(group, name, value)
+
+
 def encode(rows: Any, term: Term, finding: Finding, slot: str = "", depth: int = 0) -> None:
     """Append `term` to a collection of rows."""
     row = rows.add()
-    row.kind, row.slot, row.depth = type(term).__name__, slot, depth
+    for name, value in (("kind", type(term).__name__), ("slot", slot), ("depth", depth)):
+        put(row, name, value)
     inner: list[tuple[str, Term]] = []
     with writing():
         for name, declared in slots(term).items():
@@ -152,16 +160,16 @@ def encode(rows: Any, term: Term, finding: Finding, slot: str = "", depth: int =
 
 def _write(row: WorldcueTerm, name: str, slot: Slot, value: Any, finding: Finding) -> None:
     if has_switch(slot):
-        setattr(row, f"use_{name}", value is not None)
+        put(row, f"use_{name}", value is not None)
     if value is None:
         value = 1.0 if slot.form is Form.NUMBER else (0, 0, 0)  # what the switch first reveals
     elif slot.form is Form.NODE:
         found = finding.find_node(value) if value else None
-        setattr(row, f"{name}_is_avatar", value == AVATAR and found is None)
+        put(row, f"{name}_is_avatar", value == AVATAR and found is None)
         value = found
     elif slot.form is Form.NAME:
         value, uid = finding.find_item(value)
-        setattr(row, f"{name}_id", uid)
+        put(row, f"{name}_id", uid)
     elif slot.form is Form.CLIP:
         value = finding.find_clip(value)
     elif slot.form is Form.FILE:
@@ -170,4 +178,4 @@ def _write(row: WorldcueTerm, name: str, slot: Slot, value: Any, finding: Findin
         value = str(value)
     elif slot.choices is not None:
         value = value.name
-    setattr(row, name, value)
+    put(row, name, value)

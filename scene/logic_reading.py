@@ -56,8 +56,10 @@ class _Reader:
         for ref, item in self.found:
             kind = item_kind(item)
             rules += kind is Rule
-            title = f"rule {rules}" if kind is Rule else self.logic.names[ref] or f"({item.order})"
+            title = f"rule {rules}" if kind is Rule else self.logic.names[ref] or kind.label.lower()
             self.where = Location(f"{title} on {ref.owner.name}")
+            while self.where in self.logic.items:  # two of a kind, both without a name
+                self.where = Location(f"another {self.where.file}")
             self.logic.items[self.where] = ref
             if ref.owner in self.wanted and (declaration := self.declaration(ref, item)):
                 self.logic.by_item[ref] = declaration

@@ -13,7 +13,7 @@ from ..world.model import Resource, World
 from ..world.nodes import Node
 from ..world.rules import Declaration, Receiver
 from ..world.terms import Form, values
-from .encoding import encode
+from .encoding import encode, put
 from .items import ItemRef, holder, new_item, next_order, scope_names
 from .stored import stored
 
@@ -85,8 +85,9 @@ class LogicWriter:
 
     def fill(self, ref: ItemRef, found: Declaration, report: Report) -> None:
         item = ref.get()
-        item.muted, item.beside = found.muted, found.note.beside
-        item.above = "".join(f"{line}\n" for line in found.note.above)
+        put(item, "muted", found.muted)
+        put(item, "beside", found.note.beside)
+        put(item, "above", "".join(f"{line}\n" for line in found.note.above))
         encode(item.terms, found.term, self)
         if isinstance(found.term, Animate) and self.find_clip(found.term.clip) is None:
             report.warn(f"this .blend has no Action '{found.term.clip}'", found.note.where)

@@ -6,7 +6,7 @@ from typing import Any
 from .axes import turned
 from .diagnostics import Report
 from .model import Fitting, Resource, Statement, World
-from .nodes import walk
+from .nodes import Node, walk
 from .rules import Declaration, Receiver
 from .scopes import flatten
 from .terms import Form, Slot, Term, rewrite
@@ -26,7 +26,7 @@ def runnable(world: World, report: Report) -> World:
         return world
     nodes = [node for node, _ in walk(world.nodes)]
     taken = {d.name for d in (*world.declarations, *(s for node in nodes for s in node.sensors))}
-    joiner = _Joiner(world, {node.name for node in nodes}, taken, report)
+    joiner = _Joiner(world, nodes, taken, report)
     statements: list[Statement] = []
     for found in world.statements:
         statements += joiner.rules_of(found) if found in scripted else [found]
@@ -34,8 +34,10 @@ def runnable(world: World, report: Report) -> World:
 
 
 class _Joiner:
-    def __init__(self, world: World, nodes: set[str], taken: set[str], report: Report) -> None:
-        self.world, self.nodes, self.taken, self.report = world, nodes, taken, report
+    def __init__(self, world: World, nodes: list[Node], taken: set[str], report: Report) -> None:
+        self.world, self.taken, self.report = world, taken, report
+        self.nodes = {node.name for node in nodes}
+        self.scopes = {node.name for node in nodes if node.is_scope}
         self.resources: dict[str, Resource] = dict(world.resources)
         self.receiver, self.script = Receiver(), Resource()
         self.own: dict[str, str] = {}
@@ -58,12 +60,8 @@ class _Joiner:
         } - {""}
         # As everywhere, names are qualified where they repeat; in a placed model, always.
         node = self.receiver.node
-        scope = (
-            node
-            if f"{node}." in {n[: len(node) + 1] for n in self.nodes}
-            else node.rpartition(".")[0]
-        )
-        prefix = f"{scope}." if scope in self.nodes - {""} else ""
+        scope = node if node in self.scopes else node.rpartition(".")[0]
+        prefix = f"{scope}." if scope in self.scopes else ""
         if any(prefix + name in self.taken for name in names):
             prefix = f"{node or len(self.taken)}."
         self.own = {name: prefix + name for name in names}

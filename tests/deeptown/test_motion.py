@@ -97,11 +97,10 @@ def joined(kind, parts, ends='body2="A"', axis='z="1"'):
         ('<motor speed="200" strength="1e5"/>', 'body2="A"', 400),
         ('<motor speed="200" strength="1e5"/>', 'body1="A"', -400),
         ('<motor speed="900" strength="9"/>', 'body2="A"', math.degrees(9 / 3 * 2**2 / 2)),
-        pytest.param(
+        (
             '<motor speed="900" strength="1.5"/>',
             'body2="A"',
             math.degrees(1.5 / 3 * 2**2 / 2),
-            marks=pytest.mark.xfail(reason="a body that a motor starts slowly falls asleep"),
         ),
         ('<motor speed="90" strength="50"/><limits lower="-10" upper="35"/>', 'body2="A"', 35),
         ('<motor speed="-90" strength="50"/><limits lower="-10" upper="35"/>', 'body2="A"', -10),
@@ -132,7 +131,7 @@ def test_a_sliders_motor_and_limits(tmp_path, parts, axis, place):
     [
         (3, 90),
         # 45 degrees, less 0.6 for getting up to speed.
-        pytest.param(1, 44.4, marks=pytest.mark.xfail(reason="a loaded motor runs 8% slow")),
+        (1, 44.4),
     ],
 )
 def test_the_manuals_example_lifts_its_arm(tmp_path, seconds, angle):

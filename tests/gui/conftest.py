@@ -24,6 +24,7 @@ blender --background -noaudio --python-exit-code 1 --python-expr '
 import bpy
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.smooth_view = 0
+bpy.context.preferences.system.viewport_aa = "FXAA"
 bpy.ops.wm.save_userpref()'
 xvfb-run -a -s "-screen 0 ${WIDTH}x${HEIGHT}x24 -nolisten tcp" \
     blender --enable-event-simulate -noaudio --window-geometry 0 0 "$WIDTH" "$HEIGHT" \

@@ -19,8 +19,8 @@ def test_every_panel_draws_and_edits(run_story):
 
 
 def test_walking_opening_the_lock_and_replaying(run_story):
-    assert (run_story("walk") / "walk.input").read_text().count("touch") == 5
+    assert (run_story("walk", size=(1200, 760)) / "walk.input").read_text().count("touch") == 5
 
 
 def test_the_scene_comes_back_whatever_ends_the_run(run_story):
-    assert (run_story("interruptions") / "saved.blend").is_file()
+    assert (run_story("interruptions", size=(1000, 600)) / "saved.blend").is_file()

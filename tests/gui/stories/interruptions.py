@@ -32,13 +32,14 @@ def after(interrupt):
     before = snapshot()
     yield from start()
     interrupt()
-    assert differences(before) == {}
+    assert not (changed := differences(before)), changed
     yield from driver.wait_until(has_ended, "the operator to end")
 
 
 def story():
     with driver.in_view():
         box("Box", (0, 3, 0))
+        bpy.data.orphans_purge()  # as saving would
     with bpy.context.temp_override(area=None):
         write_logic("""Variable n 0 shown Move Box by 2 0 0 For 1 sec swing is Go Move Box by 1 0 0 For 0.5 sec is Nudge
             When Startup play Go, play (Paint Box color 1 0 0) When Key 1 play Nudge, play (Set n to 1 / n)""")
@@ -59,14 +60,14 @@ def story():
     yield from driver.press("ONE")
     yield from driver.wait_until(has_ended, "the error")
     assert "division by zero" in runs().last.error
-    assert differences(before) == {}
+    assert not (changed := differences(before)), changed
     yield from driver.screenshot("error")
     yield from driver.press("ESC")
 
     bpy.context.window_manager.worldcue.actions.active = 1
     yield from start(ops.preview, section="ACTIONS")
     yield from driver.wait_until(has_ended, "the preview's end")
-    assert differences(before) == {}
+    assert not (changed := differences(before)), changed
 
     yield from start()
     view = driver.region().data
@@ -74,7 +75,7 @@ def story():
     yield from driver.press("WHEELUPMOUSE")
     yield from driver.wait_until(lambda: view.view_distance < distance, "the view to zoom")
     addon_utils.disable(driver.PACKAGE)
-    assert differences(before) == {}
+    assert not (changed := differences(before)), changed
     yield from driver.hover(driver.centre("UI"))
     yield from driver.redraw()
     assert not driver.window().modal_operators

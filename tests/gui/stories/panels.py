@@ -56,10 +56,11 @@ def by_hand():
     yield from driver.redraw()
     yield from driver.type_text("rings < 9 And sp")
     yield from driver.screenshot("expression")
-    for key in ("DOWN_ARROW", "DOWN_ARROW", "RET", "RET"):
+    for key in ("DOWN_ARROW", "RET"):
         yield from driver.press(key)
         yield from driver.redraw()
-    yield from driver.screenshot("expression_done")
+    yield from driver.click(driver.centre())  # a dialog opens with OK under the pointer
+    yield from driver.redraw()
     kinds = [row.kind for row in bpy.data.objects["Bell"].worldcue.logic[-1].terms]
     assert "MeasureOf" in kinds, kinds
 

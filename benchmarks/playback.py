@@ -1,0 +1,134 @@
+"""A frame of Play against Blender's own playback. A frame is one tick and one scene update."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+import worldcue
+from worldcue.engine.engine import Engine
+from worldcue.scene.compat import assign_action, new_curve
+from worldcue.scene.session import Session
+from worldcue.world.diagnostics import Report
+
+FRAMES = 120
+ROUNDS = 3
+MOTION = "by 0 0 4 For 4 sec"
+
+
+def grid(count, each):
+    side = int(count**0.5) + 1
+    return "\n".join(each.format(i=i, x=i % side * 3, y=i // side * 3) for i in range(count))
+
+
+def moving_world(moving, still=0, detectors=False, idle_rules=0):
+    """Each detector watches a box and its neighbour, which stay two metres apart."""
+    lines = [
+        "Up z SpatialGraph < Touch Idle > Switch Timer For 1 sec is Nothing",
+        grid(moving + still, "translation {x} {y} 0 SpatialGraph B{i} Box"),
+        grid(moving, f"Move B{{i}} {MOTION} is M{{i}} When Startup play M{{i}}"),
+        "When Touch Idle 2 Times play Nothing\n" * idle_rules,
+    ]
+    if detectors:
+        lines += [f"DetectCollision B{i} B{(i + 1) % moving} is D{i}" for i in range(moving)]
+    return "\n".join(lines)
+
+
+def falling_world(count):
+    """Ten layers that land on each other, and a detector for each box and the floor."""
+    lines = ["Up z translation 0 0 -0.5 SpatialGraph Floor Box { size 99 99 1 }"]
+    for i in range(count):
+        place = f"{i % 10 * 2 + i // 100 * 0.05} {i // 10 % 10 * 2} {1 + i // 100 * 1.5}"
+        lines.append(f"translation {place} SpatialGraph B{i} Box {{ mass 1 }}")
+        lines.append(f"DetectCollision B{i} Floor is D{i}")
+    return "\n".join(lines)
+
+
+def through_file(text, use):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / "world.stedel").write_text(text)
+        return use(path)
+
+
+def open_scene(text):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    through_file(text, lambda path: bpy.ops.worldcue.import_stedel(filepath=str(path)))
+    bpy.context.scene.render.fps = 60
+
+
+def per_frame(show_next):
+    start = time.perf_counter()
+    for _ in range(FRAMES):
+        show_next()
+    return (time.perf_counter() - start) / FRAMES
+
+
+def played():
+    with Session(bpy.context, Report()) as session:
+        engine = session.start(lambda _entry: None)
+        engine.step()
+        session.show()
+        return per_frame(lambda: (engine.step(), session.show()))
+
+
+def by_blender():
+    scene = bpy.context.scene
+    scene.frame_set(1)
+    seconds = per_frame(lambda: scene.frame_set(scene.frame_current + 1))
+    scene.frame_set(1)
+    return seconds
+
+
+def keyframed(moving):
+    objects = [bpy.data.objects[f"B{i}"] for i in range(moving)]
+    for obj in objects:
+        action = bpy.data.actions.new(obj.name)
+        for axis, start in enumerate(obj.location):
+            points = new_curve(action, obj, "location", axis).keyframe_points
+            points.add(2)
+            points.foreach_set("co", np.array([1, start, 241, start + 4 * (axis == 2)], np.float32))
+            points.foreach_set("interpolation", [1, 1])
+        assign_action(obj.animation_data_create(), action, obj)
+    seconds = by_blender()
+    actions = [obj.animation_data.action for obj in objects]
+    for obj in objects:
+        obj.animation_data_clear()
+    bpy.data.batch_remove(actions)
+    return seconds
+
+
+def best(ours, theirs):
+    """Turn about, so that a busy spell on the machine hits both."""
+    return map(min, zip(*[(ours(), theirs()) for _ in range(ROUNDS)], strict=True))
+
+
+def ticks_of(world):
+    engine = Engine(world)
+    engine.step()
+    return per_frame(engine.step)
+
+
+def measure():
+    busy = moving_world(1000, detectors=True, idle_rules=10_000)
+    open_scene(busy)
+    work = "Play frame: 1,000 moving, 1,000 detectors, 10,000 idle rules"
+    yield work, "keyframes", *best(played, lambda: keyframed(1000))
+
+    with_rules = through_file(busy, worldcue.load)
+    without = through_file(moving_world(1000, detectors=True), worldcue.load)
+    times = best(lambda: ticks_of(with_rules), lambda: ticks_of(without))
+    yield "tick with 10,000 idle rules", "the same without", *times
+
+    open_scene(moving_world(10, still=10_000))
+    yield "Play frame: 10 moving among 10,000", "keyframes", *best(played, lambda: keyframed(10))
+
+    open_scene(falling_world(1000))
+    scene = bpy.context.scene
+
+    def bullet():
+        scene.gravity = scene.gravity[:]  # outdates the cache, so that Bullet runs again
+        return by_blender()
+
+    yield "1,000 falling boxes with contact events", "Bullet", *best(played, bullet)

@@ -1,0 +1,64 @@
+"""What Play asks of Blender's audio library. Without a sound card, its handles keep no state."""
+
+import wave
+from types import SimpleNamespace
+
+import pytest
+from pytest import approx
+
+import worldcue
+from worldcue.engine.engine import Engine
+from worldcue.world.diagnostics import Report
+
+
+class Handle(SimpleNamespace):
+    def resume(self):
+        self.state = "playing"
+
+    def pause(self):
+        self.state = "paused"
+
+    def stop(self):
+        self.state = "stopped"
+
+
+@pytest.fixture
+def radio(blender, tmp_path):
+    from worldcue.scene.audio import Speakers
+
+    pytest.importorskip("aud", reason="this build of Blender has no audio module")
+    with wave.open(str(tmp_path / "hum.wav"), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(8000 * 2 * 30))
+    (tmp_path / "w.stedel").write_text(
+        """Up z translation 0 6 8 SpatialGraph < Sound Hum { file "hum.wav" volume 0.5 range 2 } > Radio
+        When Startup play Hum When Time 1 sec pause Hum When Time 2 sec stop Hum"""
+    )
+    return Speakers(Engine(worldcue.load(tmp_path / "w.stedel")), Report())
+
+
+def listen(speakers, seconds):
+    from mathutils import Matrix
+
+    speakers.engine.run(seconds)
+    speakers.update(Matrix.Identity(4), 1.0)
+
+
+def test_blenders_device_takes_the_sound_until_it_is_stopped(radio):
+    listen(radio, 0.5)
+    assert len(radio.handles) == 1
+    listen(radio, 2.5)
+    assert not radio.handles
+
+
+def test_a_sound_is_at_its_node_and_follows_its_controls(radio):
+    handle = Handle()
+    radio._device = SimpleNamespace(play=lambda _sound: handle)  # in the place of a sound card
+    states = []
+    for seconds in (0.5, 1.5, 2.5):
+        listen(radio, seconds)
+        states.append(handle.state)
+    assert states == ["playing", "paused", "stopped"]
+    assert (*handle.location, handle.volume, handle.position) == approx(
+        (0, 6, 8, 0.5 * 2 / 10, 0.5)
+    )

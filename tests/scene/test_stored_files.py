@@ -1,0 +1,53 @@
+"""Saved .blend files: those of every released format version, and through the command line."""
+
+import json
+from pathlib import Path
+
+import pytest
+from pytest import approx
+from staging import at, box, logic_text, write_logic
+
+from worldcue.cli import main
+from worldcue.scene.items import FORMAT_VERSION
+
+KEPT = Path(__file__).with_name("kept")
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_file_of_each_format_version_opens_whole(blender, version):
+    blender.ops.wm.open_mainfile(filepath=str(KEPT / f"version{version}.blend"))
+    assert f"Up z\n{logic_text()}\n" == (KEPT / f"version{version}.stedel").read_text()
+    objects = blender.data.objects
+    assert at(objects["Door"], 25) == approx((1, 2, 3))  # baked
+    assert objects["Ball"].worldcue.node.inertia[:] == (1, 0, 0, 0, 2, 0, 0, 0, 3)
+    blender.ops.worldcue.remove_bake()
+    assert at(objects["Door"]) == (0, 0, 0)
+
+
+def test_logic_from_a_newer_version_is_refused_and_left_alone(blender):
+    obj = box("A")
+    write_logic("When Startup play (Hide A)")
+    obj.worldcue.version = FORMAT_VERSION + 1
+    with pytest.raises(RuntimeError, match="made by a newer Worldcue"):
+        blender.ops.worldcue.bake(seconds=1)
+    write_logic("")
+    assert len(obj.worldcue.logic) == 1
+
+
+def test_the_command_line_runs_checks_and_converts_a_blend(blender, tmp_path, capsys):
+    cart = box("Cart")
+    box("Post", (3, 0, 0))
+    cart.keyframe_insert("location", frame=1)
+    cart.location.x = 4
+    cart.keyframe_insert("location", frame=25)
+    blender.context.scene.frame_set(1)
+    write_logic("DetectCollision Cart Post is Hit When Enter Hit play (Move Post by 0 0 5)")
+    blender.ops.wm.save_as_mainfile(filepath=(file := str(tmp_path / "a.blend")))
+    assert main(["check", file]) == main(["convert", file, str(tmp_path / "a.stedel")]) == 0
+    assert main(["run", file, "--until=1", f"--poses={tmp_path / 'poses'}"]) == 0
+    poses = json.loads((tmp_path / "poses").read_text())
+    assert (poses["Cart"][3], poses["Post"][11]) == approx((4, 5))
+    assert "When Enter Hit play" in (tmp_path / "a.stedel").read_text()
+    (tmp_path / "b.blend").write_text("not a blend")
+    assert main(["check", str(tmp_path / "b.blend")]) == 1
+    assert "b.blend: error:" in capsys.readouterr().err
