@@ -136,7 +136,7 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
     world = turned(flatten(world, report), "z")
     entries = list(walk(world.nodes))
     follows = [found for found in world.declarations if isinstance(found.term, Follow)]
-    tracked = [number for number, (node, _) in enumerate(entries) if node.track is not None]
+    tracked = [number for number, (node, _) in enumerate(entries) if _moves(node)]
     if follows and isinstance(term := follows[0].term, Follow):
         name, points = term.node, world.resources[term.file].path
         assert points is not None
@@ -152,8 +152,12 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
     return {path: path_bytes(points)}
 
 
+def _moves(node: Node) -> bool:
+    return node.track is not None and len(node.track.matrices) > 1
+
+
 def _tracked(entries: list[tuple[Node, int]], number: int, frame_rate: float) -> AnimationPath:
-    """The poses of a node whose ancestors have no tracks."""
+    """The poses of a node whose ancestors stand still."""
     node, above = entries[number]
     assert node.track is not None
     matrices = node.track.matrices

@@ -12,11 +12,21 @@ from .references import Finder
 
 MAX_FRAMES = 100_000
 MAX_FRAME = 1_000_000  # about Blender's own
+MAX_FRAME_BYTES = 32 << 20
+MAX_KEYS = 50_000_000  # the numbers that all channels give
 LARGEST = 1e30  # so that Blender's 32 bits hold every number
 
 
 def frame_name(stem: str, frame: int) -> str:
     return f"{stem}.chan.{frame:04d}.xml"
+
+
+def parse_file(file: Path, limit: int) -> Element:
+    if file.is_file() and file.stat().st_size > limit:
+        raise InputError(
+            f"the file is larger than the limit of {limit >> 20} MB", Location(str(file))
+        )
+    return parse_xml(file)
 
 
 def parse_numbers(text: str, what: str, where: Location) -> tuple[float, ...]:
@@ -80,6 +90,8 @@ class ChannelFiles:
                 cause = error.diagnostics[0]
                 message = f"{cause.message}; this is frame {frame} for {what} in {where.file}"
                 raise InputError(message, cause.where) from error
+            if len(rows[-1]) * len(self.frames) > MAX_KEYS:
+                raise InputError(f"the channels have more than {MAX_KEYS:,} numbers", self.where)
             if len(rows) == 1 or len(rows[-1]) < width:
                 width, self._shortest = len(rows[-1]), file
         return np.array([row[:width] for row in rows])
@@ -96,7 +108,7 @@ class ChannelFiles:
 
 
 def _read_frame(file: Path) -> Array:
-    root = parse_xml(file)
+    root = parse_file(file, MAX_FRAME_BYTES)
     if root.tag != "channels":
         raise InputError("a channel file starts with <channels>", location(file, root))
     entries = list(root.iterchildren("c"))

@@ -6,9 +6,9 @@ from pathlib import Path
 from lxml import etree
 
 from ...world.diagnostics import InputError, Location, Report
-from ..markup import Element, location, parse_xml
+from ..markup import Element, location
 from . import unknown
-from .channels import ChannelFiles, parse_numbers, parse_whole
+from .channels import MAX_KEYS, ChannelFiles, parse_file, parse_numbers, parse_whole
 from .document import (
     ALEMBIC,
     BOUNDS,
@@ -24,11 +24,10 @@ from .document import (
 )
 from .references import REMAP_VARIABLE, Finder
 
-MAX_BYTES = 128 << 20  # of one file, whose tree takes twelve times that in memory
+MAX_BYTES = 64 << 20  # of one file, whose tree takes many times that in memory
 MAX_DEPTH = 100  # instances within instances, through all references
 MAX_REFERENCE_DEPTH = 32
 MAX_INSTANCES = 10_000_000  # with every reference expanded
-MAX_KEYS = 50_000_000  # the numbers that all channels give
 
 _SINGLE = ("xform", "bounds", "lodData", "lookFile")
 _REMAP_HINT = f"; map its prefix with Remap, or with {REMAP_VARIABLE}"
@@ -73,10 +72,7 @@ class _FileReader:
         self.checked: set[str] = set()
 
     def document(self) -> Document:
-        if self.file.is_file() and self.file.stat().st_size > MAX_BYTES:
-            message = f"the file is larger than the limit of {MAX_BYTES >> 20} MB"
-            raise InputError(message, Location(self.name))
-        root = parse_xml(self.file)
+        root = parse_file(self.file, MAX_BYTES)
         where = location(self.file, root)
         if str(root.tag).lower() != unknown.ROOT.lower() and root.find("instanceList") is None:
             raise InputError(f"this is not ScenegraphXML: it starts with <{root.tag!s}>", where)

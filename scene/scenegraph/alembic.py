@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -63,12 +64,36 @@ def _import(file: Path) -> None:
         raise InputError("Blender's Alembic importer could not read it", where)
 
 
+@contextmanager
+def _realized(obj: Object) -> Iterator[Object]:
+    """Blender's exporter loses the meshes that geometry nodes instance, so make them real."""
+    if not any(modifier.type == "NODES" for modifier in obj.modifiers):
+        yield obj
+        return
+    tree: Any = bpy.data.node_groups.new("Worldcue", "GeometryNodeTree")
+    copy: Any = obj.copy()
+    try:
+        for way in ("INPUT", "OUTPUT"):
+            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+        kinds = ("NodeGroupInput", "GeometryNodeRealizeInstances", "NodeGroupOutput")
+        for before, after in pairwise(map(tree.nodes.new, kinds)):
+            tree.links.new(before.outputs[0], after.inputs[0])
+        copy.modifiers.new("Realize", "NODES").node_group = tree
+        yield copy
+    finally:
+        bpy.data.batch_remove([copy, tree])
+
+
 def dump(context: Context, obj: Object, frames: range) -> bytes:
     """The object alone, in world space and y-up, as the bytes of an Alembic file."""
     exporter = _operator("alembic_export")
     try:
-        with _scratch_scene(context) as scene, TemporaryDirectory() as folder:
-            scene.collection.objects.link(obj)
+        with (
+            _realized(obj) as real,
+            _scratch_scene(context) as scene,
+            TemporaryDirectory() as folder,
+        ):
+            scene.collection.objects.link(real)
             file = Path(folder, "geometry.abc")
             exporter(
                 filepath=str(file),
