@@ -118,8 +118,11 @@ class _Checker:
             message = f"unknown name '{name}': there is no such {wanted}"
         self.report.error(message + hint, self.where(name))
 
+    def node(self, name: str) -> Node | None:
+        return self.nodes.get(name, Node(AVATAR) if name == AVATAR else None)
+
     def fault(self, term: Term) -> str:
-        node = self.nodes.get(getattr(term, "node", ""))
+        node = self.node(getattr(term, "node", ""))
         match term:
             case Control(verb, action):
                 return self.control_fault(verb, action)
@@ -131,11 +134,11 @@ class _Checker:
                 return "'Every' needs a time"
             case actions.Animate() if term.speed <= 0:
                 return "the speed must be more than 0"
-            case actions.Slide() if node and node.placement.from_joint is None:
+            case actions.Slide() if node and not node.placement.from_joint:
                 return f"'{node.name}' stands on no joint, so it cannot slide"
-            case actions.FollowCurve(other=name) if name in self.nodes:
-                curve = self.nodes[name].shape
-                return "" if isinstance(curve, Curve) and curve.points else f"'{name}' is no curve"
+            case actions.FollowCurve(other=name) if other := self.node(name):
+                is_curve = isinstance(other.shape, Curve) and other.shape.points
+                return "" if is_curve else f"'{name}' is no curve"
             case DetectCollision() | DetectProximity() | actions.Attach() | actions.Insert():
                 return f"'{term.node}' is on both sides" if node and term.node == term.other else ""
             case Receiver() if term.scheme not in _SCHEMES:

@@ -20,6 +20,8 @@ from .trees import Branch, first_token, read_expression
 
 MAX_NUMBER = 1e12
 
+# Of a message: fixed words, an expression, whose quoted names may hold braces, or a lone brace.
+_PIECE = re.compile(r'(?:[^{}]|\{\{|\}\})+|\{(?:"(?:\\.|[^"\\])*"|[^{}"])*\}|[{}]')
 _SIGNS = {operator.lower(): operator for operator in ex.Operator}
 _SIGNS |= {"==": ex.Operator.EQUAL, "<>": ex.Operator.UNEQUAL}
 _PAIRS = {cast(type[Pair], kind).word.lower().replace(" ", ""): kind for kind in kinds_of(Pair)}
@@ -111,10 +113,11 @@ class TermBuilder:
 
     def message(self, text: str, where: Location) -> tuple[Expression, ...]:
         parts: list[Expression] = []
-        for piece in re.findall(r"(?:[^{}]|\{\{|\}\})+|\{[^{}]*\}|[{}]", text):
+        for piece in (found[0] for found in _PIECE.finditer(text)):
             if piece in ("{", "}"):
                 self.report.error(f"a message has a lone '{piece}'; write it twice", where)
-            elif piece[0] == "{" and piece[1] != "{":
+                break
+            if piece[0] == "{" and piece[1] != "{":
                 parts.append(self.expression_in(piece[1:-1], where))
             else:
                 parts.append(ex.Words(piece.replace("{{", "{").replace("}}", "}")))

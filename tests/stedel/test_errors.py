@@ -75,6 +75,8 @@ ERRORS = {
     '»Animate Door with "A" speed 0 For 1 sec is M': "speed must be more than 0",
     "»Slide Door to top out is S": "stands on no joint",
     "»Follow Door curve Ghost For 1 sec is F": "'Ghost' is no curve",
+    "»Slide Avatar to top out is S": "stands on no joint",
+    "»Follow Door curve Avatar For 1 sec is F": "'Avatar' is no curve",
     "»DetectProximity Door Door": "'Door' is on both sides",
     '»Receiver "lua:/a"': "address begins with",
     "DetectProximity Door Ghost is D\n»When Startup rewind D": "but not 'rewind'",

@@ -123,6 +123,11 @@ def test_a_definition_whose_name_looks_like_a_file_is_no_file():
     assert not world.nodes[0].shape.is_file
 
 
+def test_a_name_in_a_message_may_hold_braces_and_quotes():
+    message = (ex.Words("{"), ex.Named('}a"{'), ex.Words("}"))
+    assert_survives(World((Declaration("N", actions.Say(message)),)))
+
+
 def test_fields_of_one_name_have_one_form_in_every_kind():
     forms = defaultdict(set)
     for kind in KINDS.values():
