@@ -45,6 +45,7 @@ class ExportWeb(ExportOperator):
 
         reading = Report()
         self._losses, self._last_format = {}, self.format
+        self.check(context)
         try:
             world = self.read(context, reading)
             for target in Target:

@@ -17,6 +17,10 @@ ROOT = Path(__file__).resolve().parent.parent
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
 PINS = dict(pin.split("==") for pin in PYPROJECT["project"]["dependencies"] if "==" in pin)
+FETCHED = {
+    f"io/web/libraries/{name}"
+    for name in ("rapier.LICENSE", "rapier.mjs", "versions.txt", "x_ite.LICENSE.md", "x_ite.min.js")
+}
 FOR_DEVELOPERS = ("benchmarks/", "docs/", "tests/", "tools/", ".")
 
 # Runs in a process of its own, since a profile is chosen when bpy is imported.
@@ -87,7 +91,7 @@ def test_the_wheel_holds_the_product_and_nothing_else(checkout, tracked_files, t
     [wheel] = tmp_path.glob("*.whl")
     with ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert held == {f"worldcue/{name}" for name in product(tracked_files) | new}
+    assert held == {f"worldcue/{name}" for name in product(tracked_files) | new | FETCHED}
 
 
 def test_there_is_a_zip_for_each_platform(zips):
@@ -98,7 +102,7 @@ def test_a_zip_holds_the_product_and_nothing_for_developers(zips, tracked_files)
     for path in zips.values():
         with ZipFile(path) as archive:
             held = set(archive.namelist())
-        assert product(tracked_files) <= held
+        assert product(tracked_files) | FETCHED <= held
         assert held - product(held) == {"LICENSE", "blender_manifest.toml"}
         assert not [name for name in held if "__pycache__" in name]
 
@@ -161,6 +165,22 @@ def test_a_manifest_that_blender_refuses_leaves_no_zip(checkout):
     assert "toy" in done.stderr
     assert "Traceback" not in done.stderr
     assert list((checkout / "dist").iterdir()) == []
+
+
+def test_a_library_with_another_hash_than_the_locked_one_is_refused(checkout):
+    lock = checkout / "package-lock.json"
+    pinned = json.loads(lock.read_text())["packages"]["node_modules/x_ite"]["integrity"]
+    lock.write_text(lock.read_text().replace(pinned, f"sha512-{'A' * 86}=="))
+    command = [sys.executable, checkout / "tools" / "libraries.py"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "does not have the hash that package-lock.json gives" in done.stderr
+    assert list((checkout / "io/web/libraries").iterdir()) == []
+
+
+def test_the_lock_file_names_no_registry():
+    packages = json.loads((ROOT / "package-lock.json").read_text())["packages"]
+    assert [name for name, pin in packages.items() if "resolved" in pin] == []
 
 
 def test_a_bpy_for_another_python_is_refused_with_the_python_that_it_needs():

@@ -13,7 +13,7 @@ from ..options import Options
 from ..output import Files
 from .assets import Assets
 from .omissions import list_omissions
-from .page import page
+from .page import as_page
 from .scenery import Scenery
 from .scripting import script_nodes
 from .x3d import Target, as_vrml, as_xml
@@ -30,7 +30,7 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
         scenery = Scenery(flat, title, target, assets)
         options.progress(0.3)
         if target is Target.PAGE:
-            return {path: page(flat, title, scenery)}
+            return {path: as_page(flat, title, scenery)}
         encode = as_vrml if target is Target.VRML else as_xml
         nodes, routes = script_nodes(flat, scenery)
         text = encode(scenery.roots + nodes, scenery.routes + routes)

@@ -31,7 +31,7 @@ The world that it plays belongs to whoever made it.
 """
 
 
-def page(world: World, title: str, scenery: Scenery) -> bytes:
+def as_page(world: World, title: str, scenery: Scenery) -> bytes:
     has_bodies = bool(survey.bodies(world))
     clock = Element("TimeSensor", "Clock", loop=True)
     data: Json = {

@@ -1,0 +1,398 @@
+"""The JavaScript runtime against the Python engine, which is the reference."""
+
+import json
+import math
+import random
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playing import diagnose
+from pytest import approx
+
+import worldcue
+from worldcue.io.web.linking import link
+from worldcue.stedel.parser import parse
+from worldcue.world import transforms as tf
+from worldcue.world.actions import Group
+from worldcue.world.bodies import Body, BodyJoint, JointKind, Motor
+from worldcue.world.diagnostics import Report
+from worldcue.world.expressions import Words
+from worldcue.world.families import Action, Expression
+from worldcue.world.meshes import Mesh, Submesh, Vertices
+from worldcue.world.model import Resource, World
+from worldcue.world.nodes import Node, Placement, Track
+from worldcue.world.paths import AnimationPath
+from worldcue.world.shapes import Box, Curve, FieldKind, ForceField, MeshShape, Plane, Sphere
+from worldcue.world.terms import kinds_of
+from worldcue.world.tessellation import tessellate
+
+ROOT = Path(__file__).resolve().parents[2]
+CASES = json.loads((ROOT / "tests/engine/triggers.json").read_text())
+BUTTONS = "SpatialGraph < Touch A Touch B Touch C Touch D > Panel Box Variable n 0 "
+FLOOR = "translation 0 -0.5 0 SpatialGraph Floor Box { size 40 1 40 } "
+
+
+def world_of(text, *nodes, **resources):
+    """Checked, unless the text needs what only the other arguments give."""
+    if not (nodes or resources):
+        diagnose(text).raise_errors()
+    world = parse(text, "test.stedel", Report())
+    return replace(world, statements=(*nodes, *world.statements), resources=resources)
+
+
+def assert_same(python, javascript, tolerance=1e-6):
+    assert javascript.trace == python.trace
+    assert javascript.error == re.sub(r" \(line \d+\)", "", python.error)
+    assert javascript.variables == approx(python.variables, abs=tolerance)
+    assert (javascript.message, javascript.shown) == (python.message, python.shown)
+    np.testing.assert_allclose(javascript.poses, python.poses, atol=tolerance, rtol=tolerance)
+    np.testing.assert_allclose(javascript.view, python.view, atol=tolerance, rtol=tolerance)
+
+
+def assert_within_a_tick(python, javascript):
+    assert not javascript.error
+    for kind, name in {entry[1:3] for entry in python.trace + javascript.trace}:
+        expected, got = python.ticks(kind, name), javascript.ticks(kind, name)
+        if kind == "DetectedCollision":  # it lasts, so its ends are compared
+            expected, got = expected[:1] + expected[-1:], got[:1] + got[-1:]
+        assert got == approx(expected, abs=1), (kind, name)
+
+
+def test_the_runtime_has_every_kind_of_action_and_expression(chromium):
+    page = chromium.new_page()
+    runs = page.evaluate(f"Object.keys({link('actions/playback.js')}.RUNS)")
+    expressions = page.evaluate(f"Object.keys({link('logic/expressions.js')}.EXPRESSIONS)")
+    assert {k.__name__ for k in kinds_of(Action) if not issubclass(k, Group)} <= set(runs)
+    assert {k.__name__ for k in kinds_of(Expression) if k is not Words} == set(expressions)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["about"])
+def test_worked_trigger(both, case):
+    inputs = "\n".join(f"{time} touch {name}" for time, name in case["touches"])
+    world = world_of(f"{BUTTONS} When {case['when']} play (Set n to n + 1)")
+    python, javascript = both(world, case["until"], inputs)
+    assert javascript.ticks("play") == [round(time * 60) for time in case["fires_at"]]
+    assert_same(python, javascript)
+
+
+class Author:
+    """Writes random worlds and input."""
+
+    NODES = ("Base", "Arm", "Hand", "Ball", "Peak", "Spare", "Tip", "Lens")
+    GRAPH = """
+        rotation 0 1 0 30 SpatialGraph < Touch A Touch B Proximity Near { size 6 6 6 } > Base Box { size 2 1 3 } {
+          from top out to bottom in scale 1 2 1 SpatialGraph Arm Cylinder { radius 0.3 height 1 } {
+            from right out to left in rotation 1 0 1 25 SpatialGraph < Touch C > Hand Box { size 0.4 0.5 0.6 } } }
+        translation 3.1 0.3 0.2 SpatialGraph < Touch D Collision Bump > Ball Sphere { radius 0.7 color 1 0 0 } {
+          from surface out 40 70 to bottom in SpatialGraph < Visibility Seen { size 1 1 1 } > Peak Cone { radius 0.2 height 0.9 } }
+        translation -3 1 1 SpatialGraph Spare Box { translation 0 2 0 SpatialGraph Tip Sphere { radius 0.2 } }
+        translation 0 2 9 rotation 1 0 0 -10 SpatialGraph Lens Camera
+        Variable n 0 Variable k 1.5
+    """
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def fill(self, *forms):
+        """One of the forms, with each <name> replaced by what that method writes."""
+        return re.sub(r"<(\w+)>", lambda m: str(getattr(self, m[1])()), self.random.choice(forms))
+
+    def node(self):
+        return self.fill(*self.NODES)
+
+    def pair(self):
+        return " ".join(self.random.sample(self.NODES, 2))
+
+    def number(self):
+        return round(self.random.uniform(-2, 2), 2)
+
+    def vector(self):
+        return self.fill("<number> <number> <number>")
+
+    def factors(self):
+        return " ".join(str(round(self.random.uniform(0.6, 1.5), 2)) for _ in range(3))
+
+    def seconds(self):
+        return self.fill("0.02", "0.1", "0.25", "0.4", "1")
+
+    def local(self):
+        return self.fill("", "local")
+
+    def timed(self):
+        law = self.fill("linear", "smooth", "accelerate", "decelerate", "harmonic 0.2")
+        return self.fill(
+            "", *(f"For <seconds> sec WithLaw {law} {r}" for r in ("", "", "loop", "swing"))
+        )
+
+    def name(self):
+        return f"X{self.random.randrange(8)}"
+
+    def action(self):
+        first, second = self.pair().split()
+        return self.fill(
+            "Move <node> by <vector> <local> <timed>",
+            "Move <node> velocity <vector> acceleration <vector> <local> For <seconds> sec",
+            f"Move {first} to {second} <timed>",
+            "Rotate <node> axis <vector> angle 200 <local> <timed>",
+            "Rotate <node> axis <vector> angle -70 about <vector> <timed>",
+            "Scale <node> by <factors> <timed>",
+            "Resize <node> by <factors> <timed>",
+            "Slide Arm to front out <timed>",
+            "Slide Peak to surface out 120 -30 <timed>",
+            "Follow <node> from <vector> to <vector> For <seconds> sec swing pivot <vector>",
+            f"Attach {first} to {second}",
+            f"Attach {first} to {second} at <vector> For <seconds> sec",
+            "Detach <node>", "Hide <node>", "Show <node>", "Delete <node>", "Delete <node> alone",
+            "Insert Spare under Base above Arm", "Insert Spare under Ball held by Tip",
+            "Paint Ball color 0 0 1 <timed>", "Change glow of Ball to 2 <timed>",
+            "View from Lens For <seconds> sec", "View from Avatar",
+            'Say "n {n / 8} k {<value>}" For <seconds> sec', 'Say "at {time}"',
+            "Send Go", "Set n to n + 1", "Set k to <value>", "Timer For <seconds> sec", "Timer",
+        )  # fmt: skip
+
+    def value(self):
+        return self.fill(
+            "n * 2 - k", "-k / 3", "time", "elapsed <name>", "remaining <name>", "elapsed Close",
+            "speed of <node>", "altitude of <node>", "width of <node>", "size of <node>",
+            "distance from <node> to Avatar",
+        )  # fmt: skip
+
+    def test(self):
+        first, second = self.pair().split()
+        relation = self.fill("above", "left of", "behind", "inside", "touching", "approaching")
+        return self.fill(
+            "<value> > 0.513", "n = 2 Or Not shown <node>", "running <name> And exists <node>",
+            "finished <name>", "moving <node>", "Ball has color 1 0 0", "<node> has shape Box",
+            f"{first} {relation} {second}", f"Not {first} {relation} {second}",
+        )  # fmt: skip
+
+    def touch(self):
+        return self.fill("Touch A", "Touch B", "Touch C", "Touch D")
+
+    def event(self):
+        return self.fill(
+            *["<touch>"] * 8, "Startup", "Key e", "Every 0.35 sec", "Time 1 sec", "Hover A", "Unhover A",
+            "Finished <name>", "Started <name>", "Reversed <name>", "Passed <name> at 0.5",
+            "Signal Go", "Becomes Holds", "Resized <node>", "Restyled <node>", "Shutdown",
+            "Enter Near", "Exit Near", "Visible Seen", "Collide Bump", "Enter Close", "Exit Hit",
+        )  # fmt: skip
+
+    def trigger(self, depth, leaf):
+        if not depth or self.random.random() < 0.25:
+            return leaf()
+        left, right = self.trigger(depth - 1, leaf), self.trigger(depth - 1, leaf)
+        words = (
+            "And",
+            "Or",
+            "Seq",
+            "And Not",
+            "Exclusive Or",
+            "Intime <seconds> sec",
+            "Not Intime <seconds> sec",
+        )
+        return self.fill(
+            f"({left}) 2 Times",
+            f"({left}) First 2 Times",
+            *(f"({left}) {w} ({right})" for w in words),
+        )
+
+    def control(self):
+        verb = self.fill(
+            "play", "play", "play", "toggle", "forward", "reverse", "pause", "stop", "rewind"
+        )
+        rare = (
+            "kill <name>",
+            "play (Restart keep n)",
+            "test Hit",
+            "pause Close",
+            "play Close",
+            "stop Hit",
+            "play Hit",
+        )
+        return (
+            self.fill(*rare)
+            if self.random.random() < 0.1
+            else self.fill(*[f"{verb} <name>"] * 3, f"{verb} (<action>)")
+        )
+
+    def world(self):
+        lines = [self.GRAPH, *(self.fill(f"<action> is X{i}") for i in range(5))]
+        for i in (5, 6, 7):
+            members = [
+                self.fill(
+                    f"X{self.random.randrange(i)}", f"X{i - 1}", "Wait <seconds> sec", "(<action>)"
+                )
+                for _ in range(3)
+            ]
+            lines.append(f"{self.fill('Serial', 'Parallel')} {{ {' '.join(members)} }} is X{i}")
+        lines.append(self.fill("Condition <test> is Holds DetectCollision <pair> is Hit"))
+        lines.append(self.fill("DetectProximity <pair> radius 1.37 For 2 sec is Close"))
+        for _ in range(10):
+            body = self.fill(
+                "<control>", "<control>, <control>", "If <test> <control> Else <control>"
+            )
+            lines.append(f"When {self.trigger(self.random.choice((0, 0, 1)), self.event)} {body}")
+        return "\n".join(lines)
+
+    def inputs(self, seconds):
+        deeds = ("touch A", "touch B", "touch C", "touch D") * 2
+        others = (
+            "key E",
+            "hover A",
+            "hover",
+            "avatar <vector>",
+            "avatar 2.9 <number> <number> -60 -20",
+        )
+        times = sorted(self.random.randrange(seconds * 20) / 20 for _ in range(12 * seconds))
+        return "\n".join(f"{time} {self.fill(*deeds, *others)}" for time in times)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_triggers(both, seed):
+    author = Author(seed)
+    rules = (f"When {author.trigger(3, author.touch)} play (Set n to n + 1)" for _ in range(30))
+    python, javascript = both(world_of(BUTTONS + " ".join(rules)), 8, author.inputs(6))
+    assert len({entry[3] for entry in python.trace}) > 15
+    assert_same(python, javascript)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_rules_and_actions(both, seed):
+    author = Author(seed)
+    text = next(text for text in iter(author.world, None) if not diagnose(text).errors)
+    assert_same(*both(world_of(text), 3, author.inputs(3)), tolerance=1e-5)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("samples/*/*.stedel")))
+def test_sample(both, name):
+    inputs = (ROOT / f"samples/{name}/{name}.input").read_text()
+    until = max(map(float, re.findall(r"(?m)^[\d.]+", inputs))) + 6
+    python, javascript = both(worldcue.load(ROOT / f"samples/{name}/{name}.stedel"), until, inputs)
+    assert any(rule for *_, rule in python.trace)
+    assert_within_a_tick(python, javascript)
+    assert javascript.variables == approx(python.variables, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "When Startup play (Set n to 1 / n)",
+        "Send Go is Loop When Signal Go play Loop When Startup play Loop",
+        "SpatialGraph Top { SpatialGraph Low } When Startup play (Attach Top to Panel), play (Attach Panel to Low)",
+    ],
+)
+def test_a_run_that_cannot_go_on_stops_with_the_same_words(both, text):
+    python, javascript = both(world_of(BUTTONS + text), 0.1)
+    assert python.error
+    assert_same(python, javascript)
+
+
+@pytest.mark.parametrize(
+    "options", ["", "loop offset 0.3", "swing speed -2 pivot 1 0 0", "inverse up y"]
+)
+@pytest.mark.parametrize("shape", ["Box", "Camera"])
+def test_paths_and_curves(both, options, shape):
+    turns = (tf.NO_TURN, tf.turn((1, 2, 3), 100), tf.turn((0, 1, 0), -50))
+    path = AnimationPath((0.5, 1.0, 2.5), ((0, 0, 0), (1, 2, 3), (-1, 0, 4)), turns)
+    curve = Node("Rail", Placement((1, 1, 0)), Curve(((0, 0, 0), (0, 0, 0), (2, 1, 0), (2, 3, 5))))
+    text = f"""SpatialGraph A {shape} SpatialGraph B {shape} Follow A path "p" {options} is F
+        When Startup play F, play (Follow B curve Rail For 2 sec {options.removesuffix(" up y")})"""
+    for until in (1.7, 3.1):
+        assert_same(*both(world_of(text, curve, p=Resource(path=path)), until))
+
+
+def test_a_track_drives_a_detector(both):
+    frames = np.array(
+        [tf.compose((x, 0, 0), tf.turn((0, 1, 0), 9 * x)) for x in np.linspace(-5, 5, 49)]
+    )
+    mover = Node("A", shape=Sphere(0.5), track=Track(3, frames))
+    python, javascript = both(world_of("SpatialGraph B Box DetectCollision A B is D", mover), 1.9)
+    assert python.ticks("Enter") == [50]
+    assert_same(python, javascript)
+
+
+def box_mesh(size, convex=False):
+    box = tessellate(Box(size))
+    part = Submesh(Vertices(box.points.astype(np.float32)), box.triangles())
+    return MeshShape(Mesh("box", (part,)), convex=convex)
+
+
+@pytest.mark.parametrize("inner", [Sphere(0.5), box_mesh((1, 1, 1)), box_mesh((1, 1, 1), True)])
+def test_a_mesh_is_hollow(both, inner):
+    nodes = Node("Room", shape=box_mesh((10, 10, 10))), Node("A", shape=inner)
+    text = """DetectCollision A Room is Hit DetectProximity A Room radius 2 is Near
+        When Startup play (Move A velocity 2 0 0)"""
+    _, javascript = both(world_of(text, *nodes), 5)
+    assert [javascript.ticks("Enter", name) for name in ("Near", "Hit")] == [[75], [135]]
+    assert [javascript.ticks("Exit", name) for name in ("Hit", "Near")] == [[166], [226]]
+
+
+@pytest.mark.parametrize(
+    "motion",
+    [
+        "Move Spear by 200 0 0 For 0.2 sec",
+        "Rotate Spear axis 0 1 0 angle 170 about 5 0 5 For 0.01 sec",
+    ],
+)
+def test_a_fast_thin_thing_does_not_tunnel(both, motion):
+    text = f"""translation 0 0 5 SpatialGraph Wall Box {{ size 0.01 2 30 }}
+        translation -5 0 0 SpatialGraph Spear Box {{ size 0.1 0.01 0.01 }}
+        DetectCollision Spear Wall is D When Startup play ({motion})"""
+    python, javascript = both(world_of(text), 1)
+    assert len(javascript.ticks("Enter")) == 1
+    assert_same(python, javascript)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        *(
+            f"SpatialGraph A {shape} {{ mass 2 }}"
+            for shape in ("Box", "Sphere", "Cylinder", "Cone")
+        ),
+        "scale 2 1 1 SpatialGraph A Sphere { mass 2 }",
+    ],
+)
+def test_a_body_lands_is_pushed_carried_and_restarted(both, body):
+    text = f"""{FLOOR} translation 0 5 0 {body} translation 3 4 0 SpatialGraph Hook
+        DetectCollision A Floor is Lands
+        When Time 2 sec play (Push A by 0 8 0)
+        When Time 3.5 sec play (Attach A to Hook For 0.5 sec) When Time 4.2 sec play (Detach A)
+        When Time 5.5 sec play (Restart)"""
+    python, javascript = both(world_of(text), 7)
+    drop = 4.5 if "Box" in body else 4
+    assert javascript.ticks("Enter")[0] == approx(60 * math.sqrt(2 * drop / 9.81), abs=1)
+    assert len(javascript.ticks("Enter")) >= 4
+    assert_within_a_tick(python, javascript)
+
+
+INERTIA = ((2.0, 0.0, 0.0), (0.0, 1.0, 0.3), (0.0, 0.3, 3.0))
+
+
+@pytest.mark.parametrize(
+    ("shape", "body", "joint"),
+    [
+        (Box(), Body(3), BodyJoint(JointKind.HINGE, "", "A", (0, 0, 1))),
+        (Box(), Body(3, INERTIA), BodyJoint(JointKind.HINGE, "", "A", (0, 0, 1))),
+        (box_mesh((1, 2, 1)), Body(3, linear_damping=1), BodyJoint(JointKind.BALL, "", "A")),
+        (Box(), Body(3), BodyJoint(JointKind.HINGE, "", "A", (0, 0, 1), limits=(-20, 20))),
+        (Box(), Body(3), BodyJoint(JointKind.HINGE, "", "A", (0, 1, 0), motor=Motor(90, 20))),
+        (Box(), Body(3), BodyJoint(JointKind.SLIDER, "", "A", (1, -1, 0), limits=(-1, 1))),
+        (Box(), Body(3), BodyJoint(JointKind.FIXED, "", "A")),
+        (Sphere(), Body(3, bounce=0.5), None),
+    ],
+)
+def test_joints_inertia_and_fields(both, shape, body, joint):
+    world = World(
+        (
+            Node("A", Placement((2, 5, 0)), shape, body=body),
+            Node("Pin", Placement((0, 5, 0)), body_joint=joint),
+            Node("Ground", shape=Plane()),
+            Node("Pull", Placement((0, 3, 4)), ForceField(FieldKind.RADIAL, -9, 20, 0.5)),
+        )
+    )
+    python, javascript = both(world, 1.5)
+    np.testing.assert_allclose(javascript.poses, python.poses, atol=0.02)
