@@ -154,7 +154,7 @@ def _material(material: Material) -> Element:
         "Material",
         ambientIntensity=1.0,
         diffuseColor=srgb(material.color),
-        emissiveColor=srgb(material.glow),
+        emissiveColor=srgb(tf.scaled(material.glow, 1 / max(*material.glow, 1))),  # keeps its hue
         specularColor=srgb(tf.vec3(shine)),
         shininess=smoothness**2,
         transparency=1 - _clamp(material.opacity),

@@ -19,7 +19,7 @@ from ...world.model import Resource, World
 from ...world.nodes import Node, Role, basis_matrix, walk
 from ...world.rules import Receiver
 from ...world.sensors import CollisionSensor
-from ...world.shapes import Geometry, Light, MeshShape, Shape, center, extent
+from ...world.shapes import Geometry, Light, MeshShape, Shape
 from ...world.surfaces import Joint
 from ...world.terms import Form, Term, slots, values
 from ...world.transforms import Array
@@ -43,11 +43,15 @@ def world_data(world: World, with_bodies: bool) -> Json:
     entries = list(walk(world.nodes))
     sensed = _sensed(world, entries, with_bodies)
     surfaces: dict[Mesh, int] = {}
-    nodes = [
+    nodes: list[Json] = [
         _node(node, entries[parent][0] if parent >= 0 else None, surfaces if needed else None)
         | {"parent": parent}
         for (node, parent), needed in zip(entries, sensed, strict=True)
     ]
+    boxes = survey.boxes(world)
+    for (node, _), data in zip(entries, nodes, strict=True):
+        if node.shape is not None:
+            data["shape"]["extent"], data["shape"]["center"] = boxes[node.shape]
     logic = [
         entry for entry in survey.declarations(world) if not isinstance(entry[0].term, Receiver)
     ]
@@ -123,7 +127,7 @@ def _node(node: Node, parent: Node | None, surfaces: dict[Mesh, int] | None) -> 
 
 
 def _shape(shape: Shape, surfaces: dict[Mesh, int] | None) -> Json:
-    data: Json = {"extent": extent(shape, "z"), "center": center(shape)}
+    data: Json = {}
     if not isinstance(shape, MeshShape):
         data |= {
             "type" if f.name == "kind" else f.name: getattr(shape, f.name) for f in fields(shape)

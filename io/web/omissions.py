@@ -22,6 +22,7 @@ MAX_LIGHTS = 7  # browsers give a shape eight, and the sky takes one
 def list_omissions(world: World, target: Target, report: Report) -> None:
     """Of a flat world."""
     lights = 0
+    materials: dict[Material, None] = {}
     for node, _ in walk(world.nodes):
         name = f"'{node.name}'" if node.name else "an unnamed node"
         for message in _of_node(node, name, target):
@@ -30,9 +31,11 @@ def list_omissions(world: World, target: Target, report: Report) -> None:
             message = f"the light {name} may stay dark: browsers show {MAX_LIGHTS} at a time"
             report.warn(message, node.note.where)
         mesh = node.shape.mesh if isinstance(node.shape, MeshShape) else None
-        for material in mesh.materials if mesh and node.role is not Role.COLLIDER else ():
-            for message in _of_material(material, target):
-                report.warn(f"the material '{material.name}': {message}")
+        if mesh is not None and node.role is not Role.COLLIDER:
+            materials |= dict.fromkeys(mesh.materials)
+    for material in materials:
+        for message in _of_material(material, target):
+            report.warn(f"the material '{material.name}': {message}")
     for found, _ in survey.declarations(world):
         for message in () if found.muted else _of_logic(found, world, target):
             report.warn(message, found.note.where)

@@ -237,7 +237,7 @@ class Scenery:
             "DirectionalLight",
             direction=(-0.34, -0.81, -0.48),
             intensity=0.1 if is_lit else 0.6,  # at 0, X_ITE drops the ambient part too
-            ambientIntensity=0.35 if is_lit else 0.45,
+            ambientIntensity=0.28 if is_lit else 0.45,
         )
         carrier = Element("Transform", "Carrier", children=self.carried)
         nodes = [*map(self._keep, (walking, watching, carrier, shot)), sky, daylight]

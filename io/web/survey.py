@@ -6,7 +6,9 @@ from typing import TypeVar
 from ...world.model import World
 from ...world.nodes import Node, walk
 from ...world.rules import Declaration
+from ...world.shapes import Shape, center, extent
 from ...world.terms import Form, Term, descend, values
+from ...world.transforms import Vec3
 
 T = TypeVar("T", bound=Term)
 
@@ -34,6 +36,12 @@ def mentioned(world: World) -> set[str]:
     """The nodes that logic names."""
     live = (found.term for found, _ in declarations(world) if not found.muted)
     return {name for term in live for _, _, name in values(term, Form.NODE)} - {""}
+
+
+def boxes(world: World) -> dict[Shape, tuple[Vec3, Vec3]]:
+    """Each shape's extent and centre. A mesh is measured once, however many nodes have it."""
+    shapes = {node.shape for node, _ in walk(world.nodes) if node.shape is not None}
+    return {shape: (extent(shape, world.up), center(shape)) for shape in shapes}
 
 
 def bodies(world: World) -> list[Node]:

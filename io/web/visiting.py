@@ -10,7 +10,7 @@ from ...world import transforms as tf
 from ...world.model import World
 from ...world.nodes import AVATAR, Node, Role
 from ...world.sensors import CollisionSensor, ProximitySensor
-from ...world.shapes import Camera, Geometry, Start, center, extent
+from ...world.shapes import Camera, Geometry, Start
 from ...world.tessellation import CORNERS
 from ...world.transforms import Array, Vec3
 from . import survey
@@ -45,8 +45,13 @@ def entrance(world: World, placed: list[tuple[Node, Array]]) -> Entrance:
 
     As in Play, the visitor walks if there is a `Start` or if the logic is about the avatar.
     """
-    solids = [(node, _corners(node, m)) for node, m in placed if isinstance(node.shape, Geometry)]
-    points = np.concatenate([corners for _, corners in solids] or [CORNERS])
+    corners = {shape: CORNERS * size + at for shape, (size, at) in survey.boxes(world).items()}
+    solids = [
+        (node, tf.transform_points(matrix, corners[node.shape]))
+        for node, matrix in placed
+        if isinstance(node.shape, Geometry)
+    ]
+    points = np.concatenate([box for _, box in solids] or [CORNERS])
     low, high = points.min(axis=0), points.max(axis=0)
     middle, across = tf.vec3((low + high) / 2), max(math.dist(low, high), 0.2)
     starts = [matrix for node, matrix in placed if isinstance(node.shape, Start)]
@@ -72,10 +77,6 @@ def entrance(world: World, placed: list[tuple[Node, Array]]) -> Entrance:
 
 def _yaw(matrix: Array) -> float:
     return math.degrees(math.atan2(-matrix[2, 0], matrix[0, 0]))
-
-
-def _corners(node: Node, matrix: Array) -> Array:
-    return tf.transform_points(matrix, CORNERS * extent(node.shape, "y") + center(node.shape))
 
 
 def _is_under(eye: Vec3, node: Node, corners: Array) -> bool:

@@ -78,10 +78,11 @@ def test_the_hunt_plays(visit):
         hunt.wait_for("Finished", "Walk", times=step)
     assert hunt.field("Hunter", "translation") == approx([0, 0, -2], abs=1e-4)
     assert hunt.ticks("Enter", "Startle")
-    hunt.click((0.29, 1.3, -2), "Arm", angle=55)
-    hunt.wait_for("Started", "Fetch")
-    hunt.until("() => trace.some((entry) => entry.event === 'DetectedCollision')")
-    hunt.frames(2)
+    for throw in range(1, 6):  # the doe wanders
+        hunt.click((0.29, 1.3, -2), "Arm", angle=55)
+        hunt.wait_for("Finished", "Fetch", times=throw)
+        if hunt.ticks("Enter", "Doe.Hit"):
+            break
     assert hunt.text("#values") == "caught: 1"
 
 

@@ -101,7 +101,7 @@ export class Mirror {
       );
       Object.assign(find(own.name), {
         diffuseColor: new types.SFColor(...toSrgb(color)),
-        emissiveColor: new types.SFColor(...toSrgb(glow)),
+        emissiveColor: new types.SFColor(...toSrgb(v.scaled(glow, 1 / Math.max(...glow, 1)))),
         specularColor: new types.SFColor(...toSrgb(shine)),
         shininess: (1 - clamp(roughness)) ** 2,
         transparency: 1 - clamp(opacity),
