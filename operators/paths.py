@@ -91,7 +91,7 @@ class ExportPath(ExportOperator):
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(self, "inputs", placeholder="None: the active object")
+        layout.prop(self, "inputs", placeholder="Input file")
         if self.inputs:
             layout.row().prop(self, "up", expand=True)
 

@@ -27,6 +27,7 @@ from .references import REMAP_VARIABLE, Finder
 MAX_BYTES = 64 << 20  # of one file, whose tree takes many times that in memory
 MAX_DEPTH = 100  # instances within instances, through all references
 MAX_REFERENCE_DEPTH = 32
+MAX_WRITTEN = 300_000  # instances in all files together
 MAX_INSTANCES = 10_000_000  # with every reference expanded
 
 _SINGLE = ("xform", "bounds", "lodData", "lookFile")
@@ -49,7 +50,7 @@ class Reader:
         self.documents: dict[Path, Document] = {}  # each after those that it refers to
         self.extents: dict[Document, Extent] = {}
         self.reading: list[Path] = []
-        self.keys = 0
+        self.keys = self.written = 0
 
     def read(self, file: Path, depth: int = 0) -> Document:
         file = file.resolve()
@@ -76,6 +77,9 @@ class _FileReader:
         where = location(self.file, root)
         if str(root.tag).lower() != unknown.ROOT.lower() and root.find("instanceList") is None:
             raise InputError(f"this is not ScenegraphXML: it starts with <{root.tag!s}>", where)
+        self.shared.written += int(root.xpath("count(//instance)"))
+        if self.shared.written > MAX_WRITTEN:
+            raise InputError(f"the files hold more than {MAX_WRITTEN:,} instances", where)
         if (version := root.get("version", "0.1.0")) != "0.1.0":
             self.report.warn(f"version {version} was read as if it were 0.1.0", where)
         if (element := root.find("channelData")) is not None:

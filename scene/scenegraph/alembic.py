@@ -8,12 +8,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Context, Object, Scene
+from bpy.types import CacheFile, Collection, Context, Object, Scene
 
 from ...io.scenegraph.ogawa import check_alembic
 from ...world.diagnostics import InputError, Location, OutputError
 
 FRAME_RATE = 24  # at which Katana reads Alembic
+
+_BATCH = 16
 
 
 @contextmanager
@@ -38,7 +40,9 @@ def load(context: Context, files: list[Path]) -> dict[Path, Collection | InputEr
     loaded: dict[Path, Collection | InputError] = {}
     caches = set(bpy.data.cache_files)
     with _scratch_scene(context) as scene:
-        for file in files:
+        for number, file in enumerate(files):
+            if number % _BATCH == 0:
+                _drop_caches(caches)
             try:
                 _import(file)
             except InputError as error:
@@ -48,9 +52,13 @@ def load(context: Context, files: list[Path]) -> dict[Path, Collection | InputEr
             for obj in list(scene.collection.objects):
                 home.objects.link(obj)
                 scene.collection.objects.unlink(obj)
-    # Only a file that animates goes on being read.
-    bpy.data.batch_remove([c for c in bpy.data.cache_files if c not in caches and not c.users])
+    _drop_caches(caches)
     return loaded
+
+
+def _drop_caches(before: set[CacheFile]) -> None:
+    """Every update of any scene visits every cache file, and only one that animates is needed."""
+    bpy.data.batch_remove([c for c in bpy.data.cache_files if c not in before and not c.users])
 
 
 def _import(file: Path) -> None:

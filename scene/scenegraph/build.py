@@ -33,7 +33,7 @@ from .instances import MAX_NAME_BYTES, file_type_of, folder_of, own, store_insta
 from .library import SOURCE, Library
 
 MAX_ASSEMBLIES = 200  # as collections: Blender looks through all of them for each that it adds
-DRAWN_FILES_DEEP = 7  # Blender draws instances eight deep, and geometry takes one
+DRAWN_FILES_DEEP = 6  # Blender draws instances seven deep, and geometry takes one
 
 _Y_TO_Z = change_of_axes("y", "z")
 

@@ -364,3 +364,11 @@ def test_the_first_stored_version_still_exports(blender, tmp_path):
     data.exact = "1 0 0 0 0 1 0 0 0 0 1 0 0.1000000001 0 0 1||"
     desk = read_set(save(blender, tmp_path / "out/a.xml"), 1)["/desk"]
     assert (desk["world"], desk["resolved"]) == (moved(0.1000000001), tmp_path / "d.abc")
+
+
+def test_geometry_is_drawn_six_files_deep(blender, shapes):
+    for level in range(6):
+        write_set(shapes / f"{level}.xml", reference("r", f"{level + 1}.xml"))
+    write_set(shapes / "6.xml", reference("leaf", "high.abc"))
+    load(blender, shapes / "0.xml")
+    assert shown(blender) == ["high"]

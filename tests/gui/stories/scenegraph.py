@@ -4,6 +4,11 @@ import bpy
 import driver
 
 
+def browser():
+    windows = bpy.context.window_manager.windows
+    return next((w for w in windows if w.screen.areas[0].type == "FILE_BROWSER"), None)
+
+
 def story():
     bpy.data.batch_remove(list(bpy.data.objects))
     statue = '<instance name="{}" type="reference" refType="abc" refFile="statue.abc">{}</instance>'
@@ -40,6 +45,14 @@ def story():
         bpy.ops.worldcue.scenegraph_lod("INVOKE_DEFAULT")
     yield from driver.screenshot("levels", "window")
     yield from driver.press("ESC")
+    for name in ("import_scenegraph", "import_path", "export_path"):
+        with driver.in_view():
+            getattr(bpy.ops.worldcue, name)("INVOKE_DEFAULT")
+        window = yield from driver.wait_until(browser, "the file browser")
+        yield from driver.screenshot(name)
+        with bpy.context.temp_override(window=window, area=window.screen.areas[0]):
+            bpy.ops.file.cancel()
+        yield from driver.wait_until(lambda: not browser(), "the file browser to close")
 
 
 EXPANDED = [
