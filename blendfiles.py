@@ -7,11 +7,21 @@ from pathlib import Path
 import bpy
 
 from . import registration
-from .world.diagnostics import InputError, Location
+from .io.formats import format_of, write_world
+from .io.options import Options
+from .io.output import write_files
+from .scene.bakes import without_bake
+from .scene.checking import check_scene, warn_of_lost_animation
+from .scene.logic import read_logic
+from .scene.scenegraph.export import scene_files
+from .scene.session import Session
+from .scene.tracks import read_animated_scene
+from .scene.transfer import read_scene
+from .world.diagnostics import InputError, Location, Report
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[None]:
+def _opened(path: Path) -> Iterator[None]:
     """The file's own scripts do not run."""
     borrowed = not hasattr(bpy.types.Object, "worldcue")
     if borrowed:
@@ -27,3 +37,31 @@ def opened(path: Path) -> Iterator[None]:
     finally:
         if borrowed:
             registration.unregister()  # or the module hangs or crashes at exit
+
+
+@contextmanager
+def session_of(path: Path, report: Report) -> Iterator[Session]:
+    with _opened(path), Session(bpy.context, report) as session:
+        yield session
+
+
+def convert(path: Path, out: Path, report: Report, options: Options) -> None:
+    """As the export operators do."""
+    module = format_of(out).module
+    with _opened(path):
+        context = bpy.context
+        assert context.scene is not None
+        if module == "scenegraph":
+            write_files(scene_files(context, out.resolve(), report, False, options.progress))
+            return
+        with without_bake(context):
+            objects = list(context.scene.objects)
+            if module in ("stedel", "web"):
+                check_scene(context.scene, read_logic(context.scene, objects, report), report)
+                report.raise_errors()
+            if module in ("web", "osg"):
+                world = read_animated_scene(context, report, False)
+            else:
+                world = read_scene(context, report, as_meshes=module != "stedel")
+                warn_of_lost_animation(objects, report)
+        write_world(world, out, report, options)

@@ -81,27 +81,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
 @contextmanager
 def _opened(call: Namespace, report: Report) -> Iterator[tuple[World, _Start]]:
     """The checked world, and what starts a run of it."""
-    if call.world.suffix.lower() != ".blend":
+    if not _is_blend(call.world):
         from .io.loading import load_world
 
         world = load_world(call.world, report, Options(root=call.root))
         yield world, partial(_start, world)
         return
+    from .blendfiles import session_of
+
+    with session_of(call.world, report) as session:
+        yield session.world, session.start
+
+
+def _is_blend(path: Path) -> bool:
+    if path.suffix.lower() != ".blend":
+        return False
     if "bpy" not in sys.modules and find_spec("bpy") is None:
         message = "a .blend needs Blender: use `blender --command worldcue ...`"
-        raise InputError(message, Location(str(call.world)))
-    import bpy
-
-    from .blendfiles import opened
-    from .scene.session import Session
-    from .scene.transfer import read_scene
-
-    with opened(call.world):
-        if call.function is _convert:
-            yield read_scene(bpy.context, report), partial(_start, World())
-        else:
-            with Session(bpy.context, report) as session:
-                yield session.world, session.start
+        raise InputError(message, Location(str(path)))
+    return True
 
 
 def _start(world: World, listener: _Listener, trust: bool) -> "Engine":
@@ -117,8 +115,14 @@ def _check(call: Namespace, report: Report) -> None:
 
 def _convert(call: Namespace, report: Report) -> None:
     format_of(call.out)
-    with _opened(call, report) as (world, _):
-        write_world(world, call.out, report, Options(strict=call.strict))
+    options = Options(strict=call.strict)
+    if _is_blend(call.world):
+        from .blendfiles import convert
+
+        convert(call.world, call.out, report, options)
+    else:
+        with _opened(call, report) as (world, _):
+            write_world(world, call.out, report, options)
 
 
 def _run(call: Namespace, report: Report) -> None:

@@ -26,10 +26,10 @@ def grid(count, each):
 def moving_world(moving, still=0, detectors=False, idle_rules=0):
     """Each detector watches a box and its neighbour, which stay two metres apart."""
     lines = [
-        "Up z SpatialGraph < Touch Idle > Switch Timer For 1 sec is Nothing",
+        "Up z SpatialGraph < Touch Idle > Switch",
         grid(moving + still, "translation {x} {y} 0 SpatialGraph B{i} Box"),
         grid(moving, f"Move B{{i}} {MOTION} is M{{i}} When Startup play M{{i}}"),
-        "When Touch Idle 2 Times play Nothing\n" * idle_rules,
+        "When Touch Idle 2 Times play (Timer)\n" * idle_rules,
     ]
     if detectors:
         lines += [f"DetectCollision B{i} B{(i + 1) % moving} is D{i}" for i in range(moving)]

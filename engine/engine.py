@@ -20,6 +20,7 @@ from .trace import TraceEntry
 from .triggers import Timeout
 
 MAX_CASCADE = 50_000  # events that rules cause in one tick, beyond ten for each rule
+MAX_RESTARTS = 100  # in one tick
 _RECENT = 2000
 
 
@@ -39,7 +40,7 @@ class Engine:
         flat = runnable(world, report)
         report.raise_errors()
         self.tick = -1  # the last that was run
-        self.restarts = 0
+        self.restarts = self._restarts_before = 0
         self.animate: Callable[[], None] | None = None  # Blender's part of the second step
         self._listener, self._up = listener, world.up
         self._queue: deque[Event] = deque()
@@ -53,6 +54,7 @@ class Engine:
         """Run the next tick. Inputs are in the world's own axes."""
         cast, stage = self.cast, self.stage
         self.tick += 1
+        self._restarts_before = self.restarts
         stage.graph.begin_tick()
         if self.tick:
             stage.clock += 1
@@ -193,6 +195,8 @@ class Engine:
         # What the old world raised goes with it, but the visitor did not act in vain.
         deeds = [event for event in self._queue if isinstance(event, Touch | Key)]
         self.restarts += 1
+        if self.restarts - self._restarts_before > MAX_RESTARTS:
+            raise self._endless_cascade()
         self.cast.reset()
         self.stage.variables.update(kept)
         self._queue = deque([Startup(), *deeds, *self.cast.clock_events()])

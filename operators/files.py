@@ -9,7 +9,7 @@ register, unregister = menu_entries(ImportThing)
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
@@ -20,6 +20,8 @@ from bpy.types import Context, Event, FileHandler, Menu
 
 from ..io.formats import read_world, write_world
 from ..io.options import Options
+from ..scene.bakes import without_bake
+from ..scene.checking import warn_of_lost_animation
 from ..scene.transfer import all_or_nothing, import_world, read_scene
 from ..world.diagnostics import Diagnostic, InputError, Location, OutputError, Report
 from ..world.model import World
@@ -101,6 +103,8 @@ class ImportOperator(FileOperator):
 class ExportOperator(FileOperator):
     """Writes the scene's world. Override `read` or `export_file` to do something else."""
 
+    starts_a_run: ClassVar[bool] = False  # it is a world to be played, so a bake is left out
+    is_still: ClassVar[bool] = False  # it has no place for object animation
     as_meshes: ClassVar[bool] = False  # see `read_scene`
 
     check_existing: props.BoolProperty(default=True, options={"HIDDEN"})
@@ -135,7 +139,11 @@ class ExportOperator(FileOperator):
         return read_scene(context, report, self.selected_only, as_meshes=self.as_meshes)
 
     def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        world = self.read(context, report)
+        with without_bake(context) if self.starts_a_run else nullcontext():
+            world = self.read(context, report)
+            if self.is_still and context.scene is not None:
+                objects = context.selected_objects if self.selected_only else context.scene.objects
+                warn_of_lost_animation(objects or (), report)
         if self.selected_only and not world.statements:
             raise OutputError("nothing is selected")
         options.progress(0.5)

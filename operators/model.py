@@ -50,6 +50,7 @@ class ExportModel(ExportOperator):
 
     bl_idname, bl_label = "worldcue.export_model", "Export Model"
     menu_label, extensions, as_meshes = _MENU_LABEL, _EXTENSIONS, True
+    starts_a_run = is_still = True
 
     form: EnumProperty(
         name="Form",

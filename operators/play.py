@@ -59,13 +59,14 @@ class _Plays(Operator):
         manager, window = context.window_manager, context.window
         timer = manager.event_timer_add(0.05, window=window)
         self._playing.session.journal.defer(window.cursor_modal_restore)
-        RUNS.on_leaving = partial(manager.event_timer_remove, timer)
+        RUNS.on_leaving[self._playing] = partial(manager.event_timer_remove, timer)
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        runs.stop()
-        runs.leave()
+        if RUNS.playing is self._playing:  # another may have begun since this one was stopped
+            runs.stop()
+        runs.leave(self._playing)
 
     def modal(self, context: Any, event: Event) -> set[Any]:
         playing: Playing = self._playing

@@ -60,6 +60,8 @@ class ExportStedel(ExportOperator):
     bl_idname, bl_label = "worldcue.export_stedel", "Export STEDEL"
     menu_label, extensions = "STEDEL World (.stedel)", (".stedel",)
 
+    starts_a_run = is_still = True
+
     def read(self, context: Any, report: Report) -> World:
         check_scene(context.scene, read_logic(context.scene, context.scene.objects, report), report)
         report.raise_errors()

@@ -150,11 +150,13 @@ class EditExpression(AddressesItem, TermOperator):
 
     def invoke(self, context: Any, event: Event) -> Any:
         self.text = field_text(context.scene, self.item(context), self.index, self.field)
+        self._is_new = True
         return context.window_manager.invoke_props_dialog(self, width=420)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        layout.activate_init = True
+        # Only once, or the field would take the keyboard back each time that it is left.
+        layout.activate_init, self._is_new = self._is_new, False
         layout.prop(self, "text", text="")
         try:
             self.parsed(context, Editor(self.item(context)), Report())

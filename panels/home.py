@@ -70,7 +70,7 @@ class WORLDCUE_PT_run(Sidebar):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return RUNS.playing is not None or bool(RUNS.last and RUNS.last.log)
+        return RUNS.playing is not None or bool(RUNS.last and RUNS.last.scene == context.scene.name)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -107,7 +107,9 @@ class WORLDCUE_PT_states(Sidebar):
             column.label(text=f"{number}  {title(found, ref)}", translate=False)
             paragraph(context, column, rule_state(ref) or "was not in this run", "BLANK1")
         if len(rules) > _RULE_STATES:
-            paragraph(context, layout, "Pick any other in the Rules list to see its state.", "INFO")
+            paragraph(
+                context, layout, "For the others, stop and pick one in the Rules list.", "INFO"
+            )
 
 
 class WORLDCUE_PT_record(Sidebar):

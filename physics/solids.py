@@ -116,7 +116,14 @@ def _hull(points: Array) -> Any:
         # Flat things have no hull until they are given some thickness.
         thickness = max(1e-4 * float(np.ptp(points, axis=0).max()), 1e-4)
         points = (points[:, None] + CORNERS * thickness).reshape(-1, 3)
-    return rapier.SharedShape.convex_hull(points.astype(np.float32))
+    try:
+        return rapier.SharedShape.convex_hull(points.astype(np.float32))
+    except rapier.MeshConversionError:  # a line or a point, for which its box will do
+        low, high = points.min(axis=0), points.max(axis=0)
+        box = rapier.SharedShape.cuboid(*np.maximum((high - low) / 2, _THIN).tolist())
+        return rapier.SharedShape.compound(
+            [(isometry((tf.vec3((low + high) / 2), tf.NO_TURN)), box)]
+        )
 
 
 class Solid:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import bpy
@@ -11,9 +11,9 @@ from bpy.types import ID, Action, Context, Scene
 from mathutils import Matrix
 
 from ..io.inputs import parse_inputs
-from ..world.diagnostics import Report
+from ..world.diagnostics import Location, Report
 from ..world.inputs import TICKS_PER_SECOND, Input, TimedInput, ticks
-from .bakes import TRACK_NAME, record, remove_bake
+from .bakes import ADDED_SLOT, TRACK_NAME, record_change, record_made, remove_bake
 from .compat import assign_action, new_curve
 from .journal import Channel
 from .session import Session
@@ -39,8 +39,23 @@ def bake(
                 session.journal.set_up(obj, "rigid_body.kinematic", True)
         setups = [channel for channel in session.journal.channels.values() if channel.is_setup]
         made, session.journal.created = session.journal.created, []
+    _warn_of_limits(setups, recorder.keys, report)
     remove_bake(session.scene)
     _install(session.scene, setups, made, recorder.keys)
+
+
+def _warn_of_limits(setups: list[Channel], keyed: Iterable[Channel], report: Report) -> None:
+    for channel in setups:
+        if channel.path == "data":
+            message = "the bake uses a copy of its mesh or light; remove the bake to edit that"
+            report.warn(message, Location(channel.block.name))
+    for block in dict.fromkeys(channel.block for channel in keyed):
+        animation = getattr(block, "animation_data", None)
+        if animation and not (
+            animation.use_nla and not any(t.is_solo for t in animation.nla_tracks)
+        ):
+            message = "its NLA is switched off or has a solo track, which hides the bake"
+            report.warn(message, Location(block.name))
 
 
 class _Recorder:
@@ -119,30 +134,40 @@ def _install(
     made: list[ID],
     keys: dict[Channel, list[tuple[float, Any]]],
 ) -> None:
+    record_made(scene, None)  # even with nothing made, the scene says that it is baked
     for block in made:
-        record(scene, block)
+        record_made(scene, block)
         if isinstance(block, bpy.types.Object):
             scene.collection.objects.link(block)
     for channel in setups:
-        record(scene, channel.block, channel)
+        obj: Any = channel.block
+        if channel.path.startswith("material_slots") and not obj.material_slots:
+            obj.data.materials.append(None)
+            record_change(scene, obj, ADDED_SLOT, None)
+        record_change(scene, channel.block, channel.path, channel.original)
         Channel(channel.block, channel.path).put(channel.value)
     actions: dict[ID, Action] = {}
     for channel, found in keys.items():
         block = channel.block
         if block not in actions:
             actions[block] = bpy.data.actions.new(f"{block.name} Bake")
-            record(scene, actions[block])
-        # What is inside a copy goes with the copy.
-        if not block.is_embedded_data and block not in made and not _is_key_of(block, made):
-            record(scene, block, channel)
+            record_made(scene, actions[block])
+        owner, path = _owner(block, channel.path)
+        if owner not in made:  # what is inside a copy goes with the copy
+            record_change(scene, owner, path, channel.original)
         _write_curves(actions[block], channel, found)
     for block, action in actions.items():
         _add_track(block, action)
     scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
 
 
-def _is_key_of(block: ID, made: list[ID]) -> bool:
-    return isinstance(block, bpy.types.Key) and block.user in made
+def _owner(block: Any, path: str) -> tuple[ID, str]:
+    """Nothing can point at a material's node tree, so it is reached through the material."""
+    if isinstance(block, bpy.types.Key):
+        return block.user, f"shape_keys.{path}"
+    if block.is_embedded_data:
+        return next(m for m in bpy.data.materials if m.node_tree == block), f"node_tree.{path}"
+    return block, path
 
 
 def _write_curves(action: Action, channel: Channel, keys: list[tuple[float, Any]]) -> None:

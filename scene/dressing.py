@@ -1,21 +1,24 @@
 """Shows a run's visibility, sizes, colours and materials.
 
-Meshes and materials may be shared, so an object that changes gets copies for as long as the run,
-or its bake, lasts.
+An object that is resized gets a copy of its mesh, and one that shares its material or light gets a
+copy of that, for as long as the run or its bake lasts.
 """
 
 from functools import partial
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Material, Object, ViewLayer
 
 from ..engine.stage import Look, Stage
-from ..world.actions import Quality
+from ..world.actions import Hide, Quality, Show
 from ..world.meshes import Material as PlainMaterial
 from ..world.nodes import Presence, Role
+from ..world.terms import descend
 from .journal import Journal
 from .materials import build_material, principled
+from .stored import stored
 
 _KEY_REACH = 100.0  # a shape key's value is limited to ±10, so each stands for this much stretch
 _SOCKETS = {
@@ -53,6 +56,8 @@ class Dresser:
         self._materials: dict[Object, list[Material]] = {}
         self._first: dict[int, Look] = {}
         self._written: dict[int, Look] = {}
+        terms = (term for found in stage.world.declarations for term in descend(found.term))
+        self._revealed = {term.node for term in terms if isinstance(term, Show | Hide)}
         stage.first_look = self._first_look
 
     def _first_look(self, node: int) -> Look:
@@ -68,7 +73,8 @@ class Dresser:
                 continue
             if self._shown[node] != graph.shown[node]:
                 self._shown[node] = graph.shown[node]
-                self._show(node, obj, bool(graph.shown[node]))
+                if self._written_at >= 0 or not self._is_only_out_of_the_way(node, obj):
+                    self._show(node, obj, bool(graph.shown[node]))
             if self._written_at >= 0 or graph.stretch[node].tolist() != [1, 1, 1]:
                 self._resize(node, obj)
         self._written_at = graph.version
@@ -76,6 +82,15 @@ class Dresser:
             if self.objects[node] is not None:
                 self._restyle(node, self.objects[node], self.stage.look(node))
         self.stage.restyled.clear()
+
+    def _is_only_out_of_the_way(self, node: int, obj: Object) -> bool:
+        """What the user hid in the viewport, and no action shows, still renders."""
+        graph = self.graph
+        above = [found for n in graph.lineage(node) if (found := self.objects[n]) is not None]
+        return not obj.visible_get(view_layer=self.view_layer) and not any(
+            found.name in self._revealed or stored(found).node.presence != Presence.SHOWN.name
+            for found in above
+        )
 
     def _show(self, node: int, obj: Object, shown: bool) -> None:
         declared = self.graph.nodes[node]
@@ -114,7 +129,8 @@ class Dresser:
         self._written[node] = Look(look.color, dict(look.qualities))
         changed = {q: value for q, value in look.qualities.items() if value != before.qualities[q]}
         if obj.type == "LIGHT":
-            self.journal.set(self._own_data(obj), "color", look.color)
+            light = obj.data if _is_private(obj.data) else self._own_data(obj)
+            self.journal.set(light, "color", look.color)
             self.journal.set(obj.data, "energy", look.qualities[Quality.POWER])
         elif hasattr(obj.data, "materials"):
             for material in self._own_materials(obj):
@@ -139,26 +155,33 @@ class Dresser:
 
     def _own_materials(self, obj: Any) -> list[Material]:
         if obj not in self._materials:
-            data, copies = self._own_data(obj), []
-            if not data.materials:
-                data.materials.append(None)
-            for index, slot in enumerate(obj.material_slots):
-                copy = (
-                    slot.material.copy()
-                    if slot.material
-                    else build_material(PlainMaterial("Paint"))
-                )
-                shader: Any = principled(copy)
-                if shader and not any(shader.inputs["Emission Color"].default_value[:3]):
-                    shader.inputs["Emission Strength"].default_value = 0
-                copies.append(copy)
-                if slot.link == "OBJECT":
-                    self.journal.set_up(obj, f"material_slots[{index}].material", copy)
-                else:
-                    data.materials[index] = copy
-            self.journal.created += copies
-            self._materials[obj] = copies
+            if not obj.material_slots:
+                obj.data.materials.append(None)
+                self.journal.defer(obj.data.materials.clear)
+            self._materials[obj] = [
+                self._own_material(obj, s) for s in range(len(obj.material_slots))
+            ]
         return self._materials[obj]
+
+    def _own_material(self, obj: Any, index: int) -> Material:
+        slot = obj.material_slots[index]
+        material: Material | None = slot.material
+        if material and _is_private(material) and (slot.link == "OBJECT" or _is_private(obj.data)):
+            return material
+        copy = material.copy() if material else build_material(PlainMaterial("Material"))
+        copy.name = f"{obj.name} (changed by Worldcue)"
+        self.journal.created.append(copy)
+        self.journal.set_up(obj, f"material_slots[{index}].link", "OBJECT")
+        self.journal.set_up(obj, f"material_slots[{index}].material", copy)
+        return copy
+
+
+def _is_private(block: Any) -> bool:
+    """A bake's record of a block counts as one of its users."""
+    recorded = sum(
+        entry.block == block for scene in bpy.data.scenes for entry in stored(scene).bake
+    )
+    return bool(block.library is None and block.users - block.use_fake_user - recorded <= 1)
 
 
 def _add_stretch_keys(obj: Any) -> None:

@@ -50,7 +50,7 @@ class Playing:
         replay: tuple[str, str] | None = None,
         preview: ItemRef | None = None,
     ) -> None:
-        self.record = Record()
+        self.record = Record(scene=context.scene.name if context.scene else "")
         self.paused = False
         self.heading = (0.0, 0.0)  # rightward and forward, each from -1 to 1
         self.hurrying = self.jumping = False

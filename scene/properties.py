@@ -19,6 +19,7 @@ from . import (
 class WorldcueObject(PropertyGroup):
     version: IntProperty(options={"HIDDEN"})
     logic: CollectionProperty(type=logic_properties.WorldcueItem)
+    bake: CollectionProperty(type=run_properties.WorldcueBakeRecord)
     is_holder: BoolProperty(options={"HIDDEN"})  # an Empty that exists only to hold logic
     node: PointerProperty(type=node_properties.WorldcueNode)
     instance: PointerProperty(type=scenegraph_properties.WorldcueInstance)

@@ -28,6 +28,7 @@ class Record:
 
     log: deque[LogLine] = field(default_factory=lambda: deque(maxlen=LOG_LENGTH))
     states: dict[tuple[str, str], str] = field(default_factory=dict)  # by a rule's object and id
+    scene: str = ""
     inputs: str = ""
     seconds: float = 0.0
     error: str = ""
@@ -36,7 +37,7 @@ class Record:
 class _Runs:
     playing: "Playing | None" = None
     last: Record | None = None
-    on_leaving: Callable[[], None] | None = None  # what the modal operator must still give back
+    on_leaving: dict["Playing", Callable[[], None]] = {}  # what their operators must give back
 
 
 RUNS = _Runs()
@@ -44,10 +45,9 @@ RUNS = _Runs()
 _INTERRUPTIONS = ("save_pre", "undo_pre", "redo_pre", "load_pre")
 
 
-def leave() -> None:
-    give_back, RUNS.on_leaving = RUNS.on_leaving, None
-    if give_back is not None:
-        give_back()
+def leave(playing: "Playing") -> None:
+    if playing in RUNS.on_leaving:
+        RUNS.on_leaving.pop(playing)()
 
 
 def stop() -> None:
@@ -74,7 +74,8 @@ def register() -> None:
 
 def unregister() -> None:
     stop()
-    leave()
+    for playing in list(RUNS.on_leaving):
+        leave(playing)
     RUNS.last = None
     for name in _INTERRUPTIONS:
         getattr(bpy.app.handlers, name).remove(_interrupt)

@@ -16,7 +16,7 @@ from ..world.model import World
 from ..world.receivers import runnable
 from .animation import Clips, Lookout, Timeline
 from .bakes import suspend_bake
-from .checking import check_scene
+from .checking import check_scene, warn_of_bullet_settings
 from .dressing import Dresser
 from .journal import Journal
 from .logic import Logic, read_logic
@@ -55,6 +55,7 @@ class Session:
             self.logic: Logic = read_logic(self.scene, list(self.scene.objects), report)
             world = read_scene(context, report, for_play=True, logic=self.logic)
             check_scene(self.scene, self.logic, report, world)
+            warn_of_bullet_settings(self.scene, report)
             self.world: World = runnable(world, report)
             report.raise_errors()
         except BaseException:

@@ -28,7 +28,7 @@ from .items import ItemRef, holder
 from .logic import Logic, read_logic
 from .logic_writing import LogicWriter, note_media_root
 from .stored import stored
-from .transfer import all_or_nothing
+from .transfer import all_or_nothing, finish_sets
 
 
 def _in_scene(
@@ -92,6 +92,7 @@ def import_text_world(context: Any, world: World, report: Report) -> None:
         writer = LogicWriter(objects, flat.resources, partial(holder, collection), known)
         writer.store(_in_file_order(sensors, flat), report)
         note_media_root(flat, collection)
+        finish_sets(context, built.nodes if flat.nodes else (), report)
     invalidate()
 
 

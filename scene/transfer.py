@@ -1,7 +1,7 @@
 """Whole worlds, logic included, into a scene and out of one."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from ..world import transforms as tf
 from ..world.axes import turned
 from ..world.diagnostics import Report
 from ..world.model import World
-from ..world.nodes import Role
+from ..world.nodes import Node, Role
 from ..world.rules import Declaration, Receiver
 from ..world.scopes import flatten
 from ..world.terms import Form, Slot, Term, rewrite, values
@@ -44,10 +44,19 @@ def import_world(
         built = build_nodes(context, flat, report, progress)
         carriers = [(node, obj) for node, obj in built.nodes if node.sensors]
         store_logic(flat, built.objects, carriers, built.collection, report)
+        finish_sets(context, built.nodes, report)
         report.raise_errors()
         if flat.gravity is not None:
             context.scene.use_gravity, context.scene.gravity = True, flat.gravity
     return built.collection
+
+
+def finish_sets(context: Context, built: Sequence[tuple[Node, Object]], report: Report) -> None:
+    """Add the animation and geometry of any ScenegraphXML set among the nodes."""
+    if any(node.track or node.foreign for node, _ in built):
+        from .scenegraph.placed import complete_sets
+
+        complete_sets(context, built, report)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from ..world.terms import descend
 from .inventory import Inventory, inventory
 from .items import ItemRef
 
-_VERBS = {Verb.FORWARD: "run", Verb.TEST: "check"}
+_VERBS = {Verb.FORWARD: "run"}
 _TESTS = (
     "time", "distance from Avatar to {0}", "speed of {0}", "altitude of {0}", "size of {0}",
     "exists {0}", "shown {0}", "still {0}", "Avatar inside {0}", "Avatar touching {0}",
@@ -59,7 +59,8 @@ class Speaker:
         for control in controls:
             verb = _VERBS.get(control.verb, control.verb.value)
             if isinstance(control.action, Use):
-                said.append(f"{verb} {control.action.target or '?'}")
+                way = " forward" if control.verb is Verb.FORWARD else ""
+                said.append(f"{verb} {control.action.target or '?'}{way}")
             else:
                 text = print_term(control.action)
                 plain = control.verb is Verb.PLAY

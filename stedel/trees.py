@@ -23,6 +23,8 @@ _LOOKAHEAD = 4
 _END = "$END"
 # These give way to a name, so that a node may be called Plane or Serial.
 _WEAK = {"capsule", "plane", "mesh", "curve", "serial", "parallel"}
+# And these do where a node's name stands, so that it may be called Ghost.
+_FLAGS = {"hidden", "spare", "ghost", "collider"}
 _GROUPS = ("serial", "parallel")
 _LISTED = 8
 
@@ -67,6 +69,8 @@ class _Feeder:
         word = token.lower()
         keyword = self.grammar.terminals.get(word)
         readings = [found for found in (keyword, token.type == "NAME" and "NAME") if found]
+        if word in _FLAGS and index and self.tokens[index - 1].lower() in ("spatialgraph", ">"):
+            return readings[::-1]
         return readings[::-1] if word in _WEAK and not self.opens_properties(index) else readings
 
     def opens_properties(self, index: int) -> bool:

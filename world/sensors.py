@@ -11,21 +11,21 @@ BoxCenter: TypeAlias = Annotated[Vec3, Slot(Form.VECTOR, "Center", "The box's mi
 Paused: TypeAlias = Annotated[bool, Slot(Form.FLAG, "Start Paused", "Wait for a rule to play it")]
 
 
-@kind("Touch", "Touch @")
+@kind("Touch (a Click)", "Touch @")
 class TouchSensor(Sensor):
     """Notices clicks on the object or anything below it"""
 
     noun: ClassVar[str] = "touch sensor"
 
 
-@kind("Collision", "Collision @")
+@kind("Collision with the Avatar", "Collision @")
 class CollisionSensor(Sensor):
     """Notices when the avatar begins to touch the object or anything below it"""
 
     noun: ClassVar[str] = "collision sensor"
 
 
-@kind("Proximity", "Proximity @ { size $size [center $center] }")
+@kind("Proximity of the Avatar", "Proximity @ { size $size [center $center] }")
 class ProximitySensor(Sensor):
     """Notices when the avatar's eye enters or leaves a box that moves with the object"""
 

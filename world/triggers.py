@@ -28,7 +28,7 @@ Seen: TypeAlias = Annotated[str, Slot(Form.NAME, "Sensor", accepts=(VisibilitySe
 Delay: TypeAlias = Annotated[float, Slot(Form.NUMBER, "Seconds", minimum=0)]
 
 
-@kind("Click", "Touch $target")
+@kind("Touch", "Touch $target")
 class Touch(Event):
     """The visitor clicks a touch sensor"""
 

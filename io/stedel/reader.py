@@ -144,7 +144,9 @@ class _Reader:
                 self.worlds[file] = reader.read()
             else:
                 own = Report()
-                self.worlds[file] = read_world(file, own, replace(self.options, root=None))
+                # To Deeptown and OGRE a root is where paths start, which each finds for itself.
+                root = self.options.root if _module(file, where) == "scenegraph" else None
+                self.worlds[file] = read_world(file, own, replace(self.options, root=root))
                 self.report.extend(own.diagnostics)
         return self.worlds[file]
 

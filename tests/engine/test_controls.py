@@ -209,3 +209,8 @@ def test_placed_models_are_scopes():
     played = Played(text, 1, "1 touch V7.Grip")
     assert played.engine.variables == {"score": 7, "order": 0, "V1.order": 1, "V7.order": 7}
     assert (played.at("V1.Wheel"), played.at("V7.Wheel")) == ((0, 0, 0), (1, 3, 0))
+
+
+def test_restarting_at_every_start_is_an_endless_loop():
+    with pytest.raises(RunError, match="endless loop within tick 0: these keep firing: rule 1"):
+        Played("SpatialGraph A Box { mass 1 } When Startup play (Restart)")

@@ -205,3 +205,13 @@ def test_the_avatar_bumps_is_a_node_and_carries_things():
 def test_a_hidden_node_cannot_be_touched():
     text = "SpatialGraph P { SpatialGraph < Touch T > B Box } When Touch T play (Hide P)"
     assert Played(text, 2, "1 touch T; 2 touch T").ticks("Touch") == [60]
+
+
+@pytest.mark.parametrize(
+    "thing", ["1e-9 0 1 SpatialGraph { Sphere", "0 0 0.1 SpatialGraph { Cylinder"]
+)
+def test_a_body_that_is_squashed_to_a_line_still_runs(thing):
+    text = (
+        f"{FLOOR} scale {thing} {{ mass 1 }} }} translation 5 9 0 SpatialGraph B Box {{ mass 1 }}"
+    )
+    assert Played(text, 1).at("B")[1] == approx(9 - 9.81 / 2, abs=0.03)

@@ -14,7 +14,11 @@ def test_import_write_a_rule_play_and_export(run_story, shared):
     assert canonical(results / "again/media/models/cube.model.xml") == original
 
 
-def test_every_panel_draws_and_edits(run_story):
+def test_a_rule_is_edited_by_searching_and_typing(run_story):
+    assert (run_story("picking", size=(1000, 700)) / "expression.png").is_file()
+
+
+def test_every_panel_draws(run_story):
     assert (run_story("panels", size=(1300, 2300)) / "text.png").is_file()
 
 

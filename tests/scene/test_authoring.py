@@ -101,7 +101,7 @@ def test_the_lock_can_be_built_by_picking(blender):
     found = inventory(blender.context.scene)
     assert Speaker(found).sentence(found.term(found.sections["RULES"][0])) == (
         "When (B1 is clicked 3 times and 5 s pass before B2 is clicked) "
-        "and then (B3 is clicked and within 2 s B4 is clicked), run Rotate."
+        "and then (B3 is clicked and within 2 s B4 is clicked), run Rotate forward."
     )
     ops.remove_part(index=5)
     ops.remove_part(index=2)

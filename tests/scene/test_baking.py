@@ -255,3 +255,74 @@ def test_runs_leave_nothing_behind(blender, busy):
     for _ in range(25):
         play(blender, 0.05)
     assert (differences(before), counts()) == ({}, handlers)
+
+
+def test_edits_after_a_bake_survive_it(blender):
+    painted, bare = box("Painted"), box("Bare")
+    painted.data.materials.append(material := blender.data.materials.new("Own"))
+    write_logic(
+        "When Startup play (Paint Painted color 1 0 0 For 1 sec), play (Paint Bare color 1 0 0)"
+    )
+    blender.ops.worldcue.bake(seconds=1)
+    painted.active_material.roughness, bare.data.vertices[0].co.x = 0.9, 7
+    blender.ops.worldcue.bake(seconds=1)
+    at(bare, 25)
+    assert (material.diffuse_color[:3], bare.active_material.diffuse_color[:3]) == (
+        approx((1, 0, 0)),
+    ) * 2
+    blender.ops.worldcue.remove_bake()
+    assert (painted.active_material, *material.diffuse_color[:3]) == (material, *[approx(0.8)] * 3)
+    assert (material.roughness, bare.data.vertices[0].co.x, len(bare.material_slots)) == approx(
+        (0.9, 7, 0)
+    )
+
+
+def test_a_duplicate_of_a_baked_object_is_restored_too(blender):
+    box("Ball")
+    blender.ops.rigidbody.object_add()
+    write_logic("When Time 0.5 sec play (Hide Ball)")
+    blender.ops.worldcue.bake(seconds=1)
+    blender.ops.object.duplicate()
+    copy = blender.context.object
+    at(copy, 20)
+    blender.ops.worldcue.remove_bake()
+    assert (copy.delta_location[:], copy.hide_render, copy.rigid_body.kinematic) == (
+        (0, 0, 0),
+        False,
+        False,
+    )
+    assert not blender.data.actions
+
+
+@pytest.mark.parametrize(
+    ("operator", "name"), [("export_stedel", "a.stedel"), ("export_model", "a.model.xml")]
+)
+def test_an_export_starts_before_the_bake(blender, tmp_path, operator, name):
+    ball = box("Ball", (0, 0, 5))
+    blender.ops.rigidbody.object_add()
+    export = getattr(blender.ops.worldcue, operator)
+    export(filepath=str(tmp_path / "before" / name))
+    blender.ops.worldcue.bake(seconds=1)
+    fallen = at(ball, 20)
+    export(filepath=str(tmp_path / "after" / name))
+    assert (tmp_path / "after" / name).read_text() == (tmp_path / "before" / name).read_text()
+    assert at(ball) == fallen
+
+
+def test_what_is_only_hidden_in_the_viewport_still_renders(blender):
+    box("Roof").hide_set(True)
+    blender.ops.worldcue.bake(seconds=1)
+    assert not blender.data.objects["Roof"].hide_render
+
+
+def test_rigid_body_settings_that_a_run_does_not_use_are_warned_of(blender):
+    for name in "AB":
+        body = box(name)
+        blender.ops.rigidbody.object_add()
+    body.rigid_body.use_deactivation = body.rigid_body.use_start_deactivated = True
+    body.rigid_body.collision_collections[3] = True
+    body.keyframe_insert("rigid_body.kinematic")
+    blender.context.scene.rigidbody_world.time_scale = 0.5
+    with Session(blender.context, report := Report()):
+        said = " ".join(warning.message for warning in report.warnings)
+    assert all(word in said for word in ("Speed", "collections", "Deactivated", "Animated"))

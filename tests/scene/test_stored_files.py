@@ -1,6 +1,7 @@
 """Saved .blend files: those of every released format version, and through the command line."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -51,3 +52,15 @@ def test_the_command_line_runs_checks_and_converts_a_blend(blender, tmp_path, ca
     (tmp_path / "b.blend").write_text("not a blend")
     assert main(["check", str(tmp_path / "b.blend")]) == 1
     assert "b.blend: error:" in capsys.readouterr().err
+
+
+def test_a_placed_set_keeps_its_animation_into_a_blend_and_out(blender, shared, tmp_path):
+    corpus = shutil.copytree(shared / "corpus/scenegraphxml", tmp_path / "sets", copy_function=shutil.copyfile)
+    frames = json.loads((corpus / "truth.json").read_text())["files"]["generated/animated/shot.xml"]["frames"]
+    (tmp_path / "w.stedel").write_text('SpatialGraph S Model "sets/generated/animated/shot.xml"')
+    blender.ops.worldcue.import_stedel(filepath=str(tmp_path / "w.stedel"))
+    x, y, z = frames["3"]["/cart"]["world"][12:15]
+    assert at(blender.data.objects["S./cart"], 3) == approx((x, -z, y), abs=1e-4)
+    blender.ops.wm.save_as_mainfile(filepath=(file := str(tmp_path / "a.blend")))
+    assert main(["convert", file, str(tmp_path / "out.xml")]) == 0
+    assert ".abc" in (tmp_path / "out.xml").read_text()

@@ -212,3 +212,10 @@ def test_a_world_printed_with_z_up_runs_the_same():
         assert second.matrix(node.name) == pytest.approx(
             change @ first.matrix(node.name) @ own.T, abs=1e-6
         )
+
+
+@pytest.mark.parametrize("name", ["Ghost", "Spare", "hidden", "Collider", "Timer", "Show"])
+@pytest.mark.parametrize("sensors", ["", "< Touch T >"])
+def test_our_own_keywords_do_not_take_a_nodes_name(name, sensors):
+    world = parse(f"SpatialGraph {sensors} {name} Box SpatialGraph Next", "a.stedel", Report())
+    assert [node.name for node in world.nodes] == [name, "Next"]

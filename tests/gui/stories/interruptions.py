@@ -1,5 +1,7 @@
 """Whatever ends a run, the scene comes back and the played state is never stored."""
 
+import gc
+
 import addon_utils
 import bpy
 import driver
@@ -36,6 +38,22 @@ def after(interrupt):
     yield from driver.wait_until(has_ended, "the operator to end")
 
 
+def many_runs(count):
+    """Each is stopped as a save would stop it, and its operator then ends by itself."""
+    for number in range(count):
+        with driver.in_view():
+            ops.play("INVOKE_DEFAULT")
+        driver.addon("scene.runs").stop()
+        if number % 50 == 49:
+            yield from driver.wait_until(has_ended, "the operators to end")
+
+
+def leftovers():
+    gc.collect()
+    handlers = (getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers))
+    return [len(found) for found in handlers if isinstance(found, list)], len(gc.get_objects())
+
+
 def story():
     with driver.in_view():
         box("Box", (0, 3, 0))
@@ -68,6 +86,13 @@ def story():
     yield from start(ops.preview, section="ACTIONS")
     yield from driver.wait_until(has_ended, "the preview's end")
     assert not (changed := differences(before)), changed
+
+    yield from many_runs(50)
+    handlers, objects = leftovers()
+    yield from many_runs(1000)
+    assert not (changed := differences(before)), changed
+    assert leftovers()[0] == handlers
+    assert leftovers()[1] - objects < 200, "every run leaves Python objects behind"
 
     yield from start()
     view = driver.region().data

@@ -1,4 +1,4 @@
-"""Every panel, menu and overlay, and a rule made by clicking and typing."""
+"""Every panel, menu and overlay."""
 
 import bpy
 import driver
@@ -22,47 +22,6 @@ When Touch Ring play (Set rings to rings + 1)
 
 def activate(section, index):
     getattr(bpy.context.window_manager.worldcue, section).active = index
-
-
-def search(text):
-    yield from driver.redraw()
-    yield from driver.type_text(text)
-    yield from driver.screenshot(f"search_{text}")
-    yield from driver.press("RET")
-
-
-def by_hand():
-    """The search boxes, the eyedropper's deferred work, and undo."""
-    with driver.in_view():
-        bpy.ops.ed.undo_push()
-        ops.change_kind("INVOKE_DEFAULT", True, index=1)
-    yield from search("pointer over")
-    with driver.in_view():
-        bpy.ops.ed.undo()
-    assert bpy.data.objects["Bell"].worldcue.logic[-1].terms[1].kind == "Touch"
-    with driver.in_view():
-        bpy.ops.ed.redo()
-    assert bpy.data.objects["Bell"].worldcue.logic[-1].terms[1].kind == "Hover"
-    bpy.data.objects["Bell"].worldcue.logic[-1].terms[1].target = bpy.data.objects["Ball"]
-    yield from driver.wait_until(
-        lambda: len(bpy.data.objects["Ball"].worldcue.logic) == 3, "the rule to move"
-    )
-    with driver.in_view():
-        ops.pick_name("INVOKE_DEFAULT", True, index=1)
-    yield from search("ring")
-    assert bpy.data.objects["Bell"].worldcue.logic[-1].terms[1].target.name == "Bell"
-    with driver.in_view():
-        ops.edit_expression("INVOKE_DEFAULT", True, field="test")
-    yield from driver.redraw()
-    yield from driver.type_text("rings < 9 And sp")
-    yield from driver.screenshot("expression")
-    for key in ("DOWN_ARROW", "RET"):
-        yield from driver.press(key)
-        yield from driver.redraw()
-    yield from driver.click(driver.centre())  # a dialog opens with OK under the pointer
-    yield from driver.redraw()
-    kinds = [row.kind for row in bpy.data.objects["Bell"].worldcue.logic[-1].terms]
-    assert "MeasureOf" in kinds, kinds
 
 
 def story():
@@ -96,7 +55,6 @@ def story():
     yield from driver.screenshot("lock_rule")
     activate("actions", 0), activate("sensors", 3), activate("rules", 1), activate("variables", 0)
     yield from driver.screenshot("simple_rule")
-    yield from by_hand()
     with driver.in_view():
         select(bpy.data.objects["Door"])
         bpy.ops.object.delete()

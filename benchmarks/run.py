@@ -1,0 +1,29 @@
+"""Prints each benchmark as a ratio to its peer in the same run: `run.py [NAME ...]`."""
+
+import sys
+from importlib import import_module
+
+import bpy
+
+import worldcue
+
+NAMES = ("playback", "ogre_import", "scenegraph_import", "scaling")
+
+
+def main():
+    print(f"Blender {bpy.app.version_string}\n\n| Work | Against | Ours | Theirs | Ratio |")
+    print("| --- | --- | --- | --- | --- |")
+    worldcue.register()
+    try:
+        for name in sys.argv[1:] or NAMES:
+            for work, peer, ours, theirs in import_module(name).measure():
+                print(
+                    f"| {work} | {peer} | {ours:.3g} | {theirs:.3g} | {ours / theirs:.2f} |",
+                    flush=True,
+                )
+    finally:
+        worldcue.unregister()  # or the module hangs or crashes at exit
+
+
+if __name__ == "__main__":
+    main()

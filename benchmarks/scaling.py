@@ -1,0 +1,117 @@
+"""Time and peak memory at ten times the size. Memory is what Python and numpy allocate."""
+
+import gc
+import time
+import tracemalloc
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+import ogre_import
+from playback import moving_world, open_scene
+
+from worldcue.io.formats import read_world, write_world
+from worldcue.io.inputs import read_inputs
+from worldcue.io.loading import load_world
+from worldcue.io.options import Options
+from worldcue.scene.session import Session
+from worldcue.world.diagnostics import Report
+from worldcue.world.model import World
+
+ROUNDS = 3
+BODY = (
+    '<body name="b{i}"><position x="{i}"/><mass_data><mass value="1"/></mass_data>'
+    '<geometry><geom type="sphere" radius="0.4"/></geometry></body>'
+)
+INSTANCE = '<instance type="group" name="g{i}"><xform value="1 0 0 0 0 1 0 0 0 0 1 0 {i} 0 0 1"/></instance>'
+SCENE = "<scenegraphXML><instanceList>{}</instanceList></scenegraphXML>"
+
+
+def each(count, line):
+    return "\n".join(line.format(i=i) for i in range(count))
+
+
+TEXTS = {
+    "a.stedel": lambda n: moving_world(n // 2, detectors=True),
+    "a.model.xml": lambda n: f"<model>{each(n, BODY)}</model>",
+    "a.material": lambda n: each(
+        n, "material m{i} {{ technique {{ pass {{\ndiffuse 1 0 0\n}} }} }}"
+    ),
+    "a.xml": lambda n: SCENE.format(each(n, INSTANCE)),
+    "a.path": lambda n: each(10 * n, "{i} {i} 0 0 0 0 0 1"),
+    "a.input": lambda n: each(10 * n, "{i} avatar {i} 1.6 0 90 0"),
+}
+
+
+def cost(work):
+    seconds = []
+    for _ in range(ROUNDS):
+        gc.collect()
+        start = time.process_time()
+        work()
+        seconds.append(time.process_time() - start)
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return min(seconds), peak / 1e6
+
+
+def write_inputs(folder, count):
+    for name, text in TEXTS.items():
+        (folder / name).write_text(text(count))
+    ogre_import.write_mesh(ogre_import.terrain(count // 100, 1000), folder / "a.mesh")
+    ogre_import.write_mesh(ogre_import.terrain(count // 100, 100), folder / "b.mesh")
+    for source, target in (("a.model.xml", "a.model"), ("b.mesh", "xml/a.mesh.xml")):
+        world = read_world(folder / source, Report(), Options())
+        write_world(world, folder / target, Report(), Options())
+
+
+def start_play():
+    with Session(bpy.context, Report()) as session:
+        session.start().step()
+        session.show()
+
+
+def costs(count):
+    found = {}
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        write_inputs(folder, count)
+        (folder / "apart").mkdir()
+        (folder / "a.material").rename(folder / "apart/a.material")  # or each mesh would read it
+        for file in (
+            "a.stedel",
+            "a.model.xml",
+            "a.model",
+            "a.mesh",
+            "xml/a.mesh.xml",
+            "apart/a.material",
+            "a.xml",
+            "a.path",
+        ):
+            path = folder / file
+            found[f"reading {path.name[1:]}"] = cost(
+                lambda path=path: load_world(path, Report(), Options())
+            )
+        found["reading an input file"] = cost(
+            lambda: read_inputs(folder / "a.input", World(), Report())
+        )
+    open_scene(moving_world(count // 2, detectors=True))
+    found["starting and stopping Play"] = cost(start_play)
+    open_scene(moving_world(count // 5))
+    found["baking"] = cost(lambda: bpy.ops.worldcue.bake(seconds=1))
+    return found
+
+
+def measure():
+    small, large = costs(1000), costs(10_000)
+    for work in small:
+        yield f"{work}: CPU seconds", "a tenth of the size", large[work][0], small[work][0]
+        yield f"{work}: peak MB", "a tenth of the size", large[work][1], small[work][1]
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.worldcue.open_sample(name="hunt")
+    start = time.perf_counter()
+    start_play()
+    yield "starting Play on the hunt", "one second", time.perf_counter() - start, 1.0

@@ -1,0 +1,63 @@
+"""A full disk, a folder that cannot be written or a kill leaves the earlier files whole."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
+
+CONVERT = "import sys; from worldcue.cli import main; {}; sys.exit(main(sys.argv[1:]))"
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))"
+KILL = "import os; os.fsync = lambda _: os.kill(os.getpid(), 9)"
+TARGETS = ["out.stedel", "out.model.xml", "out.model", "out.mesh", "out.xml", "out.x3d"]
+
+
+def convert(folder, boxes, target, trouble="pass"):
+    (source := folder.parent / "in.stedel").write_text(
+        "".join(f"SpatialGraph B{i} Sphere {{ radius {i + 1} }}\n" for i in range(boxes))
+    )
+    command = [
+        sys.executable,
+        "-B",
+        "-c",
+        CONVERT.format(trouble),
+        "convert",
+        source,
+        folder / target,
+    ]
+    return subprocess.run(command, cwd=folder.parent, capture_output=True, text=True)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_full_disk_changes_nothing(tmp_path, target):
+    folder = tmp_path / "out"
+    assert convert(folder, 1, target).returncode == 0
+    before = contents(folder)
+    result = convert(folder, 20, target, FULL_DISK)
+    assert (result.returncode, contents(folder)) == (1, before)
+    assert "cannot write the file: File too large" in result.stderr
+
+
+def test_a_kill_while_writing_leaves_the_earlier_files_whole(tmp_path):
+    folder = tmp_path / "out"
+    convert(folder, 1, "out.model.xml")
+    before = contents(folder)
+    assert convert(folder, 20, "out.model.xml", KILL).returncode == -9
+    assert {
+        path: data for path, data in contents(folder).items() if path.suffix != ".part"
+    } == before
+
+
+def test_a_folder_that_cannot_be_written_gets_a_message(tmp_path):
+    # Root may write into a read-only folder, but nobody may make a folder where a file is.
+    (tmp_path / "out").write_text("a file")
+    result = convert(tmp_path / "out", 1, "out.stedel")
+    assert (result.returncode, (tmp_path / "out").read_text()) == (1, "a file")
+    assert "cannot write the file" in result.stderr
+    assert "Traceback" not in result.stderr
