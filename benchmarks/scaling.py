@@ -23,7 +23,10 @@ BODY = (
     '<body name="b{i}"><position x="{i}"/><mass_data><mass value="1"/></mass_data>'
     '<geometry><geom type="sphere" radius="0.4"/></geometry></body>'
 )
-INSTANCE = '<instance type="group" name="g{i}"><xform value="1 0 0 0 0 1 0 0 0 0 1 0 {i} 0 0 1"/></instance>'
+INSTANCE = (
+    '<instance type="group" name="g{i}">'
+    '<xform value="1 0 0 0 0 1 0 0 0 0 1 0 {i} 0 0 1"/></instance>'
+)
 SCENE = "<scenegraphXML><instanceList>{}</instanceList></scenegraphXML>"
 
 
