@@ -38,7 +38,8 @@ def moving_world(moving, still=0, detectors=False, idle_rules=0):
 
 def falling_world(count):
     """Ten layers that land on each other, and a detector for each box and the floor."""
-    lines = ["Up z translation 0 0 -0.5 SpatialGraph Floor Box { size 99 99 1 }"]
+    # Its friction makes the floor a passive rigid body, without which Bullet would not see it.
+    lines = ["Up z translation 0 0 -0.5 SpatialGraph Floor Box { size 99 99 1 friction 0.5 }"]
     for i in range(count):
         place = f"{i % 10 * 2 + i // 100 * 0.05} {i // 10 % 10 * 2} {1 + i // 100 * 1.5}"
         lines.append(f"translation {place} SpatialGraph B{i} Box {{ mass 1 }}")
@@ -73,10 +74,11 @@ def played():
         return per_frame(lambda: (engine.step(), session.show()))
 
 
-def by_blender():
+def by_blender(check=lambda: True):
     scene = bpy.context.scene
     scene.frame_set(1)
     seconds = per_frame(lambda: scene.frame_set(scene.frame_current + 1))
+    assert check(), "Blender did other work than Play"
     scene.frame_set(1)
     return seconds
 
@@ -99,6 +101,24 @@ def keyframed(moving):
     return seconds
 
 
+def parts_of_a_frame():
+    """Seconds in the engine, in setting properties, and in Blender's update that follows."""
+    with Session(bpy.context, Report()) as session:
+        engine, spent = session.start(lambda _entry: None), np.zeros(3)
+        for _ in range(FRAMES):
+            for part, work in enumerate((engine.step, session.write, session.view_layer.update)):
+                start = time.perf_counter()
+                work()
+                spent[part] += time.perf_counter() - start
+    return zip(("the tick", "setting properties", "Blender's update"), spent / FRAMES, strict=True)
+
+
+def compared(work, peer, theirs):
+    ours, peers = best(played, theirs)
+    yield work, peer, ours, peers
+    yield from ((f"of which {part}", peer, seconds, peers) for part, seconds in parts_of_a_frame())
+
+
 def best(ours, theirs):
     """Turn about, so that a busy spell on the machine hits both."""
     return map(min, zip(*[(ours(), theirs()) for _ in range(ROUNDS)], strict=True))
@@ -114,7 +134,7 @@ def measure():
     busy = moving_world(1000, detectors=True, idle_rules=10_000)
     open_scene(busy)
     work = "Play frame: 1,000 moving, 1,000 detectors, 10,000 idle rules"
-    yield work, "keyframes", *best(played, lambda: keyframed(1000))
+    yield from compared(work, "keyframes", lambda: keyframed(1000))
 
     with_rules = through_file(busy, worldcue.load)
     without = through_file(moving_world(1000, detectors=True), worldcue.load)
@@ -129,6 +149,6 @@ def measure():
 
     def bullet():
         scene.gravity = scene.gravity[:]  # outdates the cache, so that Bullet runs again
-        return by_blender()
+        return by_blender(check=lambda: bpy.data.objects["B0"].matrix_world.translation.z > 0.3)
 
-    yield "1,000 falling boxes with contact events", "Bullet", *best(played, bullet)
+    yield from compared("1,000 falling boxes with contact events", "Bullet", bullet)

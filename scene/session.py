@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from types import TracebackType
 from typing import Any
 
-import bpy
 from bpy.types import Context
 
 from ..engine.engine import Engine
@@ -22,13 +21,7 @@ from .journal import Journal
 from .logic import Logic, read_logic
 from .posing import Poser
 from .transfer import read_scene
-
-
-def is_trusted() -> bool:
-    """Blender's own setting for scripts in a .blend, or the user's answer to its question."""
-    preferences = bpy.context.preferences
-    assert preferences is not None
-    return preferences.filepaths.use_scripts_auto_execute and not bpy.app.autoexec_fail
+from .trust import is_trusted
 
 
 @dataclass(frozen=True)

@@ -143,3 +143,18 @@ def test_a_text_can_be_the_script_and_its_error_changes_nothing(blender, trustin
     with pytest.raises(RuntimeError, match=r"hop.py:4: AttributeError"):
         blender.ops.worldcue.bake(seconds=1)
     assert differences(before) == {}
+
+
+def test_a_file_in_a_folder_that_blender_excludes_is_not_trusted(
+    blender, trusting, model, tmp_path
+):
+    blender.ops.worldcue.import_model(filepath=str(model(*BOTH)))
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    trusting(True)
+    excluded = blender.context.preferences.autoexec_paths.new()
+    excluded.path = str(tmp_path)
+    try:
+        blender.ops.worldcue.bake(seconds=0.1)
+    finally:
+        blender.context.preferences.autoexec_paths.remove(excluded)
+    assert not (tmp_path / "ran").exists()
