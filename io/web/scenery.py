@@ -122,10 +122,8 @@ class Scenery:
         name, holder = self._new_name(node.name or "Node"), ""
         bumps = [s for s in node.sensors if isinstance(s.term, CollisionSensor) and not s.muted]
         groups = [Element("Collision", self._new_name(sensor.name)) for sensor in bumps]
-        is_vrml = self.target is Target.VRML  # which does not say when a contact ends
-        report = ("collideTime", "SFTime", "knock") if is_vrml else ("isActive", "SFBool", "bump")
         for group, sensor in zip(groups, bumps, strict=True):
-            self.wires.append(Wire(group.name, *report, sensor.name))
+            self.wires.append(Wire(group.name, "collideTime", "SFTime", "bump", sensor.name))
         if node.name == AVATAR:  # what the visitor carries does not block them
             groups.append(Element("Collision", f"{name}_carried", enabled=False))
         if node.presence is not Presence.SHOWN or node.name in self._hidden:

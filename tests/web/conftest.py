@@ -164,7 +164,7 @@ class Visit:
 
     def until(self, test, argument=None):
         """Wait until a JavaScript function gives something true. The page allows no `eval`."""
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 60
         while not (result := self.page.evaluate(test, argument)):
             assert not self.faults
             assert time.monotonic() < deadline, f"never {test} with {argument}"

@@ -190,7 +190,7 @@ def test_looks_that_are_not_published_are_named(tmp_path):
         *lights,
     )
     warnings = publish(World(nodes), tmp_path / "a.html")
-    names = ["skin.dds", "bumps.gif", "'Smoke'", "b.mesh", "'Lamp8'"]
+    names = ["'Smoke'", "b.mesh", "'Lamp8'", "skin.dds", "bumps.gif"]
     assert all(name in warning for name, warning in zip(names, warnings, strict=True))
 
 

@@ -115,7 +115,7 @@ def test_walking_meets_sensors_and_walls_and_an_action_carries_the_visitor(visit
     page.wait_for("Collide", "Bump")
     page.frames(5)
     page.page.keyboard.up("w")
-    assert page.field("Tracker", "position_changed") == approx([0, 1.6, 0.75], abs=0.1)
+    assert page.field("Tracker", "position_changed") == approx([0, 1.6, 0.75], abs=0.03)
     assert (len(page.ticks("Enter", "Near")), page.ticks("Visible", "Seen")) == (1, [])
     page.page.keyboard.press("j")
     page.wait_for("Visible", "Seen")
@@ -255,5 +255,9 @@ def test_a_scene_file_plays_in_a_stock_x3d_browser(visit, tmp_path, stock_viewer
         wait_for_caption("rings: 2", 'a "b" ]]>')
     page.page.mouse.move(30, 380)
     page.page.mouse.down()
-    page.page.mouse.move(30, 80)
+    page.page.mouse.move(30, 230)
+    page.until("() => view.browser.currentScene.getNamedNode('Tracker').position_changed.z < 0.4")
+    page.page.mouse.move(30, 355)  # X_ITE by itself stops a whole step short of a wall
     wait_for_caption(f"rings: {3 if extension == '.x3d' else 2}", 'a "b" ]]>')
+    page.frames(20)  # leaning on the door is one contact
+    assert page.field("Caption", "string")[0] == f"rings: {3 if extension == '.x3d' else 2}"

@@ -48,6 +48,7 @@ async function play(X3D) {
   browser.setBrowserOption("ContentScale", Math.min(devicePixelRatio, 2));
   const scene = await browser.createX3DFromString(data.scene);
   await browser.replaceWorld(scene);
+  walkRightUpToWalls(browser.getActiveLayer());
   const show = new Show(data.world, data.staging, {
     types: /** @type {X3DTypes} */ (X3D),
     find: (name) => scene.getNamedNode(name),
@@ -69,6 +70,22 @@ async function play(X3D) {
   addButton("Restart", () => show.restart());
   listenToKeys(show, browser);
   element("view").addEventListener("touchstart", pointAtTouch, true);
+}
+
+/**
+ * X_ITE only slides where a step would hit a wall, so the long steps of a slow machine end too far
+ * from it for a Collision sensor. Here the step goes straight on, if that gets farther.
+ * @param {X3DNode} layer
+ */
+function walkRightUpToWalls(layer) {
+  const constrain = layer.constrainTranslation.bind(layer);
+  /** @type {(step: X3DNode, stepBack?: boolean, slide?: boolean) => X3DNode} */
+  layer.constrainTranslation = (step, stepBack, slide) => {
+    const slid = constrain(step.copy(), stepBack, slide).copy();
+    if (slid.equals(step)) return slid;
+    const straight = constrain(step.copy(), stepBack, false);
+    return straight.dot(step) > slid.dot(step) ? straight : slid;
+  };
 }
 
 /** X_ITE misses a tap that ends within a frame, unless the pointer is there already. @param {TouchEvent} event */

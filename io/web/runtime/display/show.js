@@ -37,8 +37,6 @@ export class Show {
   /** @type {Input[]} */ #inputs = [];
   /** @type {Map<string, boolean>} What the browser's Proximity and Visibility sensors say. */
   #active = new Map();
-  /** @type {string[]} Collision sensors that reported a contact, but will not report its end. */
-  #knocks = [];
   #pointed = "";
   #time = NaN; // that the engine has reached
   #said = "";
@@ -77,8 +75,7 @@ export class Show {
     else if (use === "over") this.#point(name, value);
     else if (use === "key") this.press(value);
     else if (use === "actionKey") this.press(ACTION_KEYS[value - 1] ?? "");
-    else if (use === "bump") this.engine.detectors.report(name, value);
-    else if (use === "knock") this.#knocks.push(name);
+    else if (use === "bump") this.engine.detectors.bump(name);
     else this.#active.set(name, value);
   }
 
@@ -107,7 +104,7 @@ export class Show {
 
   /** @param {number} time */
   #frame(time) {
-    const { stage, player, visitor, zones, detectors } = this.engine;
+    const { stage, player, visitor, zones } = this.engine;
     const due = Number.isNaN(this.#time) ? 1 : Math.round((time - this.#time) * TICKS_PER_SECOND);
     if (due < 1 || this.#failure) return;
     const keepsUp = due < MOST_TICKS_A_FRAME && !Number.isNaN(this.#time);
@@ -120,9 +117,7 @@ export class Show {
         zones.reported.set(name, isActive);
     }
     try {
-      for (const sensor of this.#knocks) detectors.report(sensor, true);
       this.engine.step([...this.viewer.inputs(), ...this.#inputs.splice(0)]);
-      for (const sensor of this.#knocks.splice(0)) detectors.report(sensor, false);
       for (let i = 1; i < Math.min(due, MOST_TICKS_A_FRAME); i++) this.engine.step([]);
     } catch (error) {
       if (!(error instanceof RunError)) throw error;

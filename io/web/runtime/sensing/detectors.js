@@ -12,6 +12,8 @@ import { areWithin, TOLERANCE } from "./solids.js";
 
 const MARGIN = 0.03; // bodies within Rapier's contact distance may be pressing on each other
 const AVATAR_REACH = 0.03;
+// A browser may stop the visitor short, and does not say when a contact ends: it lasts to here.
+const BUMP_REACH = 0.3;
 
 /** A detector, or a collision sensor, which is a detector on the avatar with other events. */
 class Watch {
@@ -20,7 +22,7 @@ class Watch {
   close = false;
   unchecked = true;
   unstarted = false;
-  reported = false;
+  bumped = false;
   /** @type {Node[][]} */ sides = [];
 
   /** @param {Declaration} declaration @param {number} order @param {Graph} graph */
@@ -90,10 +92,10 @@ export class Detectors {
     }
   }
 
-  /** Takes word from the X3D browser's own Collision node. @param {string} sensor @param {boolean} isActive */
-  report(sensor, isActive) {
+  /** Takes word of a contact from the X3D browser's own Collision node. @param {string} sensor */
+  bump(sensor) {
     const watch = this.named.get(sensor);
-    if (watch) [watch.reported, watch.unchecked] = [isActive, true];
+    if (watch) [watch.bumped, watch.unchecked] = [true, true];
   }
 
   check() {
@@ -125,7 +127,9 @@ export class Detectors {
     );
     if (!(stirred || watch.unchecked)) return;
     const sweep = !(watch.close || watch.unchecked);
-    const close = watch.reported || this.#areClose(watch.sides, watch.term.radius ?? 0, sweep);
+    const distance = watch.bumped ? BUMP_REACH : (watch.term.radius ?? 0);
+    const close = this.#areClose(watch.sides, distance, sweep);
+    watch.bumped &&= close;
     // What only passed by is gone by the next tick, even if it then stands still.
     watch.unchecked = close && sweep;
     if (close !== watch.close) this.#record(watch, close, close);
