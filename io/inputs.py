@@ -3,15 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ..stedel.phrases import print_name, print_number
+from ..world.axes import change_of_axes, turn_vector
 from ..world.diagnostics import InputError, Location, Report
 from ..world.inputs import TICKS_PER_SECOND, Click, Input, Point, Press, Stand, TimedInput, ticks
 from ..world.model import World
 from ..world.nodes import walk
 from ..world.scopes import suggest
 from ..world.sensors import TouchSensor
+from ..world.transforms import Array
 from .files import read_text
 from .markup import parse_number
 
@@ -33,18 +36,27 @@ def read_inputs(path: Path, world: World, report: Report) -> list[TimedInput]:
 def parse_inputs(text: str, file: str, world: World, report: Report) -> list[TimedInput]:
     found = (sensor for node, _ in walk(world.nodes) for sensor in node.sensors)
     sensors = {sensor.name for sensor in found if isinstance(sensor.term, TouchSensor)}
-    entries, errors = [], 0
+    entries, errors, change = [], 0, change_of_axes(world.up, world.up)
     for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         where = Location(file, number, text=line)
         try:
             words = [_word(found, where) for found in _WORD.finditer(line) if found[0][0] != "#"]
-            entries += [_entry(words, sensors, where)] if words else []
+            if [word.lower() for word in words] in (["up", "y"], ["up", "z"]):
+                change = change_of_axes("y" if words[1] in "yY" else "z", world.up)
+            elif words:
+                entries.append(_turned(_entry(words, sensors, where), change))
         except InputError as error:
             report.extend(error.diagnostics)
             if (errors := errors + 1) == MAX_ERRORS:
                 break
     report.raise_errors()
     return sorted(entries, key=lambda entry: entry.tick)
+
+
+def _turned(entry: TimedInput, change: Array) -> TimedInput:
+    if not isinstance(deed := entry.input, Stand):
+        return entry
+    return replace(entry, input=replace(deed, eye=turn_vector(deed.eye, change)))
 
 
 def _word(found: re.Match[str], where: Location) -> str:

@@ -81,7 +81,7 @@ def _odd_line(widths: list[int]) -> int | None:
     filled = 0
     for number, width in enumerate(widths):
         if filled + width > 8 and (filled or width % 8):
-            return number - 1 if filled and width == 8 else number
+            return number - 1 if filled and width in (8, filled) else number
         filled = (filled + width) % 8
     return None
 
@@ -100,7 +100,7 @@ def read_walk(file: Path, up: Up, report: Report) -> AnimationPath:
 
     # Without the world, the sensors that the other lines name cannot be checked.
     text = re.sub(r"(?im)^[^\S\n]*\S+[^\S\n]+(touch|hover)\b.*", "", read_text(file, report))
-    entries = parse_inputs(text, str(file), World(), report)
+    entries = parse_inputs(text, str(file), World(up=up), report)
     stands = [(e.tick / TICKS_PER_SECOND, e.input) for e in entries if isinstance(e.input, Stand)]
     if not stands:
         raise InputError("there is no 'avatar' line, so there is no walk", Location(str(file)))

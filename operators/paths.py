@@ -58,6 +58,9 @@ class ImportPath(ImportOperator):
         key_path(scene, obj, points, Repeat[self.repeat], self.up, report, Location(str(path)))
         assert context.view_layer is not None
         scene.frame_set(scene.frame_current)
+        for other in context.selected_objects or ():
+            other.select_set(False)
+        obj.select_set(True)
         context.view_layer.objects.active = obj
         if obj.type == "CAMERA" and scene.camera is None:
             scene.camera = obj

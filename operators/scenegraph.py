@@ -126,8 +126,13 @@ class ChooseLevels(_Switch):
         return context.window_manager.invoke_props_dialog(self)
 
     def change(self, context: Context, objects: list[Object]) -> None:
-        from ..scene.scenegraph.display import choose_levels
+        from ..scene.scenegraph.display import choose_levels, lod_of
 
+        tags = {lod.tag for obj in objects if (lod := lod_of(obj)) and lod.tag}
+        if self.tag and self.tag not in tags:
+            raise InputError(
+                f"no level has the tag '{self.tag}'; there are: {', '.join(sorted(tags))}"
+            )
         choose_levels(objects, self.tag, self.weight)
 
 

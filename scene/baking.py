@@ -37,6 +37,11 @@ def bake(
         for obj in session.scene.objects:
             if obj.rigid_body is not None:  # an active body would ignore its keys
                 session.journal.set_up(obj, "rigid_body.kinematic", True)
+        last_frame = math.ceil(
+            max((keys[-1][0] for keys in recorder.keys.values()), default=0) - 1e-6
+        )
+        if last_frame > session.scene.frame_end:
+            session.journal.set_up(session.scene, "frame_end", last_frame)
         setups = [channel for channel in session.journal.channels.values() if channel.is_setup]
         made, session.journal.created = session.journal.created, []
     _warn_of_limits(setups, recorder.keys, report)

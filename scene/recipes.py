@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ..world import actions as act
+from ..world import transforms as tf
 from ..world.diagnostics import InputError, Report
 from ..world.expressions import Named, Number, Operation, Operator, Variable
 from ..world.rules import Control, Declaration, Rule, Verb
@@ -38,11 +41,15 @@ def _own_axis(obj: Any, index: int) -> Vec3:
     return (x, y, z)
 
 
+def _dimensions(obj: Any) -> Vec3:
+    return tf.times(box_around(obj, 0.0)[0], tf.vec3(np.abs(obj.matrix_world.to_scale())))
+
+
 def _swing(obj: Any) -> act.Rotate:
     """About the upright edge of the door, unless its origin is already at one."""
     size, middle = box_around(obj, 0.0)
     upright = max(range(3), key=lambda axis: abs(obj.matrix_world.col[axis].normalized().z))
-    wide = max({0, 1, 2} - {upright}, key=lambda axis: obj.dimensions[axis])
+    wide = max({0, 1, 2} - {upright}, key=lambda axis: _dimensions(obj)[axis])
     x, y, z = (middle[axis] - size[axis] / 2 * (axis == wide) for axis in range(3))
     about = None if abs(middle[wide]) > size[wide] / 4 else (x, y, z)
     axis = _own_axis(obj, upright)
@@ -64,8 +71,8 @@ def _door_on_approach(kitchen: _Kitchen) -> Iterator[tuple[str, Term]]:
 
 def _button(kitchen: _Kitchen) -> Iterator[tuple[str, Term]]:
     obj = kitchen.obj
-    thin = min((2, 1, 0), key=lambda axis: round(obj.dimensions[axis], 4))
-    depth = round((obj.dimensions[thin] or 0.1) / 2, 4) * (1 if thin == 1 else -1)
+    thin = min((2, 1, 0), key=lambda axis: round(_dimensions(obj)[axis], 4))
+    depth = round(_dimensions(obj)[thin] / 2, 4) * (1 if thin == 1 else -1)
     x, y, z = (part * depth + 0.0 for part in _own_axis(obj, thin))
     yield (click := kitchen.name("Button")), TouchSensor()
     # Half a harmonic swing goes in and comes back.

@@ -284,3 +284,22 @@ def test_an_exported_scene_runs_the_same_outside_blender(blender, door, tmp_path
     bake(blender, tmp_path, "0 touch Handle")
     assert not is_open(door)
     assert engine.poses()["Door"] == approx([n for row in door.matrix_world for n in row], abs=1e-4)
+
+
+@pytest.mark.parametrize("instanced", [True, False])
+def test_a_recipe_on_an_empty_measures_what_it_holds(blender, instanced):
+    leaf = box("Leaf", (0, 0, 1), (4, 0.1, 2))
+    blender.ops.object.empty_add()
+    empty = blender.context.object
+    if instanced:
+        empty.instance_type, empty.instance_collection = (
+            "COLLECTION",
+            blender.data.collections.new("Parts"),
+        )
+        empty.instance_collection.objects.link(leaf)
+        blender.context.scene.collection.objects.unlink(leaf)
+    else:
+        leaf.parent = empty
+    blender.ops.worldcue.add_recipe(recipe="DOOR_APPROACH")
+    assert "size 7 3.1 5 center 0 0 1" in logic_text()
+    assert "about -2 0 1" in logic_text()

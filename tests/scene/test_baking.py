@@ -326,3 +326,14 @@ def test_rigid_body_settings_that_a_run_does_not_use_are_warned_of(blender):
     with Session(blender.context, report := Report()):
         said = " ".join(warning.message for warning in report.warnings)
     assert all(word in said for word in ("Speed", "collections", "Deactivated", "Animated"))
+
+
+def test_a_bake_lengthens_the_scene_until_it_is_removed(blender, tmp_path):
+    scene, _ = blender.context.scene, box("A")
+    scene.frame_end = 5
+    write_logic("When Startup play (Move A by 1 0 0 For 1 sec)")
+    (tmp_path / "in").write_text("Up y\n0 avatar 1 2 3")
+    blender.ops.worldcue.bake(seconds=1, inputs=str(tmp_path / "in"))
+    assert (scene.frame_end, at(scene.camera)) == (25, approx((1, -3, 2)))
+    blender.ops.worldcue.remove_bake()
+    assert scene.frame_end == 5

@@ -55,8 +55,12 @@ def test_the_command_line_runs_checks_and_converts_a_blend(blender, tmp_path, ca
 
 
 def test_a_placed_set_keeps_its_animation_into_a_blend_and_out(blender, shared, tmp_path):
-    corpus = shutil.copytree(shared / "corpus/scenegraphxml", tmp_path / "sets", copy_function=shutil.copyfile)
-    frames = json.loads((corpus / "truth.json").read_text())["files"]["generated/animated/shot.xml"]["frames"]
+    corpus = shutil.copytree(
+        shared / "corpus/scenegraphxml", tmp_path / "sets", copy_function=shutil.copyfile
+    )
+    frames = json.loads((corpus / "truth.json").read_text())["files"][
+        "generated/animated/shot.xml"
+    ]["frames"]
     (tmp_path / "w.stedel").write_text('SpatialGraph S Model "sets/generated/animated/shot.xml"')
     blender.ops.worldcue.import_stedel(filepath=str(tmp_path / "w.stedel"))
     x, y, z = frames["3"]["/cart"]["world"][12:15]
