@@ -7,9 +7,9 @@ from pathlib import Path
 import bpy
 
 from . import registration
-from .io.formats import format_of, write_world
+from .io.formats import format_of, world_files
 from .io.options import Options
-from .io.output import write_files
+from .io.output import Files
 from .scene.bakes import without_bake
 from .scene.checking import check_scene, warn_of_lost_animation
 from .scene.logic import read_logic
@@ -45,15 +45,16 @@ def session_of(path: Path, report: Report) -> Iterator[Session]:
         yield session
 
 
-def convert(path: Path, out: Path, report: Report, options: Options) -> None:
-    """As the export operators do."""
+def converted(path: Path, out: Path, report: Report, options: Options) -> Files:
+    """The files that the export operators would write."""
     module = format_of(out).module
     with _opened(path):
         context = bpy.context
         assert context.scene is not None
         if module == "scenegraph":
-            write_files(scene_files(context, out.resolve(), report, False, options.progress))
-            return
+            files = scene_files(context, out.resolve(), report, False, options.progress)
+            report.raise_errors()
+            return files
         with without_bake(context):
             objects = list(context.scene.objects)
             if module in ("stedel", "web"):
@@ -64,4 +65,4 @@ def convert(path: Path, out: Path, report: Report, options: Options) -> None:
             else:
                 world = read_scene(context, report, as_meshes=module != "stedel")
                 warn_of_lost_animation(objects, report)
-        write_world(world, out, report, options)
+        return world_files(world, out, report, options)

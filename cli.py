@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from .io.formats import format_of, write_world
+from .io.formats import format_of, world_files
 from .io.options import Options
 from .io.output import write_files
 from .world.diagnostics import InputError, Location, Report, WorldcueError
@@ -73,9 +73,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout = None
     except KeyboardInterrupt:
         return 130
-    for found in sorted(report.diagnostics, key=lambda d: (d.where.file, d.where.line)):
+    status = 1 if report.errors else 0
+    _say(report)
+    return status
+
+
+def _say(report: Report) -> None:
+    for found in sorted(report.take(), key=lambda d: (d.where.file, d.where.line)):
         print(found.with_excerpt(), file=sys.stderr)
-    return 1 if report.errors else 0
 
 
 @contextmanager
@@ -117,12 +122,14 @@ def _convert(call: Namespace, report: Report) -> None:
     format_of(call.out)
     options = Options(strict=call.strict)
     if _is_blend(call.world):
-        from .blendfiles import convert
+        from .blendfiles import converted
 
-        convert(call.world, call.out, report, options)
+        files = converted(call.world, call.out, report, options)
     else:
         with _opened(call, report) as (world, _):
-            write_world(world, call.out, report, options)
+            files = world_files(world, call.out, report, options)
+    _say(report)  # what is lost is named before anything is written
+    write_files(files)
 
 
 def _run(call: Namespace, report: Report) -> None:

@@ -60,9 +60,13 @@ def read_world(path: Path, report: Report, options: Options) -> World:
 
 
 def write_world(world: World, path: Path, report: Report, options: Options) -> None:
+    write_files(world_files(world, path, report, options))
+
+
+def world_files(world: World, path: Path, report: Report, options: Options) -> Files:
     codec = format_of(path).codec
     if not hasattr(codec, "write"):
         raise OutputError("Worldcue reads this format but does not write it", Location(str(path)))
     files = codec.write(world, path, report, options)
     report.raise_errors()
-    write_files(files)
+    return files

@@ -7,6 +7,7 @@ from typing import Any
 from bpy.props import EnumProperty
 from bpy.types import Context, Event
 
+from ..scene.bakes import without_bake
 from ..scene.tracks import read_animated_scene
 from ..world.diagnostics import Report, WorldcueError
 from ..world.model import World
@@ -26,6 +27,8 @@ class ExportWeb(ExportOperator):
 
     bl_idname, bl_label = "worldcue.export_web", "Publish"
     menu_label, extensions = "Web Page (.html, .x3d, .wrl)", (".html", ".x3d", ".wrl")
+
+    starts_a_run = True
 
     format: EnumProperty(name="Format", items=_FORMATS)
 
@@ -47,7 +50,8 @@ class ExportWeb(ExportOperator):
         self._losses, self._last_format = {}, self.format
         self.check(context)
         try:
-            world = self.read(context, reading)
+            with without_bake(context):
+                world = self.read(context, reading)
             for target in Target:
                 report = Report()
                 list_omissions(world, target, report)

@@ -13,26 +13,15 @@ from typing import Any
 
 import bpy
 from bpy import props
-from bpy.types import Context, PropertyGroup
+from bpy.types import PropertyGroup
 
 from ..world import rules
 from ..world.terms import KINDS, Form, Slot
+from .callbacks import logic_edited, object_picked
 from .compat import PATH_OPTIONS
 
 _props: Any = props  # the stubs say that these calls return nothing
 _VECTOR_SUBTYPES = {Form.VECTOR: "XYZ", Form.SIZE: "XYZ", Form.COLOR: "COLOR"}
-
-
-def _edited(_self: PropertyGroup, _context: Context) -> None:
-    from . import inventory
-
-    inventory.invalidate()
-
-
-def _object_picked(row: "WorldcueTerm", _context: Context) -> None:
-    from . import editing
-
-    editing.object_picked(row)
 
 
 def enum_items(choices: type[StrEnum]) -> list[tuple[str, str, str, int]]:
@@ -44,16 +33,19 @@ def enum_items(choices: type[StrEnum]) -> list[tuple[str, str, str, int]]:
 
 
 def _field_properties(name: str, slot: Slot, default: Any) -> Iterator[tuple[str, Any]]:
-    common: dict[str, Any] = {"name": slot.label, "description": slot.tip, "update": _edited}
+    common: dict[str, Any] = {"name": slot.label, "description": slot.tip, "update": logic_edited}
     common["options"] = set()  # not animatable: a run reads logic once
     limits = {"min": slot.minimum, "max": slot.maximum}
     limits = {key: value for key, value in limits.items() if value is not None}
     if slot.form is Form.NODE:
-        yield f"{name}_is_avatar", _props.BoolProperty(name="Avatar", update=_edited, options=set())
-        common.update(update=_object_picked)
+        yield (
+            f"{name}_is_avatar",
+            _props.BoolProperty(name="Avatar", update=logic_edited, options=set()),
+        )
+        common.update(update=object_picked)
         yield name, _props.PointerProperty(type=bpy.types.Object, **common)
     elif slot.form is Form.NAME:
-        common.update(name="Object", description="The object that has it", update=_object_picked)
+        common.update(name="Object", description="The object that has it", update=object_picked)
         yield f"{name}_id", _props.StringProperty()
         yield name, _props.PointerProperty(type=bpy.types.Object, **common)
     elif slot.form is Form.CLIP:
@@ -106,11 +98,11 @@ _add_declared_fields()
 
 
 class WorldcueItem(PropertyGroup):
-    name: props.StringProperty(name="Name", update=_edited)
+    name: props.StringProperty(name="Name", update=logic_edited)
     uid: props.StringProperty()  # unique on its object; a duplicated object has the same ones
     order: props.IntProperty()
     muted: props.BoolProperty(
-        name="Mute", description="Leave it out of runs", update=_edited, options=set()
+        name="Mute", description="Leave it out of runs", update=logic_edited, options=set()
     )
     above: props.StringProperty()  # comments, a line each
     beside: props.StringProperty(name="Comment")

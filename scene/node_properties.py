@@ -1,7 +1,5 @@
 """What is stored of nodes and models beyond Blender's own settings."""
 
-from typing import cast
-
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -10,8 +8,9 @@ from bpy.props import (
     IntProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import PropertyGroup
 
+from .callbacks import role_changed
 from .compat import PATH_OPTIONS
 
 # The numbers are what a .blend file holds.
@@ -27,14 +26,6 @@ _PRESENCES = (
 )
 
 
-def _show_role(node: "WorldcueNode", _context: Context) -> None:
-    obj = cast(Object, node.id_data)
-    if node.role == "COLLIDER":
-        obj.display_type, obj.hide_render = "WIRE", True
-    elif obj.display_type == "WIRE":
-        obj.display_type, obj.hide_render = "TEXTURED", False
-
-
 class WorldcueForeign(PropertyGroup):
     format: StringProperty()
     label: StringProperty()
@@ -42,7 +33,7 @@ class WorldcueForeign(PropertyGroup):
 
 
 class WorldcueNode(PropertyGroup):
-    role: EnumProperty(name="Role", items=_ROLES, update=_show_role, options=set())
+    role: EnumProperty(name="Role", items=_ROLES, update=role_changed, options=set())
     presence: EnumProperty(name="At Start", items=_PRESENCES, options=set())
     is_start: BoolProperty(
         name="Avatar Starts Here",

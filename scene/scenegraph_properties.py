@@ -13,6 +13,7 @@ from bpy.props import (
 )
 from bpy.types import PropertyGroup
 
+from .callbacks import group_types
 from .compat import PATH_OPTIONS
 
 VERSION = 1
@@ -29,10 +30,6 @@ REMAP_HELP = (
 )
 
 
-def _group_types(_self: object, _context: object, _text: str) -> tuple[str, ...]:
-    return ("assembly", "lodGroup", "lodNode")
-
-
 class WorldcueProxy(PropertyGroup):
     name: StringProperty(name="Name", default="viewer")
     file: StringProperty(name="File", description="An Alembic file")
@@ -46,7 +43,7 @@ class WorldcueAttributeFile(PropertyGroup):
 
 class WorldcueInstance(PropertyGroup):
     version: IntProperty(options={"HIDDEN"})  # 0 unless it was imported
-    group_type: StringProperty(name="Group Type", search=_group_types)
+    group_type: StringProperty(name="Group Type", search=group_types)
     file: StringProperty(name="Reference", description="The Alembic or XML file that it refers to")
     folder: StringProperty(
         name="Relative To",

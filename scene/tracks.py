@@ -71,6 +71,7 @@ class _Sampler:
                 _warn_of_the_rest(obj, self.report)
                 has_mass = node.body is not None and node.body.mass is not None
                 if _may_move(obj) and not has_mass and obj.name not in self.starts:
+                    _warn_of_late_start(obj, self.scene, self.report)
                     moving[obj, self.objects[parent] if parent >= 0 else None] = None
         if moving:
             self.tracks = _sample_scene(self.scene, list(moving), self.report)
@@ -142,6 +143,16 @@ def _may_move(obj: Object | None) -> bool:
     return False
 
 
+def _warn_of_late_start(obj: Object, scene: Scene, report: Report) -> None:
+    starts = (max(action.frame_range[0], scene.frame_start) for action, _ in _playing(obj))
+    if any(start < scene.frame_current for start in starts):
+        message = (
+            f"its animation starts at the current frame, {scene.frame_current}, as in Play; "
+            "go to the first frame to publish all of it"
+        )
+        report.warn(message, Location(obj.name))
+
+
 def _warn_of_the_rest(obj: Object, report: Report) -> None:
     materials = [slot.material for slot in obj.material_slots if slot.material]
     blocks: list[Any] = [obj, obj.data, getattr(obj.data, "shape_keys", None), *materials]
@@ -152,6 +163,7 @@ def _warn_of_the_rest(obj: Object, report: Report) -> None:
 
 def _warn_of_channels(action: Action, block: Any, obj: Object, report: Report) -> None:
     paths = {curve.data_path for curve in action_curves(action, block) if not curve.mute}
+    paths = {path for path in paths if not path.startswith("worldcue.")}  # which nothing draws
     if lost := sorted(p for p in paths if block != obj or not p.startswith(_POSE_PATHS)):
         more = f" and {len(lost) - 1} more" * (len(lost) > 1)
         message = f"only object transforms are published, not {lost[0]}{more} of '{action.name}'"

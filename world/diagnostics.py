@@ -95,6 +95,11 @@ class Report:
     def warnings(self) -> tuple[Diagnostic, ...]:
         return tuple(found for found in self._found if found.severity is Severity.WARNING)
 
+    def take(self) -> tuple[Diagnostic, ...]:
+        """All so far, which are then forgotten."""
+        found, self._found = self.diagnostics, {}
+        return found
+
     def raise_errors(self) -> None:
         if errors := self.errors:
             raise InputError(errors)

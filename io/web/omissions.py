@@ -12,6 +12,7 @@ from ...world.sensors import Sound
 from ...world.shapes import Emitter, Light, MeshShape
 from ...world.terms import descend
 from ...world.triggers import Key, Shutdown
+from ..scenegraph.kept import STAND_IN
 from . import survey
 from .assets import media_type
 from .x3d import Target
@@ -44,6 +45,8 @@ def list_omissions(world: World, target: Target, report: Report) -> None:
 def _of_node(node: Node, name: str, target: Target) -> Iterator[str]:
     if node.body and node.body.mass is not None and target is not Target.PAGE:
         yield f"the body {name} does not fall or get pushed in a {target} file; publish .html"
+    if STAND_IN in node.foreign:
+        yield "Alembic geometry is published as boxes; publish it from Blender instead"
     match node.shape:
         case Emitter():
             yield f"the particles of {name} are not published"

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -68,3 +70,21 @@ def test_a_placed_set_keeps_its_animation_into_a_blend_and_out(blender, shared, 
     blender.ops.wm.save_as_mainfile(filepath=(file := str(tmp_path / "a.blend")))
     assert main(["convert", file, str(tmp_path / "out.xml")]) == 0
     assert ".abc" in (tmp_path / "out.xml").read_text()
+
+
+def test_the_command_exits_cleanly_after_using_the_bpy_module(blender, tmp_path):
+    command = [sys.executable, "-m", "worldcue", "check", KEPT / "version1.blend"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_publishing_a_blend_takes_its_animation_or_says_why_not(blender, tmp_path, capsys):
+    cart = box("Cart")
+    for frame in (1, 25):
+        cart.location.x = frame
+        cart.keyframe_insert("location", frame=frame)
+    for frame, animated in ((1, True), (25, False)):
+        blender.context.scene.frame_set(frame)
+        blender.ops.wm.save_as_mainfile(filepath=(file := str(tmp_path / "a.blend")))
+        assert main(["convert", file, str(tmp_path / "a.x3d")]) == 0
+        assert ("PositionInterpolator" in (tmp_path / "a.x3d").read_text()) == animated
+        assert ("go to the first frame" in capsys.readouterr().err) != animated
