@@ -91,7 +91,8 @@ def test_keys_and_constraints_become_tracks_and_the_scene_stays_as_it_is(blender
     cube.location.z = 5  # not keyed
     world, warnings = read(blender)
     assert (cube.location[:], blender.context.scene.frame_current) == ((3, 0, 5), 13)
-    assert (warnings, len(blender.data.scenes), world.frame_rate) == ([], 1, 60)
+    assert ["starts at the current frame, 13" in warning for warning in warnings] == [True]
+    assert (len(blender.data.scenes), world.frame_rate) == (1, 60)
     assert [node.name for node in world.nodes] == ["Cube", "Shadow"]
     for node in world.nodes:
         assert node.track.matrices[:, 0, 3] == approx(np.linspace(3, 6, 31), abs=1e-4)
@@ -127,7 +128,7 @@ def test_the_timeline_and_an_action_that_a_rule_plays_move_as_in_play(blender, b
         session.start(trace.append, False).run(1.5)
         blender.context.view_layer.update()
         in_play = np.array(blender.data.objects["Lid"].matrix_world)[:3].ravel()
-    assert warnings == []
+    assert ["starts at the current frame, 7" in warning for warning in warnings] == [True]
     assert javascript.ticks("Enter") == [e.tick for e in trace if e.event == "Enter"] == [25]
     lid = javascript.poses[[node.name for node in world.nodes].index("Lid")]
     assert math.atan2(lid[4], lid[0]) == approx(65 / 120, abs=1e-4)
