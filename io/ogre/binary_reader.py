@@ -89,8 +89,12 @@ class _Reader:
         stream = self.stream
         if not self.bounded or not OVERHEAD <= self.length <= stream.left + OVERHEAD:
             raise stream.damaged(f"there is no such part as 0x{kind:04X}")
-        stream.skip(self.length - OVERHEAD)
-        self.report.warn(f"an unknown part (0x{kind:04X}) is left out", stream.where)
+        content = stream.take(self.length - OVERHEAD)
+        # What we write is little-endian, and an unknown part cannot be turned round.
+        is_kept = stream.order == "<"
+        self.document.other_chunks += [(kind, content)] * is_kept
+        fate = "kept, but not used" if is_kept else "left out"
+        self.report.warn(f"an unknown part (0x{kind:04X}) is {fate}", stream.where)
 
     def latest(self, found: list[_T], what: str) -> _T:
         if not found:

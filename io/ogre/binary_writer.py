@@ -51,6 +51,7 @@ def _contents(document: Document) -> Iterator[bytes]:
             yield chunk(
                 MeshChunk.EXTREMES, pack("H", number), part.extremes.astype("<f4").tobytes()
             )
+    yield from (chunk(kind, content) for kind, content in document.other_chunks)
 
 
 def _indices(indices: Indices) -> tuple[bool, bytes]:

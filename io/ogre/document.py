@@ -135,6 +135,9 @@ class Document:
     edge_lists: list[EdgeList] = field(default_factory=list)
     poses: list[Pose] = field(default_factory=list)
     animations: list[Animation] = field(default_factory=list)
+    # What is not understood: chunks by id, and XML by its submesh's number, or -1 for the mesh.
+    other_chunks: list[tuple[int, bytes]] = field(default_factory=list)
+    other_tags: list[tuple[int, str]] = field(default_factory=list)
 
     @property
     def geometries(self) -> dict[int, Geometry]:

@@ -1,10 +1,11 @@
 """Carries what a `Mesh` has no place for from one OGRE file to the next.
 
-That is levels of detail, edge lists, extremes, tangents, the normals of poses, and the indices of
-strips, fans, lines and points. They travel as a binary mesh that holds nothing else, after a
-checksum of the geometry that they were made for. Once that has changed they are left out by name.
+That is levels of detail, edge lists, extremes, tangents, the normals of poses, unknown parts, and
+the indices of strips, fans, lines and points. They travel as a binary mesh that holds nothing else,
+after a checksum of their geometry. Once that has changed they are left out by name.
 """
 
+import json
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +30,7 @@ from .document import (
 )
 
 TANGENTS = "tangents"  # these alone are worked out anew
+_TAGS_CHUNK = 0xFFFE
 _NO_INDICES: Indices = np.zeros(0, np.uint32)
 _CARRIED = {(Semantic.TANGENT, 0), (Semantic.BINORMAL, 0), (Semantic.SPECULAR, 0)}
 
@@ -53,15 +55,32 @@ def keep(document: Document, mesh: Mesh) -> bytes:
     )
     if any(pose.normals is not None for pose in document.poses):
         rest.poses = document.poses
+    rest.other_chunks, rest.other_tags = document.other_chunks, document.other_tags
     needed = _names(rest) or any(len(part.indices) or not part.material for part in parts)
-    return _checksum(mesh) + write_binary(rest) if needed else b""
+    return _checksum(mesh) + _packed(rest) if needed else b""
+
+
+def _packed(rest: Document) -> bytes:
+    """If anything is unknown, a last chunk of our own holds the unknown XML."""
+    if not (rest.other_chunks or rest.other_tags):
+        return write_binary(rest)
+    tags = (_TAGS_CHUNK, json.dumps(rest.other_tags).encode())
+    return write_binary(replace(rest, other_chunks=[*rest.other_chunks, tags]))
+
+
+def _unpacked(mesh: Mesh, path: Path) -> Document:
+    rest = read_binary(mesh.kept[4:], path, Report())
+    if rest.other_chunks:
+        tags = json.loads(rest.other_chunks.pop()[1])
+        rest.other_tags = [(number, text) for number, text in tags]
+    return rest
 
 
 def restore(document: Document, mesh: Mesh, path: Path, report: Report) -> None:
     """Put what `mesh` has kept into the document that was made from it."""
     if not mesh.kept:
         return
-    rest, where = read_binary(mesh.kept[4:], path, report), Location(str(path))
+    rest, where = _unpacked(mesh, path), Location(str(path))
     fits = mesh.kept[:4] == _checksum(mesh) and rest.geometries.keys() == document.geometries.keys()
     if not fits:
         if names := [name for name in _names(rest) if name != TANGENTS]:
@@ -69,6 +88,9 @@ def restore(document: Document, mesh: Mesh, path: Path, report: Report) -> None:
                 f"the geometry has changed, so these are left out: {', '.join(names)}", where
             )
         return
+    document.other_chunks, document.other_tags = rest.other_chunks, rest.other_tags
+    if rest.other_chunks if path.suffix.lower() == ".xml" else rest.other_tags:
+        report.warn("unknown parts do not pass between binary and XML, and are left out", where)
     for target, geometry in document.geometries.items():
         geometry.elements.update(rest.geometries[target].elements)
     for part, old in zip(document.parts, rest.parts, strict=True):
@@ -94,7 +116,7 @@ def restore(document: Document, mesh: Mesh, path: Path, report: Report) -> None:
 
 
 def kept_names(mesh: Mesh) -> list[str]:
-    return _names(read_binary(mesh.kept[4:], Path(mesh.name), Report())) if mesh.kept else []
+    return _names(_unpacked(mesh, Path(mesh.name))) if mesh.kept else []
 
 
 def _by_identity(document: Document) -> dict[tuple[str, int], Pose]:
@@ -139,6 +161,7 @@ def _names(rest: Document) -> list[str]:
     meanings = {meaning for found in rest.geometries.values() for meaning, _ in found.elements}
     present = {
         "levels of detail": rest.levels,
+        "unknown parts": rest.other_chunks or rest.other_tags,
         "edge lists": rest.edge_lists,
         "the normals of poses": rest.poses,
         "extremes": any(part.extremes is not None for part in rest.parts),

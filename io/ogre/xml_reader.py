@@ -36,7 +36,10 @@ class _Reader:
 
     def read(self) -> Document:
         root, document = self.file.root, self.document
-        self.file.warn_of_others(root, _MESH_TAGS, self.report)
+        for number, parent in enumerate([root, *root.iterfind("submeshes/submesh")], -1):
+            known = _MESH_TAGS if parent is root else _SUBMESH_TAGS
+            others = self.file.keep_others(parent, known, self.report)
+            document.other_tags += [(number, text) for text in others]
         document.shared = self.geometry(root.find("sharedgeometry"))
         self.weights(root, document.shared)
         document.parts = [self.submesh(found) for found in root.iterfind("submeshes/submesh")]
@@ -60,7 +63,6 @@ class _Reader:
         return self.document.parts[number]
 
     def submesh(self, element: Element) -> Part:
-        self.file.warn_of_others(element, _SUBMESH_TAGS, self.report)
         name = element.get("operationtype", "triangle_list")
         if name.upper() not in Operation.__members__:
             raise self.file.error(f"'{name[:40]}' is no operation type", element)

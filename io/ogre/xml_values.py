@@ -9,6 +9,7 @@ from typing import Any
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
+from lxml import etree
 from numpy.typing import NDArray
 
 from ...world.diagnostics import InputError, Location, Report
@@ -40,6 +41,13 @@ class XmlFile:
         others = (child for child in parent.iterchildren("*") if str(child.tag) not in known)
         for child in islice(others, _MOST_WARNINGS):
             report.warn(f"<{child.tag!s}> is unknown and left out", location(self.path, child))
+
+    def keep_others(self, parent: Element, known: Sequence[str], report: Report) -> list[str]:
+        others = [child for child in parent.iterchildren("*") if str(child.tag) not in known]
+        for child in others[:_MOST_WARNINGS]:
+            message = f"<{child.tag!s}> is unknown: it is kept, but not used"
+            report.warn(message, location(self.path, child))
+        return [etree.tostring(child, encoding="unicode", with_tail=False) for child in others]
 
     def child(self, parent: Element, tag: str) -> Element:
         found = parent.find(tag)

@@ -1,5 +1,6 @@
 """Writes a `.mesh.xml`. It is text and not a tree, which would take many times the memory."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...world.meshes import Indices
@@ -26,7 +27,12 @@ def write_xml(document: Document) -> bytes:
 def _contents(document: Document) -> Iterator[str]:
     if document.shared is not None:
         yield from _geometry("sharedgeometry", document.shared)
-    yield from nested("submeshes", (line for part in document.parts for line in _submesh(part)))
+    others: defaultdict[int, list[str]] = defaultdict(list)
+    for number, text in document.other_tags:
+        others[number].append(text)
+    submeshes = (_submesh(part, others[number]) for number, part in enumerate(document.parts))
+    yield from nested("submeshes", (line for lines in submeshes for line in lines))
+    yield from others[-1]
     if document.skeleton:
         yield f"<skeletonlink name={quoted(document.skeleton)}/>"
     yield from _weights(document.shared)
@@ -61,7 +67,7 @@ def _faces(indices: Indices, operation: Operation) -> list[str]:
     return rows(template, indices[None, :width]) + rows('<face v1="%d"/>', indices[width:])
 
 
-def _submesh(part: Part) -> list[str]:
+def _submesh(part: Part, others: list[str]) -> list[str]:
     faces = _faces(part.indices, part.operation)
     lines = nested(f'faces count="{len(faces)}"', faces)
     if part.geometry is not None:
@@ -73,7 +79,7 @@ def _submesh(part: Part) -> list[str]:
     return nested(
         f'submesh material={quoted(part.material)} usesharedvertices="{str(part.shared).lower()}" '
         f'use32bitindexes="{str(wide).lower()}" operationtype="{part.operation.name.lower()}"',
-        lines,
+        lines + others,
     )
 
 
