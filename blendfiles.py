@@ -56,13 +56,14 @@ def converted(path: Path, out: Path, report: Report, options: Options) -> Files:
             report.raise_errors()
             return files
         with without_bake(context):
-            objects = list(context.scene.objects)
-            if module in ("stedel", "web"):
-                check_scene(context.scene, read_logic(context.scene, objects, report), report)
-                report.raise_errors()
             if module in ("web", "osg"):
-                world = read_animated_scene(context, report, False)
+                world = read_animated_scene(context, report, False)  # which checks it too
             else:
-                world = read_scene(context, report, as_meshes=module != "stedel")
+                objects = list(context.scene.objects)
+                logic = read_logic(context.scene, objects, report)
+                if module == "stedel":
+                    check_scene(context.scene, logic, report)
+                    report.raise_errors()
+                world = read_scene(context, report, as_meshes=module != "stedel", logic=logic)
                 warn_of_lost_animation(objects, report)
         return world_files(world, out, report, options)

@@ -11,7 +11,7 @@ from ..world import transforms as tf
 from ..world.axes import change_of_axes, turn_vector
 from ..world.diagnostics import Location, RunError, WorldcueError
 from ..world.model import Resource
-from ..world.scopes import suggest
+from ..world.scopes import seen_from, suggest
 from ..world.transforms import Up, Vec3
 from ..world.triggers import Event, Key, Shutdown, Signal, Startup
 from .scripting import Receiver
@@ -52,12 +52,10 @@ class Link:
         self.stage.dynamics.push(self._node(), self._vector(impulse, up))
 
     def control(self, verb: str, name: str) -> None:
-        scope = self.name
-        while scope and f"{scope}.{name}" not in self.controllable:
-            scope = scope.rpartition(".")[0]
-        if not scope and name not in self.controllable:
+        found = seen_from(self.name, name, self.controllable)
+        if found not in self.controllable:
             raise ValueError(f"there is no action '{name}'{suggest(name, self.controllable)}")
-        self.apply(f"{scope}.{name}" if scope else name, rules.Verb(verb))
+        self.apply(found, rules.Verb(verb))
 
     def signal(self, name: str) -> None:
         self.stage.raise_event(Signal(str(name)))

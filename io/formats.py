@@ -50,11 +50,15 @@ def format_of(path: Path) -> Format:
     return known[max(fitting, key=len)]
 
 
-def read_world(path: Path, report: Report, options: Options) -> World:
+def reader_of(path: Path) -> Codec:
     codec = format_of(path).codec
     if not hasattr(codec, "read"):
         raise InputError("Worldcue writes this format but does not read it", Location(str(path)))
-    world = codec.read(path, report, options)
+    return codec
+
+
+def read_world(path: Path, report: Report, options: Options) -> World:
+    world = reader_of(path).read(path, report, options)
     report.raise_errors()
     return world
 

@@ -3,19 +3,17 @@
 from pathlib import Path
 
 from ..stedel.checker import check
-from ..world.diagnostics import InputError, Location, Report
+from ..world.diagnostics import InputError, Report
 from ..world.model import World
 from ..world.receivers import runnable
 from ..world.rules import Receiver
-from .formats import format_of
+from .formats import reader_of
 from .options import Options
 
 
 def load_world(path: Path, report: Report, options: Options) -> World:
     """Raises one InputError with every error, of syntax and of meaning alike."""
-    codec = format_of(path).codec
-    if not hasattr(codec, "read"):
-        raise InputError("Worldcue writes this format but does not read it", Location(str(path)))
+    codec = reader_of(path)
     try:
         world = codec.read(path, report, options)
         check(runnable(world, report), report)

@@ -25,12 +25,11 @@ from ..scene.checking import warn_of_lost_animation
 from ..scene.transfer import all_or_nothing, import_world, read_scene
 from ..world.diagnostics import Diagnostic, InputError, Location, OutputError, Report
 from ..world.model import World
-from .reporting import ReportingOperator, summary
+from .reporting import PASSING, ReportingOperator, summary
 
 Progress: TypeAlias = Callable[[float], None]
 
 REPORT_TEXT = "Worldcue Report"
-_PASSING = {"HIDDEN", "SKIP_SAVE"}
 _props: Any = props  # the stubs say that these calls return nothing
 
 
@@ -70,8 +69,8 @@ class ImportOperator(FileOperator):
 
     bl_options = {"REGISTER", "UNDO"}
 
-    directory: props.StringProperty(subtype="DIR_PATH", options=_PASSING)
-    files: props.CollectionProperty(type=bpy.types.OperatorFileListElement, options=_PASSING)
+    directory: props.StringProperty(subtype="DIR_PATH", options=PASSING)
+    files: props.CollectionProperty(type=bpy.types.OperatorFileListElement, options=PASSING)
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -6,6 +6,8 @@ from bpy.types import Context, Operator
 
 from ..world.diagnostics import Diagnostic, Report, WorldcueError
 
+# The options of an argument that is neither shown nor remembered for the next call.
+PASSING = {"HIDDEN", "SKIP_SAVE"}
 _SHOWN = 8
 
 

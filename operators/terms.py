@@ -17,8 +17,7 @@ from ..world.rules import Control, Verb
 from ..world.terms import KINDS, kinds_of, slots
 from .addressing import AddressesItem
 from .items import EditOperator, Searches, kept_items, kind_items
-
-_PASSING = {"HIDDEN", "SKIP_SAVE"}
+from .reporting import PASSING
 
 
 class TermOperator(EditOperator):
@@ -75,8 +74,8 @@ class AddPart(AddressesItem, TermOperator):
 
     bl_idname, bl_label = "worldcue.add_part", "Add"
 
-    field: props.StringProperty(options=_PASSING)
-    kind: props.StringProperty(options=_PASSING)
+    field: props.StringProperty(options=PASSING)
+    kind: props.StringProperty(options=PASSING)
 
     def edit(self, context: Any, editor: Editor, report: Report) -> None:
         editor.add_part(self.index, self.field, fresh(KINDS[self.kind], editor.handles, None))
@@ -143,7 +142,7 @@ class EditExpression(AddressesItem, TermOperator):
 
     bl_idname, bl_label = "worldcue.edit_expression", "Edit"
 
-    field: props.StringProperty(options=_PASSING)
+    field: props.StringProperty(options=PASSING)
     text: props.StringProperty(
         name="Text", search=_complete, search_options={"SUGGESTION"}, options={"SKIP_SAVE"}
     )

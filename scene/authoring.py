@@ -28,7 +28,16 @@ from ..world.terms import Term, slots
 from ..world.transforms import Vec3
 from .editing import Editor, channels_of, copy_item, fresh
 from .inventory import invalidate
-from .items import ItemRef, holder, item_kind, new_item, next_order, ordered_items, unused_name
+from .items import (
+    ItemRef,
+    holder,
+    item_kind,
+    new_item,
+    next_order,
+    ordered_items,
+    require_local,
+    unused_name,
+)
 from .selection import active_item
 
 _NAMES: dict[type[Term], str] = {
@@ -55,8 +64,7 @@ _ARMS_LENGTH = 1.5  # metres around an object that count as near it
 
 
 def _begin(owner: Object, kind: type[Term]) -> Editor:
-    if owner.library is not None:
-        raise InputError(f"'{owner.name}' is linked from another file; make it real first")
+    require_local(owner)
     assert bpy.context.scene is not None
     taken = {item.name for _, item in ordered_items(bpy.context.scene.objects)}
     name = _NAMES.get(kind, kind.__name__)

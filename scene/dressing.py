@@ -75,8 +75,7 @@ class Dresser:
                 self._shown[node] = graph.shown[node]
                 if self._written_at >= 0 or not self._is_only_out_of_the_way(node, obj):
                     self._show(node, obj, bool(graph.shown[node]))
-            if self._written_at >= 0 or graph.stretch[node].tolist() != [1, 1, 1]:
-                self._resize(node, obj)
+            self._resize(node, obj)
         self._written_at = graph.version
         for node in self.stage.restyled:
             if self.objects[node] is not None:
@@ -94,10 +93,10 @@ class Dresser:
 
     def _show(self, node: int, obj: Object, shown: bool) -> None:
         declared = self.graph.nodes[node]
+        # Only what began hidden is revealed against the user's own setting.
+        reveals = declared.presence is not Presence.SHOWN and declared.role is not Role.COLLIDER
         for path in ("hide_viewport", "hide_render"):
             channel = self.journal.channel(obj, path)
-            # Only what began hidden is revealed against the user's own setting.
-            reveals = declared.presence is not Presence.SHOWN and declared.role is not Role.COLLIDER
             channel.write(not shown or (channel.original and not reveals))
         layer = self.view_layer
         if shown and reveals and obj.name in layer.objects and obj.hide_get(view_layer=layer):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-import numpy as np
 from bpy.types import Action, Object
 
 from ..world.diagnostics import InputError
 from ..world.nodes import AVATAR
 from ..world.surfaces import Joint
 from ..world.terms import KINDS, Form, Slot, Term, slots
+from .exact import tidy, tidy3
 from .logic_properties import WorldcueTerm, has_switch
 
 
@@ -92,11 +92,6 @@ def _decode(rows: list[WorldcueTerm], naming: Naming, index: int) -> tuple[Term,
     return cls(**given), index
 
 
-def _as_typed(value: float) -> float:
-    """Blender keeps 32 bits, so 0.1 comes back as 0.10000000149."""
-    return float(str(np.float32(value)))
-
-
 def _read(row: WorldcueTerm, name: str, slot: Slot, naming: Naming) -> Any:
     if slot.form is Form.TERMS:
         return ()
@@ -121,9 +116,9 @@ def _read(row: WorldcueTerm, name: str, slot: Slot, naming: Naming) -> Any:
 
 def _read_plain(value: Any, slot: Slot) -> Any:
     if slot.form is Form.NUMBER:
-        return _as_typed(value)
+        return tidy(value)
     if slot.form in (Form.VECTOR, Form.SIZE, Form.COLOR):
-        return tuple(map(_as_typed, value))
+        return tidy3(value)
     if slot.form is Form.JOINT:
         try:
             return Joint.from_words(value)

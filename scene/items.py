@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Collection, Object
 
+from ..world.diagnostics import InputError
 from ..world.terms import KINDS, Term
 from .logic_properties import WorldcueItem
 from .stored import stored
@@ -36,6 +37,12 @@ class ItemRef:
     def remove(self) -> None:
         logic = stored(self.owner).logic
         logic.remove([item.uid for item in logic].index(self.uid))
+
+
+def require_local(obj: Object) -> None:
+    """Logic on a linked object cannot be added to or edited."""
+    if obj.library is not None:
+        raise InputError(f"'{obj.name}' is linked from another file; make it real first")
 
 
 def item_kind(item: WorldcueItem) -> type[Term]:

@@ -19,7 +19,7 @@ from ..world.triggers import Enter, Exit, Touch
 from .authoring import box_around, sensor_for
 from .editing import channels_of
 from .inventory import invalidate
-from .items import ItemRef, holder, item_kind, ordered_items, unused_name
+from .items import ItemRef, holder, item_kind, ordered_items, require_local, unused_name
 from .logic_writing import LogicWriter
 
 _SCORE = "score"
@@ -127,8 +127,8 @@ def cook(context: Any, recipe: str, report: Report) -> list[ItemRef]:
     chosen = [
         obj for obj in context.selected_objects if not (obj.parent and obj.parent.select_get())
     ]
-    if linked := [obj.name for obj in chosen if obj.library is not None]:
-        raise InputError(f"'{linked[0]}' is linked from another file; make it real first")
+    for obj in chosen:
+        require_local(obj)
     context.view_layer.update()
     items = ordered_items(context.scene.objects)
     taken = {item.name for _, item in items}

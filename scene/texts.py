@@ -15,7 +15,7 @@ from ..world.axes import turned
 from ..world.diagnostics import Report
 from ..world.families import Sensor
 from ..world.model import Fitting, Resource, Statement, World
-from ..world.nodes import Node, walk
+from ..world.nodes import AVATAR, Node, walk
 from ..world.receivers import runnable
 from ..world.rules import Declaration, Note
 from ..world.scopes import flatten, suggest
@@ -193,7 +193,7 @@ def parse_field(scene: Scene, editor: Editor, text: str, slot: Slot, report: Rep
 
     def resolve(_term: Term, inner: Slot, value: Any) -> Any:
         known = things.get(inner.form)
-        if known is None or (value == "Avatar" and value not in known):
+        if known is None or (value == AVATAR and value not in known):
             return value
         if value not in known:
             report.error(f"unknown name '{value}'{suggest(value, known)}")

@@ -8,7 +8,7 @@ from .diagnostics import Report
 from .model import Fitting, Resource, Statement, World
 from .nodes import Node, walk
 from .rules import Declaration, Receiver
-from .scopes import flatten
+from .scopes import flatten, seen_from
 from .terms import Form, Slot, Term, rewrite
 
 SELF = "Self"
@@ -73,16 +73,10 @@ class _Joiner:
             for found in logic
         ]
 
-    def nearest(self, name: str, known: set[str]) -> str:
-        scope = self.receiver.node
-        while scope and f"{scope}.{name}" not in known:
-            scope = scope.rpartition(".")[0]
-        return f"{scope}.{name}" if scope else name
-
     def node(self, name: str) -> str:
         if name == SELF and self.receiver.node:
             return self.receiver.node
-        return self.script.aliases.get(name) or self.nearest(name, self.nodes)
+        return self.script.aliases.get(name) or seen_from(self.receiver.node, name, self.nodes)
 
     def bind(self, declaration: Declaration) -> Declaration:
         files = self.script.world.resources if self.script.world else {}
@@ -91,7 +85,7 @@ class _Joiner:
             if slot.form is Form.NODE:
                 return value and self.node(value)
             if slot.form is Form.NAME:
-                return self.own.get(value) or self.nearest(value, self.taken)
+                return self.own.get(value) or seen_from(self.receiver.node, value, self.taken)
             if slot.form is Form.FILE and value in files:
                 self.resources[str(files[value].file)] = files[value]
                 return str(files[value].file)

@@ -1,7 +1,7 @@
 """Expands placed models, so that every name in a world means one thing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -27,6 +27,13 @@ def suggest(name: str, known: Iterable[str]) -> str:
     folded = {candidate.casefold(): candidate for candidate in known if candidate}
     nearest = get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)
     return f"; did you mean '{folded[nearest[0]]}'?" if nearest else ""
+
+
+def seen_from(scope: str, name: str, known: Container[str]) -> str:
+    """What `name` means inside a dotted scope: the nearest `scope.name` known, or else itself."""
+    while scope and f"{scope}.{name}" not in known:
+        scope = scope.rpartition(".")[0]
+    return f"{scope}.{name}" if scope else name
 
 
 def flatten(world: World, report: Report) -> World:
