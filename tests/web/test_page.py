@@ -67,6 +67,29 @@ def test_the_lock_stays_shut_on_wrong_clicks_and_opens_on_right_ones(visit, tmp_
     assert lock.field("Door", "rotation")[3] == 0
 
 
+def test_a_click_counts_when_the_pointer_left_the_last_one_within_a_frame(visit):
+    page = visit(
+        world_of("""translation 0 0 8 SpatialGraph Lens Camera
+        translation -2 0 0 SpatialGraph < Touch A > Left Box
+        translation 2 0 0 SpatialGraph < Touch B > Right Box
+        When Touch A Or Touch B play (Timer)""")
+    )
+    clicks = """async ([first, second]) => {
+      const send = ([clientX, clientY], ...types) => types.forEach((type) => document
+        .elementFromPoint(clientX, clientY)
+        .dispatchEvent(new MouseEvent(type, { clientX, clientY, bubbles: true, cancelable: true })));
+      send(first, "mousemove", "mousedown", "mouseup");
+      send(second, "mousemove");
+      for (let frame = 0; frame < 3; frame++) await view.browser.nextFrame();
+      send(second, "mousedown", "mouseup");
+    }"""
+    page.page.evaluate(clicks, [page.pixel_of((x, 0, 0)) for x in (-2, 2)])
+    page.frames(5)
+    assert [len(page.ticks(event, name)) for name in "AB" for event in ("Touch", "Hover")] == [
+        1
+    ] * 4
+
+
 def test_the_hunt_plays(visit):
     hunt = visit(sample("hunt"))
     hunt.page.keyboard.down("w")

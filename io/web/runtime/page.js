@@ -40,6 +40,7 @@ async function play(X3D) {
   // Only normal maps need tangents, and for them X_ITE would fetch a library.
   X3D.X3DGeometryNode.prototype.generateTangents = () => {};
   X3D.URLs.getLinetypeURL = () => document.createElement("canvas").toDataURL(); // no line is dashed
+  X3D.PointingDevice.prototype.onverifymotion = pointAgainNextFrame;
   const browser = new X3D.X3DBrowser(element("view"));
   for (const option of ["SplashScreen", "ContextMenu", "Notifications"]) {
     browser.setBrowserOption(option, false);
@@ -86,6 +87,17 @@ function walkRightUpToWalls(layer) {
     const straight = constrain(step.copy(), stepBack, false);
     return straight.dot(step) > slid.dot(step) ? straight : slid;
   };
+}
+
+/**
+ * A frame after a click X_ITE points at that click's place again. If the pointer has moved on by
+ * then, as it has on a slow machine, the next click is lost. This takes the pointer's latest place.
+ * @this {X3DNode}
+ */
+async function pointAgainNextFrame() {
+  const browser = this.getBrowser();
+  await browser.nextFrame();
+  this.onmotion(...browser.getPointer());
 }
 
 /** X_ITE misses a tap that ends within a frame, unless the pointer is there already. @param {TouchEvent} event */
