@@ -7,16 +7,12 @@ from pathlib import Path
 import bpy
 
 from . import registration
-from .io.formats import format_of, world_files
+from .io.formats import Content, format_of, world_files
 from .io.options import Options
 from .io.output import Files
-from .scene.bakes import without_bake
-from .scene.checking import check_scene, warn_of_lost_animation
-from .scene.logic import read_logic
+from .scene.exporting import read_content
 from .scene.scenegraph.export import scene_files
 from .scene.session import Session
-from .scene.tracks import read_animated_scene
-from .scene.transfer import read_scene
 from .world.diagnostics import InputError, Location, Report
 
 
@@ -47,23 +43,10 @@ def session_of(path: Path, report: Report) -> Iterator[Session]:
 
 def converted(path: Path, out: Path, report: Report, options: Options) -> Files:
     """The files that the export operators would write."""
-    module = format_of(out).module
+    content = format_of(out).content
     with _opened(path):
-        context = bpy.context
-        assert context.scene is not None
-        if module == "scenegraph":
-            files = scene_files(context, out.resolve(), report, False, options.progress)
-            report.raise_errors()
-            return files
-        with without_bake(context):
-            if module in ("web", "osg"):
-                world = read_animated_scene(context, report, False)  # which checks it too
-            else:
-                objects = list(context.scene.objects)
-                logic = read_logic(context.scene, objects, report)
-                if module == "stedel":
-                    check_scene(context.scene, logic, report)
-                    report.raise_errors()
-                world = read_scene(context, report, as_meshes=module != "stedel", logic=logic)
-                warn_of_lost_animation(objects, report)
-        return world_files(world, out, report, options)
+        if content is not Content.SET:
+            return world_files(read_content(bpy.context, content, report), out, report, options)
+        files = scene_files(bpy.context, out.resolve(), report, False, options.progress)
+        report.raise_errors()
+        return files

@@ -9,6 +9,7 @@ from ..world.diagnostics import InputError, Location, Report
 
 MAX_FILE_BYTES = 1 << 30
 MAX_TEXT_BYTES = 64 << 20
+MAX_LINES = 2_000_000
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -47,7 +48,10 @@ def read_text(path: Path, report: Report) -> str:
         report.warn("this is not UTF-8, so it was read as Windows-1252", where)
     if "\0" in text:
         raise InputError("this is a binary file, not text", Location(str(path)))
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"the file has more than {MAX_LINES:,} lines", Location(str(path)))
+    return text
 
 
 def _encoding(data: bytes) -> str:

@@ -1,10 +1,12 @@
 """The table of formats, and loading and saving by a file's extension."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
+from ..world.collector import collector_paused
 from ..world.diagnostics import InputError, Location, OutputError, Report
 from ..world.model import World
 from .options import Options
@@ -21,10 +23,21 @@ class Codec(Protocol):
         """The files that make up `world`, which may have either axis up and placed models."""
 
 
+class Content(Enum):
+    """What a format takes from a Blender scene."""
+
+    GEOMETRY = auto()  # meshes as they stand now
+    MODEL = auto()  # meshes, bodies and logic, without keyframes
+    RULES = auto()  # the same, but primitives stay primitives and the logic is checked
+    ANIMATED = auto()  # all of that, and keyframes
+    SET = auto()  # no `World` at all: only Blender can write a set's Alembic files
+
+
 @dataclass(frozen=True, slots=True)
 class Format:
     module: str  # imported on first use, so that enabling the add-on loads no library
     extensions: tuple[str, ...]
+    content: Content
 
     @property
     def codec(self) -> Codec:
@@ -32,12 +45,12 @@ class Format:
 
 
 FORMATS = (
-    Format("stedel", (".stedel",)),
-    Format("deeptown", (".model.xml", ".model", ".bxl")),
-    Format("ogre", (".mesh", ".mesh.xml", ".material")),
-    Format("scenegraph", (".xml",)),
-    Format("osg", (".path",)),
-    Format("web", (".wrl", ".x3d", ".html")),
+    Format("stedel", (".stedel",), Content.RULES),
+    Format("deeptown", (".model.xml", ".model", ".bxl"), Content.MODEL),
+    Format("ogre", (".mesh", ".mesh.xml", ".material"), Content.GEOMETRY),
+    Format("scenegraph", (".xml",), Content.SET),
+    Format("osg", (".path",), Content.ANIMATED),
+    Format("web", (".wrl", ".x3d", ".html"), Content.ANIMATED),
 )
 
 
@@ -57,6 +70,7 @@ def reader_of(path: Path) -> Codec:
     return codec
 
 
+@collector_paused()
 def read_world(path: Path, report: Report, options: Options) -> World:
     world = reader_of(path).read(path, report, options)
     report.raise_errors()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..stedel.phrases import print_name, print_number
 from ..world.axes import change_of_axes, turn_vector
+from ..world.collector import collector_paused
 from ..world.diagnostics import InputError, Location, Report
 from ..world.inputs import TICKS_PER_SECOND, Click, Input, Point, Press, Stand, TimedInput, ticks
 from ..world.model import World
@@ -19,6 +20,7 @@ from .files import read_text
 from .markup import parse_number
 
 MAX_ERRORS = 100
+MAX_LINE_LENGTH = 10_000
 MAX_VALUE = 1e12
 
 _KINDS = ("touch", "hover", "key", "avatar")
@@ -33,6 +35,7 @@ def read_inputs(path: Path, world: World, report: Report) -> list[TimedInput]:
     return parse_inputs(read_text(path, report), str(path), world, report)
 
 
+@collector_paused()
 def parse_inputs(text: str, file: str, world: World, report: Report) -> list[TimedInput]:
     found = (sensor for node, _ in walk(world.nodes) for sensor in node.sensors)
     sensors = {sensor.name for sensor in found if isinstance(sensor.term, TouchSensor)}
@@ -40,6 +43,8 @@ def parse_inputs(text: str, file: str, world: World, report: Report) -> list[Tim
     for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         where = Location(file, number, text=line)
         try:
+            if len(line) > MAX_LINE_LENGTH:
+                raise InputError(f"the line has more than {MAX_LINE_LENGTH:,} letters", where)
             words = [_word(found, where) for found in _WORD.finditer(line) if found[0][0] != "#"]
             if [word.lower() for word in words] in (["up", "y"], ["up", "z"]):
                 change = change_of_axes("y" if words[1] in "yY" else "z", world.up)

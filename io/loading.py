@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..stedel.checker import check
+from ..world.collector import collector_paused
 from ..world.diagnostics import InputError, Report
 from ..world.model import World
 from ..world.receivers import runnable
@@ -11,6 +12,7 @@ from .formats import reader_of
 from .options import Options
 
 
+@collector_paused()
 def load_world(path: Path, report: Report, options: Options) -> World:
     """Raises one InputError with every error, of syntax and of meaning alike."""
     codec = reader_of(path)

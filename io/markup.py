@@ -8,17 +8,23 @@ from typing import TypeAlias
 from lxml import etree
 
 from ..world.diagnostics import InputError, Location
-from .files import read_bytes
+from .files import MAX_TEXT_BYTES, read_bytes
 
 Element: TypeAlias = etree._Element
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+# A tag or an attribute takes some 300 bytes once it is parsed, however short it is.
+MAX_ITEMS = 5_000_000
+
+_NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
-def parse_xml(path: Path) -> Element:
-    """The file's root element. No entity is fetched or expanded."""
+def parse_xml(path: Path, limit: int = MAX_TEXT_BYTES, if_too_large: str = "") -> Element:
+    """The root element of a file of up to `limit` bytes. No entity is fetched or expanded."""
     parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
-    data = read_bytes(path)
+    data = read_bytes(path, limit)
+    if count_tags(data) + data.count(b"=") > MAX_ITEMS:
+        message = f"the XML has more than the limit of {MAX_ITEMS:,} tags and attributes"
+        raise InputError(message + if_too_large, Location(str(path)))
     # Editors leave blank lines before the declaration, which XML forbids.
     data = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", data)
     try:
@@ -31,6 +37,11 @@ def parse_xml(path: Path) -> Element:
     if declared is not None and declared.entities():
         raise InputError("the file declares XML entities, which are not read", Location(str(path)))
     return root
+
+
+def count_tags(data: bytes) -> int:
+    """Without parsing, so a comment counts too, and in UTF-16 a closing tag."""
+    return data.count(b"<") - data.count(b"</")
 
 
 def location(path: Path, element: Element) -> Location:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ _COLUMNS = "time x y z qx qy qz qw"
 _HEADING = re.compile(
     r"\W*t(ime)?\W+(p(os)?_?)?x\W+(p(os)?_?)?y\W+(p(os)?_?)?z\W+q_?x\W+q_?y\W+q_?z\W+q_?w\W*", re.I
 )
+_WORD = re.compile(r'[^\s,;"]+')
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 
 
@@ -57,10 +59,12 @@ def read_path(file: Path, report: Report) -> AnimationPath:
 
 
 def _lines(text: str, file: str) -> Iterator[tuple[list[float], Location]]:
-    count = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        content = re.split("#|//", line, maxsplit=1)[0].replace("\ufeff", "")
-        if not (words := re.findall(r'[^\s,;"]+', content)) or _HEADING.fullmatch(content):
+    bare = re.sub("#.*|//.*|\ufeff", "", text)
+    if len(bare) > 16 * MAX_POINTS and any(islice(_WORD.finditer(bare), 8 * MAX_POINTS, None)):
+        raise InputError(f"the path has more than {MAX_POINTS:,} points", Location(file))
+    pairs = zip(text.split("\n"), bare.split("\n"), strict=True)
+    for number, (line, content) in enumerate(pairs, 1):
+        if not (words := _WORD.findall(content)) or _HEADING.fullmatch(content):
             continue
         where = Location(file, number, text=line)
         # Between numbers that spaces or semicolons keep apart, a comma can only be a decimal one.
@@ -71,8 +75,6 @@ def _lines(text: str, file: str) -> Iterator[tuple[list[float], Location]]:
         row = [parse_number(word, "a value", where) for word in words]
         if max(map(abs, row)) > LARGEST:
             raise InputError(f"a value is beyond the limit of {LARGEST:g}", where)
-        if (count := count + len(row)) > 8 * MAX_POINTS:
-            raise InputError(f"the path has more than {MAX_POINTS:,} points", where)
         yield row, where
 
 

@@ -9,7 +9,7 @@ register, unregister = menu_entries(ImportThing)
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
@@ -18,13 +18,12 @@ import bpy
 from bpy import props
 from bpy.types import Context, Event, FileHandler, Menu
 
-from ..io.formats import read_world, write_world
+from ..io.formats import format_of, read_world, write_world
 from ..io.options import Options
-from ..scene.bakes import without_bake
-from ..scene.checking import warn_of_lost_animation
-from ..scene.transfer import all_or_nothing, import_world, read_scene
+from ..scene.exporting import read_content
+from ..scene.transfer import all_or_nothing, import_world
+from ..world.collector import collector_paused
 from ..world.diagnostics import Diagnostic, InputError, Location, OutputError, Report
-from ..world.model import World
 from .reporting import PASSING, ReportingOperator, summary
 
 Progress: TypeAlias = Callable[[float], None]
@@ -92,7 +91,7 @@ class ImportOperator(FileOperator):
         if not (chosen or self.filepath):
             raise InputError("choose a file to import")
         paths = [absolute(str(path)) for path in chosen] or [absolute(self.filepath)]
-        with all_or_nothing(context):
+        with all_or_nothing(context), collector_paused():
             for number, path in enumerate(paths):
                 options = replace(self.file_options(), progress=part(progress, number, len(paths)))
                 self.import_file(context, path, report, options)
@@ -100,11 +99,7 @@ class ImportOperator(FileOperator):
 
 
 class ExportOperator(FileOperator):
-    """Writes the scene's world. Override `read` or `export_file` to do something else."""
-
-    starts_a_run: ClassVar[bool] = False  # it is a world to be played, so a bake is left out
-    is_still: ClassVar[bool] = False  # it has no place for object animation
-    as_meshes: ClassVar[bool] = False  # see `read_scene`
+    """Writes the scene's world. Override `export_file` to do something else."""
 
     check_existing: props.BoolProperty(default=True, options={"HIDDEN"})
     selected_only: props.BoolProperty(
@@ -134,15 +129,8 @@ class ExportOperator(FileOperator):
             return path
         return path + self.default_extension()
 
-    def read(self, context: Context, report: Report) -> World:
-        return read_scene(context, report, self.selected_only, as_meshes=self.as_meshes)
-
     def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        with without_bake(context) if self.starts_a_run else nullcontext():
-            world = self.read(context, report)
-            if self.is_still and context.scene is not None:
-                objects = context.selected_objects if self.selected_only else context.scene.objects
-                warn_of_lost_animation(objects or (), report)
+        world = read_content(context, format_of(path).content, report, self.selected_only)
         if self.selected_only and not world.statements:
             raise OutputError("nothing is selected")
         options.progress(0.5)

@@ -49,8 +49,7 @@ class ExportModel(ExportOperator):
     """Write the scene as a Deeptown model, with its meshes, materials and textures"""
 
     bl_idname, bl_label = "worldcue.export_model", "Export Model"
-    menu_label, extensions, as_meshes = _MENU_LABEL, _EXTENSIONS, True
-    starts_a_run = is_still = True
+    menu_label, extensions = _MENU_LABEL, _EXTENSIONS
 
     form: EnumProperty(
         name="Form",

@@ -35,7 +35,6 @@ class ExportOgre(ExportOperator):
 
     bl_idname, bl_label = "worldcue.export_ogre", "Export OGRE"
     menu_label, extensions = _LABEL, _EXTENSIONS
-    as_meshes = True
 
     version: EnumProperty(
         name="Version",

@@ -10,11 +10,8 @@ from bpy.types import Context, Text
 
 from ..io.formats import format_of
 from ..io.options import Options
-from ..scene.checking import check_scene
-from ..scene.logic import read_logic
 from ..scene.stored import stored
 from ..world.diagnostics import Diagnostic, InputError, Report
-from ..world.model import World
 from .files import ExportOperator, ImportOperator, absolute, drop_handler, menu_entries
 from .items import EditOperator
 
@@ -59,13 +56,6 @@ class ExportStedel(ExportOperator):
 
     bl_idname, bl_label = "worldcue.export_stedel", "Export STEDEL"
     menu_label, extensions = "STEDEL World (.stedel)", (".stedel",)
-
-    starts_a_run = is_still = True
-
-    def read(self, context: Any, report: Report) -> World:
-        check_scene(context.scene, read_logic(context.scene, context.scene.objects, report), report)
-        report.raise_errors()
-        return super().read(context, report)
 
 
 class OpenSample(EditOperator):

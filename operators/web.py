@@ -7,10 +7,9 @@ from typing import Any
 from bpy.props import EnumProperty
 from bpy.types import Context, Event
 
-from ..scene.bakes import without_bake
-from ..scene.tracks import read_animated_scene
+from ..io.formats import Content
+from ..scene.exporting import read_content
 from ..world.diagnostics import Report, WorldcueError
-from ..world.model import World
 from .files import ExportOperator, menu_entries
 from .reporting import summary
 
@@ -28,8 +27,6 @@ class ExportWeb(ExportOperator):
     bl_idname, bl_label = "worldcue.export_web", "Publish"
     menu_label, extensions = "Web Page (.html, .x3d, .wrl)", (".html", ".x3d", ".wrl")
 
-    starts_a_run = True
-
     format: EnumProperty(name="Format", items=_FORMATS)
 
     # For the file browser: by extension, what the whole scene would lose.
@@ -39,9 +36,6 @@ class ExportWeb(ExportOperator):
     def default_extension(self) -> str:
         return str(self.format)
 
-    def read(self, context: Context, report: Report) -> World:
-        return read_animated_scene(context, report, self.selected_only)
-
     def invoke(self, context: Context, event: Event) -> set[Any]:
         from ..io.web.omissions import list_omissions
         from ..io.web.x3d import Target
@@ -50,8 +44,7 @@ class ExportWeb(ExportOperator):
         self._losses, self._last_format = {}, self.format
         self.check(context)
         try:
-            with without_bake(context):
-                world = self.read(context, reading)
+            world = read_content(context, Content.ANIMATED, reading, self.selected_only)
             for target in Target:
                 report = Report()
                 list_omissions(world, target, report)

@@ -10,6 +10,7 @@ from bpy.types import Context
 from ..engine.engine import Engine
 from ..engine.trace import TraceEntry
 from ..io.loading import warn_of_untrusted
+from ..world.collector import collector_paused
 from ..world.diagnostics import Report
 from ..world.model import World
 from ..world.receivers import runnable
@@ -35,6 +36,7 @@ class _Parts:
 class Session:
     """Reads and checks the scene. Whatever happens after that, `stop` puts everything back."""
 
+    @collector_paused()
     def __init__(self, context: Context, report: Report) -> None:
         assert context.scene is not None and context.view_layer is not None
         self.scene, self.view_layer, self.report = context.scene, context.view_layer, report
@@ -63,6 +65,7 @@ class Session:
     ) -> None:
         self.stop()
 
+    @collector_paused()
     def start(
         self,
         listener: Callable[[TraceEntry], None] | None = None,

@@ -4,11 +4,15 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 from lark import Token
 
-from ..world.diagnostics import Location
+from ..world.diagnostics import InputError, Location
 from .grammar import grammar
+
+MAX_WORDS = 2_000_000  # each takes some 500 bytes in the parser's tree
+MAX_WORD_LENGTH = 100_000
 
 QUOTES = '"“„”'
 # What word processors put in the place of a minus.
@@ -51,6 +55,8 @@ def _pattern() -> re.Pattern[str]:
 
 
 def scan(text: str, file: str) -> Source:
+    if len(text) > MAX_WORDS and any(islice(_pattern().finditer(text), MAX_WORDS, None)):
+        raise InputError(f"the text has more than {MAX_WORDS:,} words and signs", Location(file))
     lines = unicodedata.normalize("NFC", text).replace("\r\n", "\n").split("\n")
     tokens: list[Token] = []
     comments: list[Comment] = []
@@ -62,6 +68,9 @@ def scan(text: str, file: str) -> Source:
             kind, value = match.lastgroup or "", match[0]
             if kind == "COMMENT":
                 comments.append(Comment(value.rstrip(), number, len(tokens) == before))
+            elif len(value) > MAX_WORD_LENGTH and kind != "SIGN":
+                where = Location(file, number, match.start() + 1, line)
+                raise InputError(f"this has more than {MAX_WORD_LENGTH:,} letters", where)
             else:
                 value = value.translate(_DASHES) if kind == "SIGN" else value
                 tokens.append(Token(kind, value, len(tokens), number, match.start() + 1))

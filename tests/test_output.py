@@ -14,19 +14,12 @@ KILL = "import os; os.fsync = lambda _: os.kill(os.getpid(), 9)"
 TARGETS = ["out.stedel", "out.model.xml", "out.model", "out.mesh", "out.xml", "out.x3d"]
 
 
-def convert(folder, boxes, target, trouble="pass"):
+def convert(folder, boxes, target, trouble="pass", launcher=()):
     (source := folder.parent / "in.stedel").write_text(
         "".join(f"SpatialGraph B{i} Sphere {{ radius {i + 1} }}\n" for i in range(boxes))
     )
-    command = [
-        sys.executable,
-        "-B",
-        "-c",
-        CONVERT.format(trouble),
-        "convert",
-        source,
-        folder / target,
-    ]
+    call = [sys.executable, "-B", "-c", CONVERT.format(trouble), "convert", source, folder / target]
+    command = [*launcher, *call]
     return subprocess.run(command, cwd=folder.parent, capture_output=True, text=True)
 
 
@@ -54,10 +47,15 @@ def test_a_kill_while_writing_leaves_the_earlier_files_whole(tmp_path):
     } == before
 
 
-def test_a_folder_that_cannot_be_written_gets_a_message(tmp_path):
-    # Root may write into a read-only folder, but nobody may make a folder where a file is.
-    (tmp_path / "out").write_text("a file")
-    result = convert(tmp_path / "out", 1, "out.stedel")
-    assert (result.returncode, (tmp_path / "out").read_text()) == (1, "a file")
-    assert "cannot write the file" in result.stderr
-    assert "Traceback" not in result.stderr
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_read_only_folder_changes_nothing(tmp_path, target):
+    folder = tmp_path / "out"
+    assert convert(folder, 1, target).returncode == 0
+    before = contents(folder)
+    folder.chmod(0o555)
+    # Root may write anywhere, unless it gives up the right to.
+    launcher = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []
+    result = convert(folder, 20, target, launcher=launcher)
+    folder.chmod(0o755)
+    assert (result.returncode, contents(folder)) == (1, before)
+    assert "cannot write the file: Permission denied" in result.stderr

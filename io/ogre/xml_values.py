@@ -12,13 +12,11 @@ import numpy as np
 from lxml import etree
 from numpy.typing import NDArray
 
-from ...world.diagnostics import InputError, Location, Report
+from ...world.diagnostics import InputError, Report
 from ...world.meshes import Floats, Indices
-from ..files import read_bytes
 from ..markup import Element, location, number, parse_xml
 
 MAX_FILE_BYTES = 128 << 20
-MAX_ITEMS = 5_000_000
 _MOST_WARNINGS = 20
 _LARGEST = float(np.finfo(np.float32).max)
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -27,8 +25,7 @@ _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 class XmlFile:
     def __init__(self, path: Path, tag: str) -> None:
         self.path = path
-        _check_size(path)
-        self.root = parse_xml(path)
+        self.root = parse_xml(path, MAX_FILE_BYTES, "; make it binary with OgreXMLConverter")
         if self.root.tag != tag:
             raise self.error(
                 f"this is not an OGRE {tag}: it starts with <{self.root.tag!s}>", self.root
@@ -88,17 +85,6 @@ class XmlFile:
         ):
             values = np.array([self.whole(found, name) for found in elements for name in names])
         return values.astype(np.uint32)
-
-
-def _check_size(path: Path) -> None:
-    """A tag or an attribute takes some 300 bytes once it is parsed, however short it is."""
-    data = read_bytes(path, MAX_FILE_BYTES)
-    if data.count(b"<") - data.count(b"</") + data.count(b"=") > MAX_ITEMS:
-        raise InputError(
-            f"the XML has more than the limit of {MAX_ITEMS:,} tags and attributes; "
-            "make it binary with OgreXMLConverter",
-            Location(str(path)),
-        )
 
 
 def _quickly(elements: Sequence[Element], names: Sequence[str]) -> NDArray[np.float64] | None:

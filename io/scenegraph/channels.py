@@ -21,14 +21,6 @@ def frame_name(stem: str, frame: int) -> str:
     return f"{stem}.chan.{frame:04d}.xml"
 
 
-def parse_file(file: Path, limit: int) -> Element:
-    if file.is_file() and file.stat().st_size > limit:
-        raise InputError(
-            f"the file is larger than the limit of {limit >> 20} MB", Location(str(file))
-        )
-    return parse_xml(file)
-
-
 def parse_numbers(text: str, what: str, where: Location) -> tuple[float, ...]:
     words = text.split()
     try:
@@ -108,7 +100,7 @@ class ChannelFiles:
 
 
 def _read_frame(file: Path) -> Array:
-    root = parse_file(file, MAX_FRAME_BYTES)
+    root = parse_xml(file, MAX_FRAME_BYTES)
     if root.tag != "channels":
         raise InputError("a channel file starts with <channels>", location(file, root))
     entries = list(root.iterchildren("c"))

@@ -6,9 +6,9 @@ from pathlib import Path
 from lxml import etree
 
 from ...world.diagnostics import InputError, Location, Report
-from ..markup import Element, location
+from ..markup import Element, location, parse_xml
 from . import unknown
-from .channels import MAX_KEYS, ChannelFiles, parse_file, parse_numbers, parse_whole
+from .channels import MAX_KEYS, ChannelFiles, parse_numbers, parse_whole
 from .document import (
     ALEMBIC,
     BOUNDS,
@@ -24,7 +24,6 @@ from .document import (
 )
 from .references import REMAP_VARIABLE, Finder
 
-MAX_BYTES = 64 << 20  # of one file, whose tree takes many times that in memory
 MAX_DEPTH = 100  # instances within instances, through all references
 MAX_REFERENCE_DEPTH = 32
 MAX_WRITTEN = 300_000  # instances in all files together
@@ -73,7 +72,7 @@ class _FileReader:
         self.checked: set[str] = set()
 
     def document(self) -> Document:
-        root = parse_file(self.file, MAX_BYTES)
+        root = parse_xml(self.file)
         where = location(self.file, root)
         if str(root.tag).lower() != unknown.ROOT.lower() and root.find("instanceList") is None:
             raise InputError(f"this is not ScenegraphXML: it starts with <{root.tag!s}>", where)

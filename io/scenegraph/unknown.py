@@ -3,6 +3,7 @@
 They are held as XML: the element that they were in, less everything that is understood.
 """
 
+from collections.abc import Iterator
 from copy import deepcopy
 
 from lxml import etree
@@ -53,21 +54,30 @@ def gather(element: Element, tag: str) -> str:
 
 
 def _rest(element: Element, tag: str) -> Element | None:
-    known, parts, files = _KEYS[tag], [], 0
-    for child in element.iterchildren(etree.Element) if len(element) else ():
+    known, parts = _KEYS[tag], _parts(element, tag)
+    first = next(parts, None) if len(element) else None
+    if first is None and known.issuperset(element.keys()):
+        return None
+    rest = etree.Element(tag, {key: text for key, text in element.items() if key not in known})
+    if first is not None:
+        rest.append(first)
+        rest.extend(parts)
+    return rest
+
+
+def _parts(element: Element, tag: str) -> Iterator[Element]:
+    """One at a time, since each copy is a document of its own until it has a parent."""
+    files = 0
+    for child in element.iterchildren(etree.Element):
         if not is_understood(child, tag):
-            parts.append(deepcopy(child))
-            parts[-1].tail = None
+            copy = deepcopy(child)
+            copy.tail = None
+            yield copy
         elif (name := str(child.tag)) != "instance":
             if (part := _rest(child, name)) is not None:
                 part.set(_PLACE, _place(child, files))
-                parts.append(part)
+                yield part
             files += name == "attributeFile"
-    if not parts and known.issuperset(element.keys()):
-        return None
-    rest = etree.Element(tag, {key: text for key, text in element.items() if key not in known})
-    rest.extend(parts)
-    return rest
 
 
 def _place(element: Element, files_before: int) -> str:

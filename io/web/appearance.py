@@ -144,7 +144,7 @@ def _points(vertices: Vertices) -> Element:
 
 def _normals(vertices: Vertices) -> Element:
     assert vertices.normals is not None
-    return Element("Normal", vector=vertices.normals.round(4))
+    return Element("Normal", vector=vertices.normals.astype(float).round(4))
 
 
 def _material(material: Material) -> Element:

@@ -1,0 +1,41 @@
+"""Reads a scene as a format needs it, for the export operators and the command line alike."""
+
+from contextlib import nullcontext
+
+from bpy.types import Context
+
+from ..io.formats import Content
+from ..world.diagnostics import Report
+from ..world.model import World
+from .bakes import without_bake
+from .checking import check_scene, warn_of_lost_animation
+from .logic import read_logic
+from .tracks import read_animated_scene
+from .transfer import read_scene
+
+
+def read_content(
+    context: Context, content: Content, report: Report, selected_only: bool = False
+) -> World:
+    scene = context.scene
+    assert scene is not None
+    # A world that is to be played starts where a run does, so a bake is left out.
+    with nullcontext() if content is Content.GEOMETRY else without_bake(context):
+        if content is Content.ANIMATED:
+            return read_animated_scene(context, report, selected_only)  # which checks it too
+        logic = None
+        if content is Content.RULES:
+            logic = read_logic(scene, list(scene.objects), report)
+            check_scene(scene, logic, report)
+            report.raise_errors()
+        world = read_scene(
+            context,
+            report,
+            selected_only,
+            as_meshes=content is not Content.RULES,
+            logic=None if selected_only else logic,
+        )
+        if content is not Content.GEOMETRY:
+            objects = context.selected_objects if selected_only else scene.objects
+            warn_of_lost_animation(objects or (), report)
+    return world
