@@ -11,6 +11,7 @@ from ..world.model import Resource
 from ..world.rules import Receiver
 from ..world.terms import Term
 from .compat import audio_library
+from .moved_files import find_folder
 from .stored import stored
 
 
@@ -44,7 +45,7 @@ def receiver_resource(
     homes = [home for home in scene.collection.children_recursive if owner.name in home.objects]
     text = bpy.data.texts.get(receiver.address)
     roots = [root for home in homes if (root := stored(home).model.root)]
-    root = Path(bpy.path.abspath(roots[0] if roots else "//"))
+    root = find_folder(roots[0] if roots else "", receiver.address)
     try:
         if text is not None:
             resource = resources.receiver_from_text(receiver, text.as_string(), text.name, report)

@@ -29,6 +29,7 @@ from ...io.scenegraph.document import (
 from ...world.nodes import Foreign
 from ...world.transforms import Array
 from ..keyframes import CONSTANT, add_keys
+from ..moved_files import find_folder
 from ..scenegraph_properties import VERSION
 from ..stored import stored
 
@@ -43,7 +44,7 @@ def own(obj: Object) -> Any:
 
 
 def folder_of(data: Any) -> str:
-    return str(Path(bpy.path.abspath(data.folder or "//")).absolute())
+    return str(find_folder(data.folder, data.file).absolute())
 
 
 def file_type_of(data: Any) -> str:

@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from model_files import canonical
 from pytest import approx
+from sets import read_set
 from staging import at, box, logic_text, write_logic
 
 from worldcue.cli import main
@@ -25,6 +27,44 @@ def test_a_file_of_each_format_version_opens_whole(blender, version):
     assert objects["Ball"].worldcue.node.inertia[:] == (1, 0, 0, 0, 2, 0, 0, 0, 3)
     blender.ops.worldcue.remove_bake()
     assert at(objects["Door"]) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_imports_kept_in_each_format_version_export_as_they_came(blender, tmp_path, version):
+    """The file holds `sources`, imported with Blender 4.2 from a folder that is gone."""
+    project = shutil.copytree(KEPT, tmp_path / "project")
+    sources = project / "sources"
+    blender.ops.wm.open_mainfile(filepath=str(project / f"version{version}_imports.blend"))
+    blender.context.window.scene = blender.data.scenes["Model"]
+    blender.ops.worldcue.export_model(filepath=str(tmp_path / "out.model.xml"))
+    assert canonical(tmp_path / "out.model.xml") == canonical(sources / "swing.model.xml")
+
+    blender.context.window.scene = blender.data.scenes["Set"]
+    blender.ops.worldcue.export_scenegraph(filepath=str(out := sources / "out.xml"))
+    for frame in (1, 2):
+        assert read_set(out, frame) == read_set(sources / "set.xml", frame)
+    assert 'shot="12"' in out.read_text()
+    assert "<review>Not part of the format</review>" in out.read_text()
+
+
+@pytest.mark.parametrize("home", [".", "scenes"])
+def test_a_project_that_has_moved_finds_its_files(blender, tmp_path, home):
+    (old := tmp_path / "old").mkdir()
+    for folder in ("ways", "scenes"):
+        (old / folder).mkdir()
+    (old / "ways/a.path").write_text("0 0 0 0 0 0 0 1\n1 3 0 0 0 0 0 1\n")
+    (old / "a.path").write_text("0 9 9 9 0 0 0 1\n")  # its name alone fits too
+    (old / "rules.stedel").write_text("Up z When Startup play (Move B by 0 2 0)")
+    (old / "a.stedel").write_text(
+        'Up z SpatialGraph A Box SpatialGraph B Box Receiver "stedel:/rules.stedel"\n'
+        'When Startup play (Follow A path "ways/a.path" once)'
+    )
+    blender.ops.worldcue.import_stedel(filepath=str(old / "a.stedel"))
+    blender.ops.wm.save_as_mainfile(filepath=str(old / home / "a.blend"))
+    file = old.rename(tmp_path / "new") / home / "a.blend"
+    assert main(["run", str(file), "--until=1", f"--poses={tmp_path / 'poses'}"]) == 0
+    poses = json.loads((tmp_path / "poses").read_text())
+    assert (poses["A"][3], poses["B"][7]) == approx((3, 2))
 
 
 def test_logic_from_a_newer_version_is_refused_and_left_alone(blender):

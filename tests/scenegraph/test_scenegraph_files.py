@@ -25,7 +25,7 @@ from sets import (
 from worldcue.cli import main
 from worldcue.io.formats import read_world
 from worldcue.io.options import Options
-from worldcue.io.scenegraph import channels
+from worldcue.io.scenegraph import reader
 from worldcue.world.diagnostics import InputError, Report
 
 ANIMATED = '<xform channelIndex="0"/>'
@@ -98,8 +98,8 @@ def test_a_file_that_is_referenced_ten_thousand_times_is_read_once(tmp_path, mon
     spellings = ["Tree.xml", "./tree.XML", "x\\..\\Tree.xml"]
     (tmp_path / "x").mkdir()
     trees = "".join(reference(f"t{n}", spellings[n % 3]) for n in range(10_000))
-    opened, parse = [], channels.parse_xml
-    monkeypatch.setattr(channels, "parse_xml", lambda file: opened.append(file.name) or parse(file))
+    opened, parse = [], reader.parse_xml
+    monkeypatch.setattr(reader, "parse_xml", lambda file: opened.append(file.name) or parse(file))
     world = read_world(write_set(tmp_path / "wood.xml", trees), Report(), Options())
     assert (len(world.nodes), opened) == (10_000, ["wood.xml", "Tree.xml"])
 
