@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 
 import bpy
@@ -113,10 +114,32 @@ def parts_of_a_frame():
     return zip(("the tick", "setting properties", "Blender's update"), spent / FRAMES, strict=True)
 
 
-def compared(work, peer, theirs):
+def without_worldcue(channels):
+    """The least that Python can take: no engine, nothing stored, and the values at hand."""
+    scene = bpy.context.scene
+    boxes = [obj for obj in scene.objects if obj.name.startswith("B")]
+    for obj in scene.objects:
+        obj.property_unset("worldcue")
+    values = cycle([(0, 0, 0.1), (0, 0, 0.2)])
+
+    def show_next():
+        value = next(values)
+        for channel in channels:
+            for obj in boxes:
+                setattr(obj, channel, value)
+        bpy.context.view_layer.update()
+
+    if scene.rigidbody_world:
+        scene.rigidbody_world.enabled = False
+    show_next()
+    return min(per_frame(show_next) for _ in range(ROUNDS))
+
+
+def compared(work, peer, theirs, channels):
     ours, peers = best(played, theirs)
     yield work, peer, ours, peers
     yield from ((f"of which {part}", peer, seconds, peers) for part, seconds in parts_of_a_frame())
+    yield "Python alone setting those channels", peer, without_worldcue(channels), peers
 
 
 def best(ours, theirs):
@@ -134,7 +157,7 @@ def measure():
     busy = moving_world(1000, detectors=True, idle_rules=10_000)
     open_scene(busy)
     work = "Play frame: 1,000 moving, 1,000 detectors, 10,000 idle rules"
-    yield from compared(work, "keyframes", lambda: keyframed(1000))
+    yield from compared(work, "keyframes", lambda: keyframed(1000), ["delta_location"])
 
     with_rules = through_file(busy, worldcue.load)
     without = through_file(moving_world(1000, detectors=True), worldcue.load)
@@ -151,4 +174,5 @@ def measure():
         scene.gravity = scene.gravity[:]  # outdates the cache, so that Bullet runs again
         return by_blender(check=lambda: bpy.data.objects["B0"].matrix_world.translation.z > 0.3)
 
-    yield from compared("1,000 falling boxes with contact events", "Bullet", bullet)
+    channels = ["delta_location", "delta_rotation_euler"]
+    yield from compared("1,000 falling boxes with contact events", "Bullet", bullet, channels)

@@ -3,6 +3,7 @@
 import gc
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -46,13 +47,23 @@ TEXTS = {
 }
 
 
-def cost(work):
+IMPORTS = {
+    "a.stedel": "import_stedel",
+    "a.model.xml": "import_model",
+    "a.mesh": "import_ogre",
+    "a.xml": "import_scenegraph",
+}
+
+
+def cost(work, prepare=lambda: None):
     seconds = []
     for _ in range(ROUNDS):
+        prepare()
         gc.collect()
         start = time.process_time()
         work()
         seconds.append(time.process_time() - start)
+    prepare()
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
@@ -100,6 +111,11 @@ def costs(count):
         found["reading an input file"] = cost(
             lambda: read_inputs(folder / "a.input", World(), Report())
         )
+        for file, operator in IMPORTS.items():
+            found[f"importing {file[1:]}"] = cost(
+                partial(getattr(bpy.ops.worldcue, operator), filepath=str(folder / file)),
+                prepare=partial(bpy.ops.wm.read_homefile, use_empty=True),
+            )
     open_scene(moving_world(count // 2, detectors=True))
     found["starting and stopping Play"] = cost(start_play)
     open_scene(moving_world(count // 5))

@@ -3,7 +3,8 @@
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 
 import bpy
 from bpy.types import Collection, Object
@@ -24,9 +25,12 @@ class ItemRef:
 
     owner: Object
     uid: str
+    last_seen_at: int = field(default=0, compare=False)  # spares a search among thousands
 
     def find(self) -> WorldcueItem | None:
-        return next((item for item in stored(self.owner).logic if item.uid == self.uid), None)
+        logic = stored(self.owner).logic
+        likely = logic[self.last_seen_at : self.last_seen_at + 1]
+        return next((item for item in chain(likely, logic) if item.uid == self.uid), None)
 
     def get(self) -> WorldcueItem:
         item = self.find()
@@ -52,7 +56,11 @@ def item_kind(item: WorldcueItem) -> type[Term]:
 
 def ordered_items(objects: Iterable[Object]) -> list[tuple[ItemRef, WorldcueItem]]:
     """In the order of declaration. A duplicate comes straight after its original."""
-    found = [(ItemRef(obj, item.uid), item) for obj in objects for item in stored(obj).logic]
+    found = [
+        (ItemRef(obj, item.uid, index), item)
+        for obj in objects
+        for index, item in enumerate(stored(obj).logic)
+    ]
     return sorted(found, key=lambda entry: (entry[1].order, entry[0].owner.name))
 
 
@@ -61,7 +69,7 @@ def new_item(owner: Object, name: str, order: int, uid: str = "") -> ItemRef:
     stored(owner).version = FORMAT_VERSION
     item = stored(owner).logic.add()
     item.name, item.order, item.uid = name, order, uid or uuid.uuid4().hex[:12]
-    return ItemRef(owner, item.uid)
+    return ItemRef(owner, item.uid, len(stored(owner).logic) - 1)
 
 
 def next_order(objects: Iterable[Object]) -> int:
