@@ -37,7 +37,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 def read_text(path: Path, report: Report) -> str:
     """The file's text, with every line ending as one newline."""
     data = read_bytes(path, MAX_TEXT_BYTES)
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -54,7 +54,7 @@ def read_text(path: Path, report: Report) -> str:
     return text
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

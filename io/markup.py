@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,6 +10,7 @@ from lxml import etree
 
 from ..world.diagnostics import InputError, Location
 from .files import MAX_TEXT_BYTES, read_bytes
+from .retyped import mended
 
 Element: TypeAlias = etree._Element
 
@@ -20,23 +22,32 @@ _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 def parse_xml(path: Path, limit: int = MAX_TEXT_BYTES, if_too_large: str = "") -> Element:
     """The root element of a file of up to `limit` bytes. No entity is fetched or expanded."""
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
     data = read_bytes(path, limit)
     if count_tags(data) + data.count(b"=") > MAX_ITEMS:
         message = f"the XML has more than the limit of {MAX_ITEMS:,} tags and attributes"
         raise InputError(message + if_too_large, Location(str(path)))
-    # Editors leave blank lines before the declaration, which XML forbids.
-    data = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", data)
-    try:
-        root = etree.fromstring(data, parser)
-    except etree.XMLSyntaxError as error:
-        cause = re.sub(r", line \d+, column \d+$", "", error.msg or "it is empty")
-        where = Location(str(path), *error.position)
-        raise InputError(f"this is not well-formed XML: {cause}", where) from error
+    root = _root(data, path)
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
         raise InputError("the file declares XML entities, which are not read", Location(str(path)))
     return root
+
+
+def _root(data: bytes, path: Path) -> Element:
+    """What is well-formed is taken as it is."""
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    with suppress(etree.XMLSyntaxError):
+        return etree.fromstring(data, parser)
+    try:
+        return etree.fromstring(mended(data), parser)
+    except (UnicodeError, LookupError) as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        message = "this is neither XML in UTF-8 nor in an encoding that it names; save it as UTF-8"
+        raise InputError(message, Location(str(path), line)) from error
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r"\s*, line \d+, column \d+$", "", error.msg or "it is empty")
+        where = Location(str(path), *error.position)
+        raise InputError(f"this is not well-formed XML: {cause}", where) from error
 
 
 def count_tags(data: bytes) -> int:

@@ -41,7 +41,10 @@ class Diagnostic:
             return str(self)
         column = max(self.where.column - 1, 0)
         start = max(column - 80, 0)
-        excerpt = self.where.text[start : column + 80].replace("\t", " ")
+        # A terminal would obey the control characters.
+        excerpt = "".join(
+            c if c.isprintable() else " " for c in self.where.text[start : column + 80]
+        )
         mark = f"\n    {' ' * (column - start)}^" if self.where.column else ""
         return f"{self}\n    {excerpt}{mark}"
 
