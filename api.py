@@ -1,6 +1,7 @@
 """The public Python names. Everything else in the package is private."""
 
 import warnings
+from collections import Counter
 from os import PathLike
 from pathlib import Path
 
@@ -10,9 +11,11 @@ from .io.formats import write_world
 from .io.inputs import parse_inputs
 from .io.loading import load_world
 from .io.options import Options
-from .world.diagnostics import Report
+from .world.diagnostics import InputError, Report
+from .world.inputs import TimedInput
 from .world.model import World
 from .world.receivers import runnable
+from .world.rules import Rule
 
 
 def load(path: str | PathLike[str], *, root: str | PathLike[str] | None = None) -> World:
@@ -42,10 +45,22 @@ class Engine:
         self.trace: list[TraceEntry] = []
         self._world = runnable(world, Report())
         self._engine = _Engine(self._world, self.trace.append, trust)
+        self._inputs: list[TimedInput] = []
 
     def run(self, until: float, inputs: str = "") -> None:
-        """Go on to `until` seconds. `inputs` is the text of an input file."""
-        self._engine.run(until, parse_inputs(inputs, "inputs", self._world, Report()))
+        """Go on to `until` seconds. `inputs` is the text of an input file.
+
+        Its times count from the start. An entry that an earlier call gave happens only once.
+        """
+        report, given = Report(), Counter((known.tick, known.input) for known in self._inputs)
+        for entry in parse_inputs(inputs, "inputs", self._world, report):
+            given[entry.tick, entry.input] -= 1
+            if given[entry.tick, entry.input] < 0:
+                self._inputs.append(entry)
+                if entry.tick <= self._engine.tick:
+                    report.warn("this time has passed, so the entry is left out", entry.where)
+        _warn(report)
+        self._engine.run(until, self._inputs)
 
     def poses(self) -> dict[str, list[float]]:
         """Each node's world matrix, row by row, in the world's own axes."""
@@ -57,4 +72,7 @@ class Engine:
 
     def explain(self, rule: int) -> str:
         """The state of a rule, counted from 1, in words."""
+        count = sum(isinstance(found.term, Rule) for found in self._world.declarations)
+        if not 1 <= rule <= count:
+            raise InputError(f"there is no rule {rule}; the world has {count}, counted from 1")
         return self._engine.explain(rule)

@@ -7,13 +7,14 @@ from pathlib import Path
 import bpy
 
 from . import registration
+from .io.files import disk_errors_as
 from .io.formats import Content, format_of, world_files
 from .io.options import Options
 from .io.output import Files
 from .scene.exporting import read_content
 from .scene.scenegraph.export import scene_files
 from .scene.session import Session
-from .world.diagnostics import InputError, Location, Report
+from .world.diagnostics import InputError, Location, OutputError, Report
 
 
 @contextmanager
@@ -41,6 +42,7 @@ def session_of(path: Path, report: Report) -> Iterator[Session]:
         yield session
 
 
+@disk_errors_as(OutputError)
 def converted(path: Path, out: Path, report: Report, options: Options) -> Files:
     """The files that the export operators would write."""
     content = format_of(out).content

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
@@ -119,7 +120,8 @@ def _check(call: Namespace, report: Report) -> None:
 
 
 def _convert(call: Namespace, report: Report) -> None:
-    format_of(call.out)
+    if format_of(call.out).module != "deeptown" and call.strict:
+        report.warn("--strict is for Deeptown models, and does nothing here")
     options = Options(strict=call.strict)
     if _is_blend(call.world):
         from .blendfiles import converted
@@ -132,10 +134,20 @@ def _convert(call: Namespace, report: Report) -> None:
     write_files(files)
 
 
+def _refuse_overwriting(call: Namespace) -> None:
+    taken = {os.path.realpath(name) for name in (call.world, call.input) if name}
+    for name in (call.trace, call.poses):
+        if name not in (None, "-"):
+            if os.path.realpath(name) in taken:
+                raise InputError("this file is named twice, and would be lost", Location(name))
+            taken.add(os.path.realpath(name))
+
+
 def _run(call: Namespace, report: Report) -> None:
     from .io.inputs import read_inputs
     from .io.loading import warn_of_untrusted
 
+    _refuse_overwriting(call)
     lines: list[str] = []
 
     def trace(entry: "TraceEntry") -> None:

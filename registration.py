@@ -15,11 +15,11 @@ import bpy
 
 _utils: Any = bpy.utils  # the stubs say that registering a command returns nothing
 _registered = ExitStack()
+_SCENE_MODULES = ("properties", "moved_files")  # the first lists all stored groups, in order
 
 
 def _modules() -> list[ModuleType]:
-    # `scene.properties` lists all stored groups, in the order that they need.
-    modules = [import_module(".scene.properties", __package__)]
+    modules = [import_module(f".scene.{name}", __package__) for name in _SCENE_MODULES]
     for name in ("operators", "panels"):
         package = import_module(f".{name}", __package__)
         found = iter_modules(package.__path__)

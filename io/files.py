@@ -3,9 +3,11 @@
 import codecs
 import stat
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from ..world.diagnostics import InputError, Location, Report
+from ..world.diagnostics import InputError, Location, Report, WorldcueError
 
 MAX_FILE_BYTES = 1 << 30
 MAX_TEXT_BYTES = 64 << 20
@@ -18,6 +20,16 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+
+@contextmanager
+def disk_errors_as(kind: type[WorldcueError]) -> Iterator[None]:
+    """Even asking whether a file exists can fail, as in a folder that may not be entered."""
+    try:
+        yield
+    except OSError as error:
+        where = Location(str(error.filename or ""))
+        raise kind(f"cannot use the file: {error.strerror or error}", where) from error
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:

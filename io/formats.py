@@ -9,6 +9,7 @@ from typing import Protocol, cast
 from ..world.collector import collector_paused
 from ..world.diagnostics import InputError, Location, OutputError, Report
 from ..world.model import World
+from .files import disk_errors_as
 from .options import Options
 from .output import Files, write_files
 
@@ -71,6 +72,7 @@ def reader_of(path: Path) -> Codec:
 
 
 @collector_paused()
+@disk_errors_as(InputError)
 def read_world(path: Path, report: Report, options: Options) -> World:
     world = reader_of(path).read(path, report, options)
     report.raise_errors()
@@ -81,6 +83,7 @@ def write_world(world: World, path: Path, report: Report, options: Options) -> N
     write_files(world_files(world, path, report, options))
 
 
+@disk_errors_as(OutputError)
 def world_files(world: World, path: Path, report: Report, options: Options) -> Files:
     codec = format_of(path).codec
     if not hasattr(codec, "write"):

@@ -8,11 +8,13 @@ from ..world.diagnostics import InputError, Report
 from ..world.model import World
 from ..world.receivers import runnable
 from ..world.rules import Receiver
+from .files import disk_errors_as
 from .formats import reader_of
 from .options import Options
 
 
 @collector_paused()
+@disk_errors_as(InputError)
 def load_world(path: Path, report: Report, options: Options) -> World:
     """Raises one InputError with every error, of syntax and of meaning alike."""
     codec = reader_of(path)

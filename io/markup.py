@@ -26,7 +26,8 @@ def parse_xml(path: Path, limit: int = MAX_TEXT_BYTES, if_too_large: str = "") -
     if count_tags(data) + data.count(b"=") > MAX_ITEMS:
         message = f"the XML has more than the limit of {MAX_ITEMS:,} tags and attributes"
         raise InputError(message + if_too_large, Location(str(path)))
-    root = _root(data, path)
+    # libxml2 counts lines by line feeds, which old Macs did not write.
+    root = _root(data if b"\n" in data or b"\0" in data else data.replace(b"\r", b"\n"), path)
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
         raise InputError("the file declares XML entities, which are not read", Location(str(path)))

@@ -35,6 +35,8 @@ def write_files(files: Files) -> None:
 def _stage(path: Path, data: bytes, made: list[Path], staged: dict[Path, Path]) -> None:
     if path.exists() and not path.is_file():
         raise OutputError("cannot write the file: something else has its name", Location(str(path)))
+    if path.exists() and not os.access(path, os.W_OK):  # renaming over it would not ask
+        raise OutputError("cannot write the file: it is read-only", Location(str(path)))
     for folder in reversed([folder for folder in path.parents if not folder.exists()]):
         folder.mkdir()
         made.append(folder)

@@ -18,12 +18,13 @@ import bpy
 from bpy import props
 from bpy.types import Context, Event, FileHandler, Menu
 
+from ..io.files import disk_errors_as
 from ..io.formats import format_of, read_world, write_world
 from ..io.options import Options
 from ..scene.exporting import read_content
 from ..scene.transfer import all_or_nothing, import_world
 from ..world.collector import collector_paused
-from ..world.diagnostics import Diagnostic, InputError, Location, OutputError, Report
+from ..world.diagnostics import Diagnostic, InputError, Location, OutputError, Report, WorldcueError
 from .reporting import PASSING, ReportingOperator, summary
 
 Progress: TypeAlias = Callable[[float], None]
@@ -58,7 +59,7 @@ class FileOperator(ReportingOperator):
         raise NotImplementedError
 
     def run(self, context: Context, report: Report) -> None:
-        with _progress(context) as progress:
+        with _progress(context) as progress, disk_errors_as(WorldcueError):
             self.transfer(context, report, progress)
         _show_warnings(context, report.warnings)
 

@@ -119,6 +119,7 @@ class RemoveBake(ReportingOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("There is no bake" if RUNS.playing is None else "Stop Play first")
         return context.scene is not None and is_baked(context.scene) and RUNS.playing is None
 
     def run(self, context: Any, report: Report) -> None:

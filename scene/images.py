@@ -1,6 +1,7 @@
 """Textures to and from Blender's images."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -15,7 +16,7 @@ _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"DDS ": ".dds"}
 def build_image(texture: Texture) -> Any:
     """A missing file gives an empty image of its name, which Find Missing Files can mend."""
     is_data = texture.use is Use.NORMAL
-    path = str(texture.file or f"//{texture.name}")
+    path = _stored_path(texture.file) if texture.file else f"//{texture.name}"
     image: Any
     if texture.file is not None:
         for image in bpy.data.images:
@@ -30,6 +31,15 @@ def build_image(texture: Texture) -> Any:
     if is_data:
         image.colorspace_settings.is_data = True
     return image
+
+
+def _stored_path(file: Path) -> str:
+    """Relative where Blender's own Open Image would make it so."""
+    preferences = bpy.context.preferences
+    if bpy.data.filepath and preferences and preferences.filepaths.use_relative_paths:
+        with suppress(ValueError):  # on another drive
+            return str(bpy.path.relpath(str(file)))
+    return str(file)
 
 
 def read_image(image: bpy.types.Image) -> Texture:

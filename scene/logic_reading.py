@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 
+import bpy
 from bpy.types import Action, Object, Scene
 
 from ..world.diagnostics import InputError, Location, Report
@@ -13,7 +15,6 @@ from ..world.rules import Declaration, Note, Receiver, Rule
 from .encoding import decode, kind_of
 from .items import FORMAT_VERSION, ItemRef, item_kind, ordered_items, text_names
 from .logic_properties import WorldcueItem, WorldcueTerm
-from .moved_files import find_file
 from .resources import file_resource, receiver_resource
 from .stored import stored
 
@@ -119,7 +120,7 @@ class _Reader:
 
     def file_name(self, path: str, row: WorldcueTerm) -> str:
         library = row.id_data.library if row.id_data else None
-        file = find_file(path, library)
+        file = Path(bpy.path.abspath(path, library=library))
         resource = file_resource(kind_of(row), file, self.remarks, self.where)
         self.logic.resources[str(file)], self.logic.spellings[str(file)] = resource, path
         return str(file)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..world import actions as act
@@ -18,6 +19,7 @@ from ..world.surfaces import Joint
 from ..world.terms import Form, Term, descend, values
 from ..world.tessellation import tessellate
 from ..world.transforms import Array
+from .curves import read_curve
 from .inventory import Inventory
 from .read import Naming, NodeReader, Purpose
 from .stored import stored
@@ -47,11 +49,12 @@ def _frame(obj: Any) -> Array:
 def _arrow(points: Array) -> Array:
     """A line through points, with a head at the last."""
     along = points[-1] - points[-2]
-    size = min(0.15, float(np.linalg.norm(points[-1] - points[0])) / 4)
+    size = min(0.15, float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum()) / 4)
     along = along / (np.linalg.norm(along) or 1) * size
     across = np.cross(along, (0.3, 0.5, 0.8)) / 2
-    barbs = [points[-1] - along + side for side in (across, -across)]
-    return np.vstack([_strip(points), _strip([barbs[0], points[-1], barbs[1]])])
+    sides = across, np.cross(along, across) / (size or 1)  # so that no view sees it edge-on
+    tip, base = points[-1], points[-1] - along
+    return np.vstack([_strip(points), *(_strip([base + s, tip, base - s]) for s in sides)])
 
 
 def _live_terms(found: Inventory) -> Iterator[tuple[Any, Term]]:
@@ -129,8 +132,16 @@ def _path_of(found: Inventory, term: Term, obj: Any) -> Iterator[Array]:
         if path is not None and len(path.times) > 1:
             frame = _frame(obj) @ change_of_axes("y" if term.up is act.UpAxis.Y else "z", "z")
             yield _arrow(tf.transform_points(frame, np.array(path.positions)))
-    elif isinstance(term, act.MoveTo | act.FollowCurve) and term.other in found.objects:
+    elif isinstance(term, act.FollowCurve) and term.other in found.objects:
+        yield from _along(found.objects[term.other])
+    elif isinstance(term, act.MoveTo) and term.other in found.objects:
         yield _arrow(np.array([origin, _matrix(found.objects[term.other])[:3, 3]]))
+
+
+def _along(obj: Any) -> Iterator[Array]:
+    curve = read_curve(obj, bpy.context.evaluated_depsgraph_get()) if obj.type == "CURVE" else None
+    if curve is not None and len(curve.points) > 1:
+        yield _arrow(tf.transform_points(_matrix(obj), np.array(curve.points)))
 
 
 def joints(found: Inventory) -> Iterator[Array]:

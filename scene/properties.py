@@ -37,6 +37,7 @@ class WorldcueScene(PropertyGroup):
     text_digest: StringProperty(options={"HIDDEN"})  # of the logic when the text last agreed
     play: PointerProperty(type=run_properties.WorldcuePlay)
     bake: CollectionProperty(type=run_properties.WorldcueBakeRecord)
+    saved_in: StringProperty(options={"HIDDEN"})  # see `moved_files`
     version: IntProperty(options={"HIDDEN"})
 
 

@@ -11,7 +11,6 @@ from ..world.model import Resource
 from ..world.rules import Receiver
 from ..world.terms import Term
 from .compat import audio_library
-from .moved_files import find_folder
 from .stored import stored
 
 
@@ -45,7 +44,7 @@ def receiver_resource(
     homes = [home for home in scene.collection.children_recursive if owner.name in home.objects]
     text = bpy.data.texts.get(receiver.address)
     roots = [root for home in homes if (root := stored(home).model.root)]
-    root = find_folder(roots[0] if roots else "", receiver.address)
+    root = Path(bpy.path.abspath(roots[0] if roots else "//"))
     try:
         if text is not None:
             resource = resources.receiver_from_text(receiver, text.as_string(), text.name, report)

@@ -134,3 +134,13 @@ def test_the_module_passes_the_status_on():
     )
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr == "none.stedel: error: cannot read the file: No such file or directory\n"
+
+
+@pytest.mark.parametrize(
+    "outputs", ["--trace a.input", "--poses ./a.stedel", "--trace t --poses t"]
+)
+def test_a_run_overwrites_none_of_its_own_files(capsys, outputs):
+    before = {path: path.read_text() for path in Path().iterdir()}
+    assert call(f"run a.stedel --input a.input --until 1 {outputs}") == 1
+    assert "named twice" in capsys.readouterr().err
+    assert {path: path.read_text() for path in Path().iterdir()} == before

@@ -11,6 +11,9 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits a
 CONVERT = "import sys; from worldcue.cli import main; {}; sys.exit(main(sys.argv[1:]))"
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))"
 KILL = "import os; os.fsync = lambda _: os.kill(os.getpid(), 9)"
+# Root may read and write anywhere, unless it gives up the right to.
+IS_ROOT = os.name == "posix" and os.geteuid() == 0
+AS_A_USER = ["setpriv", "--bounding-set", "-dac_override,-dac_read_search"] if IS_ROOT else []
 TARGETS = ["out.stedel", "out.model.xml", "out.model", "out.mesh", "out.xml", "out.x3d"]
 
 
@@ -53,9 +56,25 @@ def test_a_read_only_folder_changes_nothing(tmp_path, target):
     assert convert(folder, 1, target).returncode == 0
     before = contents(folder)
     folder.chmod(0o555)
-    # Root may write anywhere, unless it gives up the right to.
-    launcher = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []
-    result = convert(folder, 20, target, launcher=launcher)
+    result = convert(folder, 20, target, launcher=AS_A_USER)
     folder.chmod(0o755)
     assert (result.returncode, contents(folder)) == (1, before)
     assert "cannot write the file: Permission denied" in result.stderr
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_folder_that_may_not_be_entered_gets_a_message(tmp_path, target):
+    (folder := tmp_path / "out").mkdir(0o000)
+    result = convert(folder, 1, target, launcher=AS_A_USER)
+    folder.chmod(0o755)
+    assert (result.returncode, contents(folder)) == (1, {})
+    assert "Permission denied" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    convert(folder := tmp_path / "out", 1, "out.stedel")
+    before = contents(folder)
+    (folder / "out.stedel").chmod(0o444)
+    assert "read-only" in convert(folder, 2, "out.stedel", launcher=AS_A_USER).stderr
+    assert contents(folder) == before

@@ -25,6 +25,7 @@ SAVED = {
     "Shift JIS": declared("Shift_JIS").encode("sjis"),
     "a space before the declaration": f" {declared('windows-1251')}".encode("cp1251"),
     "DOS line and file ends": CLEAN.replace("\n", "\r\n").encode() + b"\x1a",
+    "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "no-break spaces": CLEAN.replace(" ", "\xa0", 2).encode(),
     "curly quotes": QUOTED.sub(r"“\1”", CLEAN).encode(),
     "single curly quotes": QUOTED.sub("\u2018\\1\u2019", CLEAN).encode(),

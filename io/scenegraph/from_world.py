@@ -19,7 +19,9 @@ def from_world(world: World, file: Path, report: Report) -> Document:
     world = turned(flatten(world, report), "y")
     lost: dict[str, list[str]] = {}
     instances = _instances(world.nodes, None, lost)
-    logic = [found.name or type(found.term).__name__ for found in world.declarations]
+    logic = [found.name for found in world.declarations if found.name]
+    if unnamed := len(world.declarations) - len(logic):
+        report.warn(f"ScenegraphXML cannot carry rules or receivers; there are {unnamed:,}")
     lost |= {"the logic": logic} if logic else {}
     warn_of_losses(lost, report)
     for found in world.foreign:

@@ -75,7 +75,10 @@ class _FileReader:
         root = parse_xml(self.file)
         where = location(self.file, root)
         if str(root.tag).lower() != unknown.ROOT.lower() and root.find("instanceList") is None:
-            raise InputError(f"this is not ScenegraphXML: it starts with <{root.tag!s}>", where)
+            hint = f"; give it the ending .{root.tag!s}.xml" * (root.tag in ("model", "mesh"))
+            raise InputError(
+                f"this is not ScenegraphXML: it starts with <{root.tag!s}>{hint}", where
+            )
         self.shared.written += int(root.xpath("count(//instance)"))
         if self.shared.written > MAX_WRITTEN:
             raise InputError(f"the files hold more than {MAX_WRITTEN:,} instances", where)

@@ -29,7 +29,6 @@ from ...io.scenegraph.document import (
 from ...world.nodes import Foreign
 from ...world.transforms import Array
 from ..keyframes import CONSTANT, add_keys
-from ..moved_files import find_folder
 from ..scenegraph_properties import VERSION
 from ..stored import stored
 
@@ -44,7 +43,7 @@ def own(obj: Object) -> Any:
 
 
 def folder_of(data: Any) -> str:
-    return str(find_folder(data.folder, data.file).absolute())
+    return str(Path(bpy.path.abspath(data.folder or "//")).absolute())
 
 
 def file_type_of(data: Any) -> str:

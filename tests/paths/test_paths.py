@@ -13,6 +13,8 @@ from sets import Y_TO_Z, group, moved, write_set
 import worldcue
 from worldcue.cli import main
 from worldcue.io.osg import path_bytes, read_path
+from worldcue.scene import outlines
+from worldcue.scene.inventory import inventory
 from worldcue.world.actions import Repeat
 from worldcue.world.diagnostics import InputError, Report
 
@@ -281,3 +283,13 @@ def test_a_recorded_walk_is_exported_as_the_visitor_saw_it(blender, tmp_path):
     looks = [-matrix_of(row[1:4], row[4:])[:3, 2] for row in rows]
     up_and_left = (-(3**0.5) / 2, 0, 0.5)
     np.testing.assert_allclose(looks, [(0, 1, 0), up_and_left, up_and_left], atol=1e-12)
+
+
+def test_the_overlay_draws_a_followed_curve_where_it_is(blender, tmp_path):
+    (file := tmp_path / "a.stedel").write_text(
+        "Up z SpatialGraph A Box translation 5 0 0 SpatialGraph Way Curve"
+        " { points 0 0 0  0 2 0  0 2 3 } When Startup play (Follow A curve Way For 1 sec)"
+    )
+    blender.ops.worldcue.import_stedel(filepath=str(file))
+    (lines,) = outlines.paths(inventory(blender.context.scene))
+    assert lines[:4].tolist() == [[5, 0, 0], [5, 2, 0], [5, 2, 0], [5, 2, 3]]

@@ -47,26 +47,6 @@ def test_imports_kept_in_each_format_version_export_as_they_came(blender, tmp_pa
     assert "<review>Not part of the format</review>" in out.read_text()
 
 
-@pytest.mark.parametrize("home", [".", "scenes"])
-def test_a_project_that_has_moved_finds_its_files(blender, tmp_path, home):
-    (old := tmp_path / "old").mkdir()
-    for folder in ("ways", "scenes"):
-        (old / folder).mkdir()
-    (old / "ways/a.path").write_text("0 0 0 0 0 0 0 1\n1 3 0 0 0 0 0 1\n")
-    (old / "a.path").write_text("0 9 9 9 0 0 0 1\n")  # its name alone fits too
-    (old / "rules.stedel").write_text("Up z When Startup play (Move B by 0 2 0)")
-    (old / "a.stedel").write_text(
-        'Up z SpatialGraph A Box SpatialGraph B Box Receiver "stedel:/rules.stedel"\n'
-        'When Startup play (Follow A path "ways/a.path" once)'
-    )
-    blender.ops.worldcue.import_stedel(filepath=str(old / "a.stedel"))
-    blender.ops.wm.save_as_mainfile(filepath=str(old / home / "a.blend"))
-    file = old.rename(tmp_path / "new") / home / "a.blend"
-    assert main(["run", str(file), "--until=1", f"--poses={tmp_path / 'poses'}"]) == 0
-    poses = json.loads((tmp_path / "poses").read_text())
-    assert (poses["A"][3], poses["B"][7]) == approx((3, 2))
-
-
 def test_logic_from_a_newer_version_is_refused_and_left_alone(blender):
     obj = box("A")
     write_logic("When Startup play (Hide A)")
