@@ -118,8 +118,9 @@ def costs(count):
             )
     open_scene(moving_world(count // 2, detectors=True))
     found["starting and stopping Play"] = cost(start_play)
-    open_scene(moving_world(count // 5))
-    found["baking"] = cost(lambda: bpy.ops.worldcue.bake(seconds=1))
+    found["baking"] = cost(
+        partial(bpy.ops.worldcue.bake, seconds=1), partial(open_scene, moving_world(count // 5))
+    )
     return found
 
 

@@ -11,6 +11,7 @@ from bpy.types import ID, Action, Context, Scene
 from mathutils import Matrix
 
 from ..io.inputs import parse_inputs
+from ..world.collector import collector_paused
 from ..world.diagnostics import Location, Report
 from ..world.inputs import TICKS_PER_SECOND, Input, TimedInput, ticks
 from .bakes import ADDED_SLOT, TRACK_NAME, record_change, record_made, remove_bake
@@ -133,6 +134,7 @@ class _Recorder:
                 journal.set(block, path, value)
 
 
+@collector_paused()
 def _install(
     scene: Scene,
     setups: list[Channel],
@@ -151,12 +153,13 @@ def _install(
             record_change(scene, obj, ADDED_SLOT, None)
         record_change(scene, channel.block, channel.path, channel.original)
         Channel(channel.block, channel.path).put(channel.value)
-    actions: dict[ID, Action] = {}
+    # Blender keeps its data-blocks sorted by name, and searches for a new one's place from the end.
+    blocks = sorted(dict.fromkeys(channel.block for channel in keys), key=lambda b: b.name.lower())
+    actions = {block: bpy.data.actions.new(f"{block.name} Bake") for block in blocks}
+    for action in actions.values():
+        record_made(scene, action)
     for channel, found in keys.items():
         block = channel.block
-        if block not in actions:
-            actions[block] = bpy.data.actions.new(f"{block.name} Bake")
-            record_made(scene, actions[block])
         owner, path = _owner(block, channel.path)
         if owner not in made:  # what is inside a copy goes with the copy
             record_change(scene, owner, path, channel.original)

@@ -93,7 +93,9 @@ class Poser:
         moved, turned = changed[:, :3].any(axis=1), changed[:, 3:7].any(axis=1)
         locations = deltas[moved, :3] + self._own[nodes[moved], 0]
         channels = self._locations
-        for node, location in zip(nodes[moved].tolist(), locations.tolist(), strict=True):
+        # A bake keeps every value, and the cycle collector passes over tuples but not over lists.
+        rows = zip(*locations.T.tolist(), strict=True)
+        for node, location in zip(nodes[moved].tolist(), rows, strict=True):
             if node not in channels:
                 channels[node] = self.journal.channel(self._object(node), "delta_location")
             channels[node].write(location)
