@@ -58,6 +58,13 @@ def _counterpart(path: str, old_home: str, new_home: Path) -> Path | None:
     return Path(normpath(new_home / relative.replace("\\", "/")))
 
 
+def _make_absolute() -> None:
+    """For those that the user picked, which Blender's file browser made relative."""
+    for group, name, _ in _stored_paths():
+        if (path := getattr(group, name)).startswith("//"):
+            setattr(group, name, normpath(bpy.path.abspath(path)))
+
+
 def _follow(old_home: str, new_home: Path) -> None:
     users: defaultdict[str, list[tuple[Any, str]]] = defaultdict(list)
     contents: defaultdict[str, set[str]] = defaultdict(set)
@@ -76,10 +83,14 @@ def _follow(old_home: str, new_home: Path) -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _note_folder(file: str, *_others: Any) -> None:
-    if file and any(_ours(chain(bpy.data.collections, bpy.data.objects))):
-        for scene in bpy.data.scenes:
-            if scene.library is None:
-                stored(scene).saved_in = str(Path(file).absolute().parent)
+    if not (file and any(_ours(chain(bpy.data.collections, bpy.data.objects)))):
+        return
+    home = Path(file).absolute().parent
+    if bpy.data.filepath and home != Path(bpy.data.filepath).parent:
+        _make_absolute()
+    for scene in bpy.data.scenes:
+        if scene.library is None:
+            stored(scene).saved_in = str(home)
 
 
 @persistent  # type: ignore[untyped-decorator]

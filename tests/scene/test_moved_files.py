@@ -6,6 +6,7 @@ import shutil
 import pytest
 from ogre_reference import PIXEL
 from pytest import approx
+from staging import box, write_logic
 
 from worldcue.cli import main
 
@@ -74,3 +75,13 @@ def test_saving_leaves_a_file_without_worldcue_data_alone(blender, tmp_path):
     assert not any(
         b.is_property_set("worldcue") for b in (*blender.data.scenes, *blender.data.objects)
     )
+
+
+def test_a_relative_path_survives_saving_elsewhere(blender, tmp_path):
+    write_way_and_rules(tmp_path, 3)
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    box("A"), box("B")
+    write_logic('When Startup play (Follow A path "//ways/a.path" once)')
+    write_way_and_rules(tmp_path / "other", 5)
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "other/a.blend"))
+    assert distances(tmp_path / "other/a.blend") == (3, 0)
