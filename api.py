@@ -12,7 +12,7 @@ from .io.inputs import parse_inputs
 from .io.loading import load_world
 from .io.options import Options
 from .world.diagnostics import InputError, Report
-from .world.inputs import TimedInput
+from .world.inputs import Input, TimedInput
 from .world.model import World
 from .world.receivers import runnable
 from .world.rules import Rule
@@ -45,22 +45,25 @@ class Engine:
         self.trace: list[TraceEntry] = []
         self._world = runnable(world, Report())
         self._engine = _Engine(self._world, self.trace.append, trust)
-        self._inputs: list[TimedInput] = []
+        self._given: Counter[tuple[int, Input]] = Counter()
+        self._waiting: list[TimedInput] = []
 
     def run(self, until: float, inputs: str = "") -> None:
         """Go on to `until` seconds. `inputs` is the text of an input file.
 
         Its times count from the start. An entry that an earlier call gave happens only once.
         """
-        report, given = Report(), Counter((known.tick, known.input) for known in self._inputs)
+        report, count = Report(), Counter[tuple[int, Input]]()
         for entry in parse_inputs(inputs, "inputs", self._world, report):
-            given[entry.tick, entry.input] -= 1
-            if given[entry.tick, entry.input] < 0:
-                self._inputs.append(entry)
+            count[key := (entry.tick, entry.input)] += 1
+            if count[key] > self._given[key]:
+                self._given[key] = count[key]
+                self._waiting.append(entry)
                 if entry.tick <= self._engine.tick:
                     report.warn("this time has passed, so the entry is left out", entry.where)
         _warn(report)
-        self._engine.run(until, self._inputs)
+        self._engine.run(until, self._waiting)
+        self._waiting = [entry for entry in self._waiting if entry.tick > self._engine.tick]
 
     def poses(self) -> dict[str, list[float]]:
         """Each node's world matrix, row by row, in the world's own axes."""

@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from ..world.collector import collector_paused
 from ..world.diagnostics import InputError, Location, OutputError, Report
 from ..world.model import World
 from .files import disk_errors_as
@@ -71,7 +70,6 @@ def reader_of(path: Path) -> Codec:
     return codec
 
 
-@collector_paused()
 @disk_errors_as(InputError)
 def read_world(path: Path, report: Report, options: Options) -> World:
     world = reader_of(path).read(path, report, options)

@@ -21,8 +21,12 @@ _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 def parse_xml(path: Path, limit: int = MAX_TEXT_BYTES, if_too_large: str = "") -> Element:
-    """The root element of a file of up to `limit` bytes. No entity is fetched or expanded."""
-    data = read_bytes(path, limit)
+    """The root element of a file of up to `limit` bytes."""
+    return parse_xml_bytes(read_bytes(path, limit), path, if_too_large)
+
+
+def parse_xml_bytes(data: bytes, path: Path, if_too_large: str = "") -> Element:
+    """No entity is fetched or expanded."""
     if count_tags(data) + data.count(b"=") > MAX_ITEMS:
         message = f"the XML has more than the limit of {MAX_ITEMS:,} tags and attributes"
         raise InputError(message + if_too_large, Location(str(path)))

@@ -11,7 +11,7 @@ from ...world.nodes import walk
 from ...world.scopes import flatten
 from ...world.shapes import MeshShape
 from ..files import MAX_TEXT_BYTES, read_bytes
-from ..markup import Element, count_tags, parse_xml
+from ..markup import Element, count_tags, parse_xml_bytes
 from ..options import Options
 from . import bxd, bxl, strict
 from .assets import Assets
@@ -45,7 +45,7 @@ def _tree(path: Path) -> Element:
         raise InputError("this is BXL, not XML; give it the ending .model", Location(str(path)))
     if count_tags(data) > MAX_TAGS:
         raise InputError(f"the model has more than {MAX_TAGS:,} tags", Location(str(path)))
-    return parse_xml(path)
+    return parse_xml_bytes(data, path)
 
 
 def _is_xml(path: Path) -> bool:
