@@ -35,7 +35,8 @@ def read_content(
             as_meshes=content is not Content.RULES,
             logic=None if selected_only else logic,
         )
-        if content is not Content.GEOMETRY:
-            objects = context.selected_objects if selected_only else scene.objects
-            warn_of_lost_animation(objects or (), report)
+        objects = list((context.selected_objects if selected_only else scene.objects) or ())
+        if content is Content.GEOMETRY:  # whose skeleton takes its Actions along
+            objects = [obj for obj in objects if obj.type != "ARMATURE"]
+        warn_of_lost_animation(objects, report)
     return world

@@ -20,7 +20,8 @@ def build_image(texture: Texture) -> Any:
     image: Any
     if texture.file is not None:
         for image in bpy.data.images:
-            same = image.filepath == path and image.colorspace_settings.is_data == is_data
+            is_file = image.filepath in (path, str(texture.file))  # as before the first save
+            same = is_file and image.colorspace_settings.is_data == is_data
             if same and not image.packed_file and not image.is_dirty:
                 return image
     image = bpy.data.images.new(texture.name, 1, 1)

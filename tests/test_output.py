@@ -78,3 +78,11 @@ def test_a_read_only_file_is_not_replaced(tmp_path):
     (folder / "out.stedel").chmod(0o444)
     assert "read-only" in convert(folder, 2, "out.stedel", launcher=AS_A_USER).stderr
     assert contents(folder) == before
+
+
+def test_a_file_where_the_folder_should_be_gets_a_message(tmp_path):
+    (tmp_path / "out").write_text("a file")
+    result = convert(tmp_path / "out", 1, "out.stedel")
+    assert (result.returncode, (tmp_path / "out").read_text()) == (1, "a file")
+    assert "cannot write the file" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -10,6 +10,8 @@ from staging import box, write_logic
 
 from worldcue.cli import main
 
+MATERIAL = "material M { technique { pass { texture_unit {\ntexture dot.png\n} } } }"
+
 
 def write_way_and_rules(folder, distance):
     (folder / "ways").mkdir(parents=True, exist_ok=True)
@@ -59,14 +61,21 @@ def test_a_blend_that_moves_alone_or_is_saved_elsewhere_keeps_the_old_files(blen
 def test_a_texture_imported_into_a_saved_blend_moves_along(blender, tmp_path):
     (old := tmp_path / "old").mkdir()
     (old / "dot.png").write_bytes(PIXEL)
-    (old / "a.material").write_text(
-        "material M { technique { pass { texture_unit {\ntexture dot.png\n} } } }"
-    )
+    (old / "a.material").write_text(MATERIAL)
     blender.ops.wm.save_as_mainfile(filepath=str(old / "a.blend"))
     blender.ops.worldcue.import_ogre(filepath=str(old / "a.material"))
     blender.ops.wm.save_mainfile()
     blender.ops.wm.open_mainfile(filepath=str(old.rename(tmp_path / "new") / "a.blend"))
     assert blender.data.images["dot.png"].size[:] == (1, 1)
+
+
+def test_a_texture_imported_before_and_after_the_first_save_is_one_image(blender, tmp_path):
+    (tmp_path / "dot.png").write_bytes(PIXEL)
+    (tmp_path / "a.material").write_text(MATERIAL)
+    for _ in range(2):
+        blender.ops.worldcue.import_ogre(filepath=str(tmp_path / "a.material"))
+        blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert [image.name for image in blender.data.images] == ["dot.png"]
 
 
 def test_saving_leaves_a_file_without_worldcue_data_alone(blender, tmp_path):

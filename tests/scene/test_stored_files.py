@@ -108,3 +108,10 @@ def test_publishing_a_blend_takes_its_animation_or_says_why_not(blender, tmp_pat
         assert main(["convert", file, str(tmp_path / "a.x3d")]) == 0
         assert ("PositionInterpolator" in (tmp_path / "a.x3d").read_text()) == animated
         assert ("go to the first frame" in capsys.readouterr().err) != animated
+
+
+def test_a_mesh_says_that_it_loses_an_objects_keyframes(blender, tmp_path, capsys):
+    box("Cart").keyframe_insert("location", frame=1)
+    blender.ops.wm.save_as_mainfile(filepath=(file := str(tmp_path / "a.blend")))
+    assert main(["convert", file, str(tmp_path / "a.mesh")]) == 0
+    assert "Cart: warning: this format cannot carry its keyframes" in capsys.readouterr().err
