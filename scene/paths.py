@@ -17,6 +17,7 @@ from ..world.transforms import Array, Up
 from .compat import action_curves
 from .keyframes import LINEAR, Poses, add_keys, continuous
 from .sampling import evaluating, go_to
+from .units import metres_per_unit
 
 FAR = 10_000.0  # beyond this, 32 bits step by a millimetre or more
 MAX_FRAME = 1_000_000
@@ -32,7 +33,7 @@ class _Source:
     """What an Action keeps of its file, in doubles, for the next export."""
 
     path: AnimationPath
-    origin: Array  # z-up
+    origin: Array  # z-up, in metres
     first_frame: float
     up: Up
 
@@ -120,7 +121,8 @@ def key_path(
         before.use_fake_user, animation.action = True, None
         report.warn(f"the path takes the place of the Action '{before.name}', which is kept", where)
     obj.rotation_mode = "QUATERNION"
-    curves = add_keys(obj, "location", frames, poses.locations - origin, LINEAR)
+    locations = (poses.locations - origin) / metres_per_unit(scene)
+    curves = add_keys(obj, "location", frames, locations, LINEAR)
     curves += add_keys(obj, "rotation_quaternion", frames, continuous(poses.quaternions), LINEAR)
     for curve in curves if repeat in _CYCLES else ():
         cycles: Any = curve.modifiers.new("CYCLES")
@@ -139,6 +141,7 @@ def read_motion(context: Context, obj: Object, report: Report) -> AnimationPath:
         for number, frame in enumerate(frames.tolist()):
             go_to(scene, frame)
             matrices[number] = obj.matrix_world
+    matrices[:, :3, 3] *= metres_per_unit(scene)
     where = Location(obj.name)
     if not np.isfinite(matrices).all():
         raise InputError("its pose is not finite", where)
