@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...world.axes import turned
-from ...world.diagnostics import Report
+from ...world.diagnostics import Location, Report
 from ...world.model import World
 from ...world.nodes import Node, Presence, local_matrix
 from ...world.scopes import flatten
@@ -17,25 +17,26 @@ from .document import Channel, Document, Instance, Numbers, to_rows
 
 def from_world(world: World, file: Path, report: Report) -> Document:
     world = turned(flatten(world, report), "y")
-    lost: dict[str, list[str]] = {}
+    where, lost = Location(str(file)), dict[str, list[str]]()
     instances = _instances(world.nodes, None, lost)
     logic = [found.name for found in world.declarations if found.name]
     if unnamed := len(world.declarations) - len(logic):
-        report.warn(f"ScenegraphXML cannot carry rules or receivers; there are {unnamed:,}")
+        report.warn(f"ScenegraphXML cannot carry rules or receivers; there are {unnamed:,}", where)
     lost |= {"the logic": logic} if logic else {}
-    warn_of_losses(lost, report)
+    warn_of_losses(lost, where, report)
     for found in world.foreign:
         if found.label and found.format != kept.HEADER:
-            report.warn(f"ScenegraphXML cannot carry {found.label}")
+            report.warn(f"ScenegraphXML cannot carry {found.label}", where)
     return kept.with_header(Document(file, instances), world.foreign)
 
 
-def warn_of_losses(lost: dict[str, list[str]], report: Report) -> None:
+def warn_of_losses(lost: dict[str, list[str]], where: Location, report: Report) -> None:
     """`lost` has the names of those that lose each kind of thing."""
-    for what, names in lost.items():
+    for what, losers in lost.items():
+        names = list(dict.fromkeys(losers))
         listed = ", ".join(f"'{name}'" for name in names[:20])
         more = f" and {len(names) - 20:,} more" if names[20:] else ""
-        report.warn(f"ScenegraphXML cannot carry {what} of {listed}{more}")
+        report.warn(f"ScenegraphXML cannot carry {what} of {listed}{more}", where)
 
 
 def _instances(

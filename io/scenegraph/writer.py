@@ -10,8 +10,18 @@ from lxml import etree
 from ...world.diagnostics import Location, OutputError, Report
 from ..markup import Element, parse_xml
 from . import unknown
-from .channels import MAX_FRAMES, frame_bytes, frame_name
-from .document import BOUNDS, XML, Attribute, Channel, Document, Instance, Numbers, unique_name
+from .channels import LARGEST, MAX_FRAMES, frame_bytes, frame_name
+from .document import (
+    ASSEMBLY,
+    BOUNDS,
+    XML,
+    Attribute,
+    Channel,
+    Document,
+    Instance,
+    Numbers,
+    unique_name,
+)
 from .reader import MAX_DEPTH
 from .references import Finder, relocated
 
@@ -130,6 +140,14 @@ class _Writer:
                 self.add(holder, "proxy", name=name, ref=self.path(proxy.file, folder))
         if instance.look_file:
             self.add(element, "lookFile", ref=self.path(instance.look_file, folder))
+            if instance.group_type != ASSEMBLY and not (
+                instance.file and instance.file_type == XML
+            ):
+                message = (
+                    f"Katana ignores the look file of '{instance.name}': "
+                    "only an assembly or a reference to XML can have one"
+                )
+                self.report.warn(message, self.where)
         if files := [one for one in instance.attribute_files if one.file]:
             holder = self.add(element, "modifiers")
             for one in files:
@@ -152,8 +170,9 @@ class _Writer:
         self, element: Element, numbers: Numbers, keys: tuple[str, ...], owner: str
     ) -> None:
         rows = numbers.rows if isinstance(numbers, Channel) else np.array([numbers], np.float64)
-        if not np.isfinite(rows).all():
-            message = f"the <{element.tag!s}> of '{owner}' has a number that is not finite"
+        if not (abs(rows) < LARGEST).all():
+            fault = f"a number that is not finite, or is beyond the limit of {LARGEST:g}"
+            message = f"the <{element.tag!s}> of '{owner}' has {fault}"
             raise OutputError(message, self.where)
         if isinstance(numbers, Channel) and len(rows) > 1:
             element.set("channelIndex", str(self.width))

@@ -1,19 +1,16 @@
-"""Runs Blender's Alembic importer and exporter, each in a scene of its own."""
+"""Runs Blender's Alembic importer, in a scene of its own."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
-from bpy.types import CacheFile, Collection, Context, Object, Scene
+from bpy.types import CacheFile, Collection, Context, Scene
 
+from ...io.scenegraph.alembic_core import FRAME_RATE
 from ...io.scenegraph.ogawa import check_alembic
-from ...world.diagnostics import InputError, Location, OutputError
-
-FRAME_RATE = 24  # at which Katana reads Alembic
+from ...world.diagnostics import InputError, Location
 
 _BATCH = 16
 
@@ -35,7 +32,7 @@ def _scratch_scene(context: Context) -> Iterator[Scene]:
         bpy.data.scenes.remove(scene)
 
 
-def load(context: Context, files: list[Path]) -> dict[Path, Collection | InputError]:
+def load(context: Context, files: list[Path], scale: float) -> dict[Path, Collection | InputError]:
     """Each file's objects, in a collection outside any scene."""
     loaded: dict[Path, Collection | InputError] = {}
     caches = set(bpy.data.cache_files)
@@ -44,7 +41,7 @@ def load(context: Context, files: list[Path]) -> dict[Path, Collection | InputEr
             if number % _BATCH == 0:
                 _drop_caches(caches)
             try:
-                _import(file)
+                _import(file, scale)
             except InputError as error:
                 loaded[file] = error
                 continue
@@ -61,67 +58,16 @@ def _drop_caches(before: set[CacheFile]) -> None:
     bpy.data.batch_remove([c for c in bpy.data.cache_files if c not in before and not c.users])
 
 
-def _import(file: Path) -> None:
-    where, importer = Location(str(file)), _operator("alembic_import")
+def _import(file: Path, scale: float) -> None:
+    where = Location(str(file))
+    if not getattr(bpy.app.build_options, "alembic", False):
+        raise InputError("this Blender was built without Alembic", where)
     try:
         check_alembic(file)
-        done = importer(filepath=str(file), as_background_job=False, set_frame_range=False)
+        done = bpy.ops.wm.alembic_import(
+            filepath=str(file), scale=scale, as_background_job=False, set_frame_range=False
+        )
     except (OSError, RuntimeError) as error:
         raise InputError(str(error).removeprefix("Error: ").strip(), where) from error
     if done != {"FINISHED"}:
         raise InputError("Blender's Alembic importer could not read it", where)
-
-
-@contextmanager
-def _realized(obj: Object) -> Iterator[Object]:
-    """Blender's exporter loses the meshes that geometry nodes instance, so make them real."""
-    if not any(modifier.type == "NODES" for modifier in obj.modifiers):
-        yield obj
-        return
-    tree: Any = bpy.data.node_groups.new("Worldcue", "GeometryNodeTree")
-    copy: Any = obj.copy()
-    try:
-        for way in ("INPUT", "OUTPUT"):
-            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-        kinds = ("NodeGroupInput", "GeometryNodeRealizeInstances", "NodeGroupOutput")
-        for before, after in pairwise(map(tree.nodes.new, kinds)):
-            tree.links.new(before.outputs[0], after.inputs[0])
-        copy.modifiers.new("Realize", "NODES").node_group = tree
-        yield copy
-    finally:
-        bpy.data.batch_remove([copy, tree])
-
-
-def dump(context: Context, obj: Object, frames: range) -> bytes:
-    """The object alone, in world space and y-up, as the bytes of an Alembic file."""
-    exporter = _operator("alembic_export")
-    try:
-        with (
-            _realized(obj) as real,
-            _scratch_scene(context) as scene,
-            TemporaryDirectory() as folder,
-        ):
-            scene.collection.objects.link(real)
-            file = Path(folder, "geometry.abc")
-            exporter(
-                filepath=str(file),
-                start=frames[0],
-                end=frames[-1],
-                init_scene_frame_range=False,
-                as_background_job=False,
-                evaluation_mode="VIEWPORT",
-                flatten=True,
-                face_sets=True,
-                vcolors=True,
-                curves_as_mesh=True,
-                export_custom_properties=False,
-            )
-            return file.read_bytes()
-    except (OSError, RuntimeError) as error:
-        raise OutputError(f"cannot write it as Alembic: {error}", Location(obj.name)) from error
-
-
-def _operator(name: str) -> Any:
-    if not getattr(bpy.app.build_options, "alembic", False):
-        raise InputError("this Blender was built without Alembic")
-    return getattr(bpy.ops.wm, name)

@@ -28,9 +28,10 @@ from ...world.transforms import Array
 from ..keyframes import Poses
 from ..remarks import store_foreign
 from ..stored import stored
+from ..units import metres_per_unit
 from . import display
 from .instances import MAX_NAME_BYTES, file_type_of, folder_of, own, store_instance
-from .library import SOURCE, Library
+from .library import Library, mark_as_ours
 
 MAX_ASSEMBLIES = 200  # as collections: Blender looks through all of them for each that it adds
 DRAWN_FILES_DEEP = 6  # Blender draws instances seven deep, and geometry takes one
@@ -62,7 +63,8 @@ def import_scenegraph(
     if reader.extents[document].files_deep > DRAWN_FILES_DEEP:
         message = f"Blender draws references only {DRAWN_FILES_DEEP} deep; unpack the outer ones"
         report.warn(message, Location(str(file)))
-    homes, objects = _build(list(reader.documents.values()), document, settings.finder.remap)
+    documents, unit = list(reader.documents.values()), metres_per_unit(scene)
+    homes, objects = _build(documents, document, settings.finder.remap, unit)
     progress(0.6)
     if settings.display != "FULL":
         display.set_display(objects, settings.display)
@@ -96,8 +98,9 @@ def reload_references(context: Context, objects: list[Object], report: Report) -
                 raise InputError(f"there is no XML file {data.file}", Location(obj.name))
             targets[obj] = reader.read(file)
     homes: dict[Document, Collection] = {}
+    unit = metres_per_unit(context.scene)
     for remap, reader in readers.items():
-        built, new = _build(list(reader.documents.values()), None, remap)
+        built, new = _build(list(reader.documents.values()), None, remap, unit)
         display.choose_levels(new, "", None)
         homes |= built
     for obj, document in targets.items():
@@ -121,7 +124,7 @@ def unpack(context: Context, reference: Object, report: Report) -> None:
 
 
 def _build(
-    documents: list[Document], top: Document | None, remap: str
+    documents: list[Document], top: Document | None, remap: str, unit: float
 ) -> tuple[dict[Document, Collection], list[Object]]:
     documents = sorted(documents, key=lambda document: document is not top)  # it names first
     entries = {document: list(descend(document.instances)) for document in documents}
@@ -134,7 +137,7 @@ def _build(
     for document, found in entries.items():
         mine = objects[start : (start := start + len(found))]
         if document is not top:
-            homes[document][SOURCE] = str(document.file)
+            mark_as_ours(homes[document], str(document.file), unit)
         _link(found, mine, homes[document], document is top)
         for order, (obj, (instance, parent)) in enumerate(zip(mine, found, strict=True), 1):
             if parent >= 0:
@@ -142,7 +145,7 @@ def _build(
             store_instance(obj, instance, order, remap)
             if instance.target is not None:
                 own(obj).source = homes[instance.target]
-        _pose([instance for instance, _ in found], mine, homes[document])
+        _pose([instance for instance, _ in found], mine, homes[document], unit)
     return homes, objects
 
 
@@ -186,14 +189,14 @@ def _link(
         places.append(place)
 
 
-def _pose(instances: list[Instance], objects: list[Object], home: Collection) -> None:
-    poses = Poses.of(z_up([at_start(instance.xform or IDENTITY) for instance in instances]))
+def _pose(instances: list[Instance], objects: list[Object], home: Collection, unit: float) -> None:
+    poses = Poses.of(_in_scene([at_start(one.xform or IDENTITY) for one in instances], unit))
     for number in poses.sheared.nonzero()[0].tolist():
         _give_parent(objects[number], home)
     poses.place(objects)
     for obj, instance in zip(objects, instances, strict=True):
         if isinstance(instance.xform, Channel):
-            key_track(obj, instance.xform.first_frame, z_up(instance.xform.rows), home)
+            key_track(obj, instance.xform.first_frame, _in_scene(instance.xform.rows, unit), home)
 
 
 def key_track(obj: Object, first_frame: int, matrices: Array, home: Collection) -> None:
@@ -203,8 +206,11 @@ def key_track(obj: Object, first_frame: int, matrices: Array, home: Collection) 
     poses.key(obj, first_frame)
 
 
-def z_up(rows: Array | list[tuple[float, ...]]) -> Array:
-    return _Y_TO_Z @ to_matrices(rows) @ _Y_TO_Z.T
+def _in_scene(rows: Array | list[tuple[float, ...]], unit: float) -> Array:
+    """A file's xforms as z-up matrices in Blender's units."""
+    matrices = _Y_TO_Z @ to_matrices(rows) @ _Y_TO_Z.T
+    matrices[:, :3, 3] /= unit
+    return matrices
 
 
 def _give_parent(obj: Object, home: Collection) -> None:

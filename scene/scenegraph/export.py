@@ -11,13 +11,14 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object
 
+from ...io.names import portable_name
 from ...io.scenegraph import kept
+from ...io.scenegraph.alembic_mesh import MeshFile
 from ...io.scenegraph.document import (
     ALEMBIC,
     ASSEMBLY,
     IDENTITY,
     XML,
-    Channel,
     Document,
     Instance,
     Numbers,
@@ -32,18 +33,18 @@ from ...io.scenegraph.from_world import warn_of_losses
 from ...io.scenegraph.reader import MAX_DEPTH
 from ...io.scenegraph.references import relocated
 from ...io.scenegraph.writer import document_files
-from ...world import transforms as tf
 from ...world.axes import change_of_axes
 from ...world.diagnostics import Location, OutputError, Report
 from ...world.transforms import Array
 from ..remarks import read_foreign
 from ..sampling import evaluating
 from ..stored import stored
-from . import alembic
+from ..units import metres_per_unit
 from .display import children_of, with_descendants
+from .geometry import own_polygons, with_instances
 from .instances import Exact, custom_properties, own, tidied
-from .library import is_ours
-from .motion import MESH_LIKE, Motion, follow, frames_of, points_of
+from .library import is_ours, unit_of
+from .motion import MESH_LIKE, Motion, follow, frames_of
 
 _Z_TO_Y = change_of_axes("z", "y")
 
@@ -72,7 +73,8 @@ def scene_files(
     with evaluating(context, set(pending)):
         exporter = _Exporter(context, file, report, groups, frames_of(scene, pending), progress)
         document = Document(file, exporter.instances(None))
-    warn_of_losses(exporter.lost, report)
+        exporter.write_live_geometry()
+    warn_of_losses(exporter.lost, Location(str(file)), report)
     wanted = set(objects)
     homes = (c for c in scene.collection.children_recursive if stored(c).model.foreign)
     homes = (home for home in homes if not wanted.isdisjoint(home.all_objects))
@@ -99,7 +101,10 @@ class _Exporter:
         self.context, self.report, self.groups = context, report, groups
         self.frames, self.progress = frames, progress
         self.folder = file.with_name(f"{file.stem}_files")
+        self.unit = metres_per_unit(context.scene)
+        self.to_file = _Z_TO_Y @ np.diag([self.unit, self.unit, self.unit, 1])
         self.files: dict[Path, bytes] = {}
+        self.live: dict[Path, tuple[Object, MeshFile]] = {}  # filled in by one pass over the frames
         self.written: dict[Hashable, Instance | None] = {}
         self.lost: defaultdict[str, list[str]] = defaultdict(list)
         self.edited: set[Object] = set()  # moved or added since the import, or above such a one
@@ -138,6 +143,10 @@ class _Exporter:
         if is_edited:
             self.edited.add(obj)
         self.note_losses(obj)
+        shown = obj.instance_collection
+        if instance.file and shown is not None and is_ours(shown) and unit_of(shown) != self.unit:
+            message = "it was loaded at another Unit Scale; Reload shows it at its written size"
+            self.report.warn(message, Location(obj.name))
         content = None if instance.file else self.content(obj, motion)
         if content is not None and not children and content.xform is None:
             return replace(
@@ -168,6 +177,7 @@ class _Exporter:
 
     def xform(self, matrices: list[Array]) -> Numbers:
         rows = to_rows(_Z_TO_Y @ np.array(matrices) @ _Z_TO_Y.T).reshape(-1, 4, 4)
+        rows[:, 3] *= self.unit
         noise = 2e-7 * abs(rows[:, :3]).max(axis=2, keepdims=True)
         rows[:, :3][abs(rows[:, :3]) < noise] = 0
         rows[:, :, 3] = (0, 0, 0, 1)
@@ -198,34 +208,41 @@ class _Exporter:
         )
 
     def still_geometry(self, obj: Object) -> Instance | None:
-        depsgraph = self.context.evaluated_depsgraph_get()
-        points = points_of(obj, depsgraph)
-        if not len(points):
+        evaluated = obj.evaluated_get(self.context.evaluated_depsgraph_get())
+        polygons = own_polygons(evaluated).transformed(self.to_file)
+        if not len(polygons.points):
             return None
-        mesh = bpy.data.meshes.new_from_object(obj.evaluated_get(depsgraph))
-        copy = bpy.data.objects.new(f"{obj.name}_geo", mesh)
-        try:
-            reference = self.geometry(obj.name, copy, range(1))
-        finally:
-            bpy.data.objects.remove(copy)
-            bpy.data.meshes.remove(mesh)
-        bounds = tidied(np.array(bounds_of(tf.transform_points(_Z_TO_Y, points))))
-        return replace(reference, bounds=tuple(bounds.tolist()))
+        file, contents = self.new_file(obj.name, ".abc"), MeshFile(f"{obj.name}_geo", range(1))
+        contents.add(polygons, Location(obj.name))
+        self.files[file] = contents.finish()
+        bounds = tuple(tidied(np.array(bounds_of(polygons.points.astype(np.float64)))).tolist())
+        return Instance("", str(self.folder), file=file.name, file_type=ALEMBIC, bounds=bounds)
 
     def live_geometry(self, obj: Object, motion: Motion) -> Instance:
-        """It depends on where the object is, so it is written in world space and taken back."""
-        inverse = self.xform([np.linalg.pinv(matrix) for matrix in motion.world])
-        is_still = not (motion.deforms or isinstance(inverse, Channel))
-        frames = self.frames[:1] if is_still else self.frames
-        return replace(self.geometry(obj.name, obj, frames), xform=inverse)
+        """Geometry that deforms or scatters. Its xform makes it a child of its object's group."""
+        is_still = not motion.deforms and not np.ptp(motion.world, axis=0).any()
+        file = self.new_file(obj.name, ".abc")
+        self.live[file] = obj, MeshFile(obj.name, self.frames[:1] if is_still else self.frames)
+        return Instance("", str(self.folder), file=file.name, file_type=ALEMBIC, xform=IDENTITY)
 
-    def geometry(self, name: str, obj: Object, frames: range) -> Instance:
-        file = self.new_file(name, ".abc")
-        self.files[file] = alembic.dump(self.context, obj, frames)
-        return Instance("", str(self.folder), file=file.name, file_type=ALEMBIC)
+    def write_live_geometry(self) -> None:
+        assert self.context.scene is not None
+        for number, frame in enumerate(self.frames):
+            due = [(obj, mesh) for obj, mesh in self.live.values() if frame in mesh.frames]
+            if not due:
+                break
+            self.context.scene.frame_set(frame)
+            depsgraph = self.context.evaluated_depsgraph_get()
+            shown, others = with_instances({obj for obj, _ in due}, depsgraph)
+            for obj, mesh in due:
+                mesh.add(shown[obj].transformed(self.to_file), Location(obj.name))
+            for what, obj in others:
+                self.lost[f"the {what}"].append(obj.name)
+            self.progress(number / len(self.frames))
+        self.files |= {file: mesh.finish() for file, (_, mesh) in self.live.items()}
 
     def new_file(self, name: str, suffix: str) -> Path:
-        stem = re.sub(r"[^\w-]+", "_", name)[:50]
+        stem = portable_name(re.sub(r"[^\w-]+", "_", name)[:50])
         number = unique_name(stem.casefold(), self.taken).removeprefix(stem.casefold())
         return self.folder / f"{stem}{number}{suffix}"
 
@@ -235,6 +252,9 @@ class _Exporter:
             f"the {obj.type.lower()} data": obj.type not in (*MESH_LIKE, "EMPTY"),
             "more than the names of the materials": any(s.material for s in obj.material_slots),
             "the physics": obj.rigid_body or obj.rigid_body_constraint or _is_collider(obj),
+            "the hair or particles": any(
+                found.settings.render_type in ("PATH", "HALO") for found in obj.particle_systems
+            ),
             "the logic": data.logic,
             "the hiding": obj.hide_render and not (own(obj).is_concealed or _is_collider(obj)),
         }

@@ -11,10 +11,12 @@ from ...io.scenegraph.references import Finder
 from ...world.diagnostics import InputError, Location, Report
 from ...world.shapes import Box
 from ..primitives import build_primitive
+from ..units import metres_per_unit
 from . import alembic
 from .instances import folder_of, own
 
 SOURCE = "worldcue_source"  # the custom property that says what a collection of ours shows
+_UNIT = "worldcue_unit"  # the Unit Scale that it was built for, if that is not 1
 
 _BOX = "Worldcue Box"
 _THINNEST = 1e-6
@@ -24,6 +26,16 @@ def is_ours(collection: Collection) -> bool:
     return collection.get(SOURCE) is not None
 
 
+def unit_of(collection: Collection) -> float:
+    return float(collection.get(_UNIT, 1.0))
+
+
+def mark_as_ours(collection: Collection, source: str, unit: float) -> None:
+    collection[SOURCE] = source
+    if unit != 1:
+        collection[_UNIT] = unit
+
+
 class Library:
     """`is_checked` says that a reader has already warned of the files that are missing."""
 
@@ -31,8 +43,11 @@ class Library:
         self, context: Context, report: Report, root: Path | None = None, is_checked: bool = False
     ) -> None:
         self.context, self.report, self.root, self.is_checked = context, report, root, is_checked
+        self.unit = metres_per_unit(context.scene)
         self.collections: dict[str, Collection] = {
-            found[SOURCE]: found for found in bpy.data.collections if is_ours(found)
+            found[SOURCE]: found
+            for found in bpy.data.collections
+            if is_ours(found) and unit_of(found) == self.unit
         }
         self.files: dict[tuple[str, str, str], Path | None] = {}
         self.cube: bpy.types.Mesh | None = None
@@ -55,7 +70,7 @@ class Library:
         """Those of the files that can be read. One that has changed on disk is read again."""
         keys = {file: f"{file} {file.stat().st_mtime_ns}" for file in sorted(set(files))}
         if wanted := [file for file, key in keys.items() if key not in self.collections]:
-            for file, found in alembic.load(self.context, wanted).items():
+            for file, found in alembic.load(self.context, wanted, 1 / self.unit).items():
                 if isinstance(found, InputError):
                     cause = found.diagnostics[0].message
                     self.report.warn(f"this geometry is not shown: {cause}", Location(str(file)))
@@ -67,7 +82,7 @@ class Library:
 
     def box(self, bounds: tuple[float, ...]) -> Collection | None:
         """A wire box, which is solid in Play and not rendered."""
-        left, right, bottom, top, back, front = bounds
+        left, right, bottom, top, back, front = (end / self.unit for end in bounds)
         size = (right - left, front - back, top - bottom)
         if min(size) < 0:  # how Maya says that there is nothing
             return None
@@ -82,6 +97,6 @@ class Library:
         return self.collections[key]
 
     def keep(self, key: str, collection: Collection) -> Collection:
-        collection[SOURCE] = key
+        mark_as_ours(collection, key, self.unit)
         self.collections[key] = collection
         return collection

@@ -11,8 +11,10 @@ from mathutils import Matrix
 
 from ...io.scenegraph.channels import MAX_FRAMES
 from ...io.scenegraph.document import Instance, Numbers, numbers_of
-from ...world.diagnostics import OutputError
+from ...world.diagnostics import Location, OutputError
+from ...world.meshes import Floats
 from ...world.transforms import Array
+from ..arrays import positions
 from .instances import own, read_instance, tidied
 
 MESH_LIKE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
@@ -103,9 +105,16 @@ def _is_plain(obj: Object, above: Object | None) -> bool:
 
 def _local(obj: Object, above: Object | None) -> Array:
     if _is_plain(obj, above):
-        return _array(obj.matrix_parent_inverse @ obj.matrix_basis if above else obj.matrix_basis)
-    world = _array(obj.matrix_world)
-    return world if above is None else np.linalg.pinv(_array(above.matrix_world)) @ world
+        own_pose = obj.matrix_parent_inverse @ obj.matrix_basis if above else obj.matrix_basis
+        return _pose(obj, own_pose)
+    world = _pose(obj, obj.matrix_world)
+    return world if above is None else np.linalg.pinv(_pose(above, above.matrix_world)) @ world
+
+
+def _pose(obj: Object, matrix: Matrix) -> Array:
+    if not np.isfinite(pose := _array(matrix)).all():
+        raise OutputError("its pose is not finite", Location(obj.name))
+    return pose
 
 
 def _array(matrix: Matrix) -> Array:
@@ -124,22 +133,20 @@ def _may_change(obj: Object) -> bool:
 
 
 def _watch(obj: Object, motion: Motion, depsgraph: Depsgraph) -> None:
-    motion.world.append(_array(obj.matrix_world))
+    motion.world.append(_pose(obj, obj.matrix_world))
     if not motion.deforms:
-        checksum = zlib.crc32(points_of(obj, depsgraph).tobytes())
+        checksum = zlib.crc32(_points(obj, depsgraph).tobytes())
         motion.deforms = motion.checksum not in (None, checksum)
         motion.checksum = checksum
 
 
-def points_of(obj: Object, depsgraph: Depsgraph) -> Array:
+def _points(obj: Object, depsgraph: Depsgraph) -> Floats:
     """The vertices, after modifiers."""
     evaluated = obj.evaluated_get(depsgraph)
     mesh = evaluated.to_mesh()
-    points = np.empty(len(mesh.vertices) * 3 if mesh else 0, np.float32)
-    if mesh:
-        mesh.vertices.foreach_get("co", points)
+    points = positions(mesh) if mesh else np.zeros((0, 3), np.float32)
     evaluated.to_mesh_clear()
-    return points.reshape(-1, 3).astype(np.float64)
+    return points
 
 
 def _may_scatter(obj: Object) -> bool:

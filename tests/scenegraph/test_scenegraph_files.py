@@ -23,7 +23,7 @@ from sets import (
 )
 
 from worldcue.cli import main
-from worldcue.io.formats import read_world
+from worldcue.io.formats import read_world, write_world
 from worldcue.io.options import Options
 from worldcue.io.scenegraph import reader
 from worldcue.world.diagnostics import InputError, Report
@@ -255,3 +255,21 @@ def test_a_damaged_file_is_read_or_refused_with_a_message(tmp_path_factory, data
         assert len(read_world(file, Report(), Options()).nodes) == 1
     except InputError as error:
         assert error.diagnostics[0].where.file
+
+
+def test_a_look_file_that_katana_would_ignore_is_warned_of(tmp_path):
+    look = '<lookFile ref="a.klf"/>'
+    write_set(tmp_path / "inner.xml", group("inner"))
+    instances = (
+        f'<instance name="whole" type="group" groupType="assembly">{look}</instance>'
+        f'<instance name="xml" type="reference" refFile="inner.xml">{look}</instance>'
+        f'<instance name="plain" type="group">{look}</instance>'
+        f'<instance name="abc" type="reference" refFile="a.abc">{look}</instance>'
+    )
+    world = read_world(write_set(tmp_path / "a.xml", instances), Report(), Options())
+    write_world(world, out := tmp_path / "b.xml", report := Report(), Options())
+    found = [
+        (w.message.split("'")[1], w.where.file) for w in report.warnings if "look" in w.message
+    ]
+    assert found == [("plain", str(out)), ("abc", str(out))]
+    assert out.read_text().count("<lookFile") == 4
