@@ -1,16 +1,16 @@
 """Play, and the preview of one action: modal operators that turn events into a visitor's input."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy import props
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event
 
 from ..scene import runs
 from ..scene.runs import RUNS
 from ..world.diagnostics import Report, WorldcueError
 from .addressing import AddressesItem
+from .play_windows import BlockWindow, HoldsWindow, block_other_windows
 from .recording import chosen_inputs
 from .reporting import summary
 
@@ -19,19 +19,14 @@ if TYPE_CHECKING:
 
 _DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 _KEY_NAMES = {"RET": "ENTER", **{name: str(digit) for digit, name in enumerate(_DIGITS)}}
-_STRIDES = {
-    **dict.fromkeys(("W", "UP_ARROW"), (0, 1)),
-    **dict.fromkeys(("S", "DOWN_ARROW"), (0, -1)),
-    **dict.fromkeys(("A", "LEFT_ARROW"), (-1, 0)),
-    **dict.fromkeys(("D", "RIGHT_ARROW"), (1, 0)),
-}
+# Blender calls a move "in between" if another follows it before the next frame.
+_MOVING = {"MOUSEMOVE", "INBETWEEN_MOUSEMOVE"}
 _SCROLLING = {"WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN"}
 _NAVIGATING = {*_SCROLLING, "MIDDLEMOUSE", "TRACKPADZOOM", "MOUSEROTATE", "NDOF_MOTION"}
-_DEGREES_A_PIXEL = 0.15
 
 
-class _Plays(Operator):
-    """It lets no editing event through, even when paused, which also holds off autosave."""
+class _Plays(HoldsWindow):
+    """It lets no editing event through, even when paused."""
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -46,54 +41,42 @@ class _Plays(Operator):
             bpy.ops.screen.animation_cancel(restore_frame=False)
         report = Report()
         try:
-            self._playing = self.begin(context, report)
+            playing = self.begin(context, report)
         except WorldcueError as error:
             self.report({"ERROR"}, summary(error.diagnostics))
             return {"CANCELLED"}
         if report.warnings:
             self.report({"WARNING"}, summary(report.warnings))
-        self._held: set[str] = set()
-        self._mouse: tuple[int, int] | None = None
         self._cursor = ""
-        # The run keeps its own time. This timer only lets the operator notice that it has ended.
-        manager, window = context.window_manager, context.window
-        timer = manager.event_timer_add(0.05, window=window)
-        self._playing.session.journal.defer(window.cursor_modal_restore)
-        RUNS.on_leaving[self._playing] = partial(manager.event_timer_remove, timer)
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        playing.session.journal.defer(context.window.cursor_modal_restore)
+        block_other_windows(playing)
+        return self.hold(context, playing)
 
     def cancel(self, context: Context) -> None:
         if RUNS.playing is self._playing:  # another may have begun since this one was stopped
             runs.stop()
-        runs.leave(self._playing)
+        if self._playing.record.error:
+            self.report({"ERROR"}, self._playing.record.error)
+        super().cancel(context)
 
-    def modal(self, context: Any, event: Event) -> set[Any]:
+    def handle(self, context: Any, event: Event) -> set[Any]:
         playing: Playing = self._playing
-        if RUNS.playing is not playing or (event.type == "ESC" and event.value == "PRESS"):
-            self.cancel(context)
-            for area in context.screen.areas:
-                area.tag_redraw()
-            if playing.record.error:
-                self.report({"ERROR"}, playing.record.error)
-            return {"CANCELLED"}  # nothing has changed, so there is nothing to undo
         if event.type.startswith("TIMER"):
             self._show_cursor(context.window, playing)
-            return {"PASS_THROUGH"}
-        if event.type == "MOUSEMOVE":
-            self._move_mouse(context.window, playing, event)
+        elif event.type in _MOVING:
+            if playing.pointer is None:  # so that the first move counts too
+                playing.move_pointer(event.mouse_prev_x, event.mouse_prev_y)
+            playing.move_pointer(event.mouse_x, event.mouse_y)
         elif event.type in _NAVIGATING:
-            return {"PASS_THROUGH"} if _only_navigates(playing, event) else {"RUNNING_MODAL"}
+            if _only_navigates(playing, event):
+                return {"PASS_THROUGH"}
         elif event.type == "WINDOW_DEACTIVATE":
-            self._held.clear()
+            playing.walk_keys.held.clear()
         elif event.value == "RELEASE":
-            self._held.discard(event.type)
+            playing.walk_keys.held.discard(event.type)
         elif event.value in ("PRESS", "DOUBLE_CLICK"):
             self._press(playing, event)
-        strides = [_STRIDES[key] for key in self._held]
-        playing.heading = (sum(x for x, _ in strides), sum(y for _, y in strides))
-        playing.hurrying = event.shift
-        return {"RUNNING_MODAL"}
+        return super().handle(context, event)
 
     def _show_cursor(self, window: Any, playing: "Playing") -> None:
         cursor = "NONE" if playing.is_steering else "HAND" if playing.pointed else "DEFAULT"
@@ -101,29 +84,15 @@ class _Plays(Operator):
             self._cursor = cursor
             window.cursor_modal_set(cursor)
 
-    def _move_mouse(self, window: Any, playing: "Playing", event: Event) -> None:
-        before, self._mouse = self._mouse, (event.mouse_x, event.mouse_y)
-        playing.pointer = self._mouse
-        if playing.walker is None or not playing.is_steering:
-            return
-        margin = min(playing.viewport.region.width, playing.viewport.region.height) // 4
-        right, up = (
-            now - then for now, then in zip(self._mouse, before or self._mouse, strict=True)
-        )
-        if max(abs(right), abs(up)) < margin:  # more is the jump that the line below makes
-            playing.walker.look(-right * _DEGREES_A_PIXEL, up * _DEGREES_A_PIXEL)
-        middle = playing.viewport.middle()
-        if max(abs(a - b) for a, b in zip(self._mouse, middle, strict=True)) > margin:
-            window.cursor_warp(*middle)
-
     def _press(self, playing: "Playing", event: Event) -> None:
         if event.type == "LEFTMOUSE":
             playing.pointer = (event.mouse_x, event.mouse_y)
             if playing.is_steering or playing.viewport.region_at(*playing.pointer) == "WINDOW":
                 playing.click()
             return
-        if event.type in _STRIDES:
-            self._held.add(event.type)
+        walks = playing.walker is not None and event.type in playing.walk_keys
+        if walks:
+            playing.walk_keys.held.add(event.type)
         key = (
             event.type
             if playing.listens_for(event.type)
@@ -131,7 +100,7 @@ class _Plays(Operator):
         )
         if not event.is_repeat:
             playing.press(key)
-        if not playing.listens_for(key):  # the world's own keys come first
+        if not (playing.listens_for(key) or walks):  # the world's own keys come first
             _control(playing, key)
 
 
@@ -195,5 +164,5 @@ class Preview(AddressesItem, _Plays):
         return Playing(context, report, preview=self.item(context))
 
 
-CLASSES = (Play, Preview)
+CLASSES = (Play, Preview, BlockWindow)
 register, unregister = runs.register, runs.unregister

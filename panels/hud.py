@@ -39,9 +39,9 @@ def _plate(lines: list[str], x: float, top: float, size: float, centered: bool =
 def _help(playing: "Playing") -> str:
     state = "Paused" if playing.paused else "Replay" if playing.is_replay else "Playing"
     speed = f" at {playing.speed:g}x" if playing.speed != 1 else ""
-    walking = "WASD walk  ·  " if playing.walker else ""
-    time = playing.engine.tick / TICKS_PER_SECOND
-    return f"{state}{speed} {time:.1f} s  ·  {walking}P pause  ·  . step  ·  [ ] speed  ·  Esc stop"
+    walking = playing.walk_keys.hints() if playing.walker else []
+    clock = f"{state}{speed} {playing.engine.tick / TICKS_PER_SECOND:.1f} s"
+    return "  ·  ".join([clock, *walking, "P pause", ". step", "[ ] speed", "Esc stop"])
 
 
 def _draw() -> None:

@@ -32,6 +32,7 @@ from .runs import RUNS, LogLine, Record
 from .session import Session
 from .stored import stored
 from .viewport import Viewport
+from .walk_controls import MouseLook, WalkKeys
 from .wording import Speaker
 
 _MOST_TICKS = 8  # for one drawn frame at normal speed; a slower machine slows the clock
@@ -52,8 +53,8 @@ class Playing:
     ) -> None:
         self.record = Record(scene=context.scene.name if context.scene else "")
         self.paused = False
-        self.heading = (0.0, 0.0)  # rightward and forward, each from -1 to 1
-        self.hurrying = self.jumping = False
+        self.walk_keys, self._mouse = WalkKeys(context.window_manager), MouseLook(context.window)
+        self.jumping = False
         self.pointer: tuple[int, int] | None = None
         self.pointed: list[str] = []
         self.is_replay, self._previewed = replay is not None, ""
@@ -79,6 +80,7 @@ class Playing:
         preview: ItemRef | None,
     ) -> None:
         session = self.session
+        runs.suspend_undo(session.journal)
         self.speed: float = stored(session.scene).play.speed
         for timed in parse_inputs(*replay, session.world, report) if replay else ():
             self._due[timed.tick].append(timed.input)
@@ -124,6 +126,12 @@ class Playing:
         # With nothing underfoot, walk on Blender's grid.
         return Walker(self.engine.stage, home, 0.0 if ground is None else -math.inf)
 
+    def move_pointer(self, x: int, y: int) -> None:
+        self.pointer = (x, y)
+        left, up = self._mouse.turn(self.pointer)
+        if self.walker is not None and self.is_steering:
+            self.walker.look(left, up)
+
     def click(self) -> None:
         self._point()
         self._want(*map(Click, self.pointed))
@@ -164,6 +172,11 @@ class Playing:
         )
 
     def _keep_time(self) -> float | None:
+        if not self.viewport.is_on_screen():
+            runs.stop()
+            return None
+        if self.is_steering:
+            self._mouse.keep_near(self.viewport.middle())
         now = time.perf_counter()
         self._rest += 0 if self.paused else (now - self._then) * self.speed * TICKS_PER_SECOND
         self._then, count = now, min(int(self._rest), math.ceil(_MOST_TICKS * self.speed))
@@ -198,8 +211,9 @@ class Playing:
         if self._restarts != self.engine.restarts:
             self._restarts = self.engine.restarts
             return walker.go_home()
-        pace = (_RUN if self.hurrying else _WALK) / (math.hypot(*self.heading) or 1)
-        stand = walker.step(self.heading[0] * pace, self.heading[1] * pace, self.jumping)
+        heading = self.walk_keys.heading
+        pace = (_RUN if self.walk_keys.is_fast else _WALK) / (math.hypot(*heading) or 1)
+        stand = walker.step(heading[0] * pace, heading[1] * pace, self.jumping)
         self.jumping = False
         last, graph = self.engine.cast.visitor.standing, self.engine.stage.graph
         same_way = last is not None and (last.yaw, last.pitch) == (stand.yaw, stand.pitch)

@@ -9,6 +9,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 if TYPE_CHECKING:
+    from .journal import Journal
     from .playing import Playing
 
 LOG_LENGTH = 500
@@ -37,7 +38,7 @@ class Record:
 class _Runs:
     playing: "Playing | None" = None
     last: Record | None = None
-    on_leaving: dict["Playing", Callable[[], None]] = {}  # what their operators must give back
+    on_leaving: set[Callable[[], None]] = set()  # what the operators of runs must give back
 
 
 RUNS = _Runs()
@@ -45,9 +46,24 @@ RUNS = _Runs()
 _INTERRUPTIONS = ("save_pre", "undo_pre", "redo_pre", "load_pre")
 
 
-def leave(playing: "Playing") -> None:
-    if playing in RUNS.on_leaving:
-        RUNS.on_leaving.pop(playing)()
+def leave(give_back: Callable[[], None]) -> None:
+    if give_back in RUNS.on_leaving:
+        RUNS.on_leaving.remove(give_back)
+        give_back()
+
+
+def suspend_undo(journal: "Journal") -> None:
+    """A script may push an undo step at any time. With no steps allowed, Blender ignores that."""
+    preferences: Any = bpy.context.preferences
+    steps, was_dirty = preferences.edit.undo_steps, preferences.is_dirty
+
+    def resume() -> None:
+        was_saved = not preferences.is_dirty  # with no steps, so they must be saved again
+        preferences.edit.undo_steps = steps
+        preferences.is_dirty = was_dirty or was_saved
+
+    journal.defer(resume)
+    preferences.edit.undo_steps, preferences.is_dirty = 0, True
 
 
 def stop() -> None:
@@ -74,8 +90,8 @@ def register() -> None:
 
 def unregister() -> None:
     stop()
-    for playing in list(RUNS.on_leaving):
-        leave(playing)
+    for give_back in list(RUNS.on_leaving):
+        leave(give_back)
     RUNS.last = None
     for name in _INTERRUPTIONS:
         getattr(bpy.app.handlers, name).remove(_interrupt)

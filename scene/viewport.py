@@ -1,9 +1,9 @@
 """The 3D view during Play: looking through it, and finding what is under the pointer."""
 
 import math
-from functools import partial
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Matrix, Vector
@@ -29,15 +29,33 @@ class Viewport:
             (self.space, name, getattr(self.space, name)) for name in ("lens", "clip_start")
         ]
         self._is_led = False
-        session.journal.defer(self._give_back)
-        for holder, name in ((self.space.overlay, "show_overlays"), (self.space, "show_gizmo")):
-            session.journal.defer(partial(setattr, holder, name, getattr(holder, name)))
-            setattr(holder, name, False)
+        self._aids = (self.space.overlay.show_overlays, self.space.show_gizmo)
+        session.journal.defer(self._restore)
+        self.space.overlay.show_overlays = self.space.show_gizmo = False
+
+    def is_on_screen(self) -> bool:
+        """Whether the view still shows the run. If not, Blender may have freed its parts."""
+        manager: Any = bpy.context.window_manager
+        return any(
+            self.area in window.screen.areas[:]
+            and self.area.spaces.active == self.space
+            and self.region in self.area.regions[:]
+            and window.view_layer == self.session.view_layer
+            for window in manager.windows
+        )
+
+    def _restore(self) -> None:
+        """Writing to a view that has been closed would corrupt memory, and raise nothing."""
+        areas = (area for screen in bpy.data.screens for area in screen.areas)
+        if any(self.space in area.spaces[:] for area in areas):
+            self.space.overlay.show_overlays, self.space.show_gizmo = self._aids
+            self._give_back()
 
     def _give_back(self) -> None:
         self._is_led = False
         for holder, name, value in self._own:
-            setattr(holder, name, value)
+            if holder in (self.space, self.space.region_3d, *self.space.region_quadviews):
+                setattr(holder, name, value)
 
     def eye(self) -> Matrix:
         matrix: Matrix = self.view.view_matrix.inverted()

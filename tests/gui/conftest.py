@@ -27,7 +27,7 @@ bpy.context.preferences.view.smooth_view = 0
 bpy.context.preferences.system.viewport_aa = "FXAA"
 bpy.ops.wm.save_userpref()'
 xvfb-run -a -s "-screen 0 ${WIDTH}x${HEIGHT}x24 -nolisten tcp" \
-    blender --enable-event-simulate -noaudio --window-geometry 0 0 "$WIDTH" "$HEIGHT" \
+    blender $INPUT_OPTION -noaudio --window-geometry 0 0 "$WIDTH" "$HEIGHT" \
     --python-use-system-env --python-exit-code 1 --python "$STORY"
 """
 
@@ -51,15 +51,17 @@ def run_story(gui_root, extension_zip):
     `story` names a script in stories/, or is a script's path. Each file or folder in `inputs` is
     copied to `driver.INPUT` under its own name. What the story leaves in `driver.OUTPUT` is copied
     to build/gui/<story>/, with Blender's output as blender.log, even when it fails.
+
+    With `real_input`, the driver's mouse and keys go through the X server and are not simulated.
     """
 
-    def run(story, inputs=(), *, size=(1400, 900), timeout=600):
+    def run(story, inputs=(), *, size=(1400, 900), timeout=600, real_input=False):
         script = story if isinstance(story, Path) else HERE / "stories" / f"{story}.py"
         results = RESULTS / script.stem
         with TemporaryDirectory(dir=gui_root / "var" / "tmp", prefix="story.") as folder:
             home = Path(folder)
             _furnish(home, extension_zip, script, inputs)
-            failure = _play(gui_root, home, script.name, size, timeout)
+            failure = _play(gui_root, home, script.name, size, timeout, real_input)
             shutil.rmtree(results, ignore_errors=True)
             shutil.copytree(home / "output", results, dirs_exist_ok=True)
         log = (results / "blender.log").read_text(errors="replace")
@@ -79,20 +81,21 @@ def _furnish(home, extension_zip, script, inputs):
         (home / name).mkdir()
     shutil.copyfile(extension_zip, home / "extension.zip")
     shutil.copytree(HERE / "stories", home / "stories")  # all, so that they can share steps
-    for path in (script, HERE / "driver.py", HERE.parent / "staging.py"):
+    for path in (script, HERE / "driver.py", HERE / "xinput.py", HERE.parent / "staging.py"):
         shutil.copy(path, home / "stories")
     for path in map(Path, inputs):
         copy = shutil.copytree if path.is_dir() else shutil.copyfile
         copy(path, home / "input" / path.name)
 
 
-def _play(root, home, script, size, timeout):
+def _play(root, home, script, size, timeout, real_input):
     """Run Blender, and say what went wrong, if anything did."""
     inside = "/" / home.relative_to(root)
     environment = {
         "BLENDER_USER_RESOURCES": f"{inside}/profile",
         "HEIGHT": str(size[1]),
         "HOME": str(inside),
+        "INPUT_OPTION": "" if real_input else "--enable-event-simulate",  # which ignores real input
         "LANG": "C.UTF-8",
         "LIBGL_ALWAYS_SOFTWARE": "1",
         "PATH": "/usr/bin:/bin",

@@ -14,6 +14,8 @@ here that is itself a generator needs `yield from`:
 
 import importlib
 import inspect
+import itertools
+import math
 import os
 import subprocess
 import time
@@ -21,6 +23,7 @@ import traceback
 from pathlib import Path
 
 import bpy
+import xinput
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
@@ -173,6 +176,30 @@ def hover(place):
     yield from _send("MOUSEMOVE", "NOTHING")
 
 
+def move_mouse(right, up=0, step=20):
+    """Move the real mouse by so many pixels, `step` at a time, as a hand does."""
+    count = max(math.ceil(math.hypot(right, up) / step), 1)
+    path = [(round(right * n / count), round(up * n / count)) for n in range(count + 1)]
+    moves = [(x - x0, y - y0) for (x0, y0), (x, y) in itertools.pairwise(path)]
+    # Blender can bring the pointer back only between frames, which are slow here.
+    burst = max(min(window().width, window().height) // 4 // step, 1)
+    for first in range(0, count, burst):
+        sending = xinput.start_moving(moves[first : first + burst])
+        yield from wait_until(lambda sending=sending: sending.poll() is not None, "xdotool")
+        assert sending.returncode == 0
+        yield from _handled()
+
+
+def aim_at(point):
+    """During a walk, move the real mouse until the middle of the view is on a point."""
+    walker = addon("scene.runs").RUNS.playing.walker
+    way = Vector(point) - region().data.view_matrix.inverted().translation
+    left = (math.degrees(math.atan2(-way.x, way.y)) - walker.yaw + 180) % 360 - 180
+    up = math.degrees(math.atan2(way.z, way.xy.length)) - walker.pitch
+    yield from move_mouse(-left / 0.15, up / 0.15)
+    yield from redraw()
+
+
 def click(place, button="LEFTMOUSE", **modifiers):
     yield from hover(place)
     yield from press(button, **modifiers)
@@ -189,15 +216,22 @@ def release(key, **modifiers):
 
 def press(key, **modifiers):
     """Hold and release a key. The modifiers are `shift`, `ctrl` and `alt`."""
-    yield from hold(key, **modifiers)
+    if bpy.app.use_event_simulate:
+        yield from hold(key, **modifiers)
+    else:  # with no frame between, which can take so long that the key repeats
+        xinput.set_key(key, True, **modifiers)
     yield from release(key, **modifiers)
 
 
 def type_text(text):
     """Type into the field that is being edited."""
-    for character in text:
-        yield from _send("A", "PRESS", unicode=character)
-    yield from release("A")
+    if bpy.app.use_event_simulate:
+        for character in text:
+            yield from _send("A", "PRESS", unicode=character)
+        yield from release("A")
+    else:
+        xinput.type_text(text)
+        yield from _handled()
 
 
 def screenshot(name, part="window"):
@@ -219,7 +253,16 @@ def _open_by_default(labels):
 
 
 def _send(kind, value, **details):
-    window().event_simulate(kind, value, x=_pointer[0], y=_pointer[1], **details)
+    if bpy.app.use_event_simulate:
+        window().event_simulate(kind, value, x=_pointer[0], y=_pointer[1], **details)
+    elif kind == "MOUSEMOVE":
+        xinput.move_to(_pointer[0], window().height - 1 - _pointer[1])
+    else:
+        xinput.set_key(kind, value == "PRESS", **details)
+    yield from _handled()
+
+
+def _handled():
     yield  # the event is handled
     yield  # and so are the events that it gave rise to
 

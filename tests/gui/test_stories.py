@@ -23,7 +23,8 @@ def test_every_panel_draws(run_story):
 
 
 def test_walking_opening_the_lock_and_replaying(run_story):
-    assert (run_story("walk", size=(1200, 760)) / "walk.input").read_text().count("touch") == 5
+    results = run_story("walk", size=(1200, 760), real_input=True)
+    assert (results / "walk.input").read_text().count("touch") == 5
 
 
 def test_the_scene_comes_back_whatever_ends_the_run(run_story):

@@ -15,25 +15,8 @@ def eye():
     return driver.region().data.view_matrix.inverted().translation
 
 
-def aim_at(point):
-    """Move the mouse until the middle of the view is on a point."""
-    for _ in range(40):
-        way, walker = Vector(point) - eye(), RUNS.playing.walker
-        left = math.degrees(math.atan2(-way.x, way.y)) - walker.yaw
-        up = math.degrees(math.atan2(way.z, way.xy.length)) - walker.pitch
-        if max(abs(left), abs(up)) < 0.3:
-            return
-        x, y = driver.centre()
-        yield from driver.hover((x + 500, y))  # so far that it counts as the pointer's jump back
-        yield from driver.hover((x, y))
-        yield from driver.hover(
-            (x - max(-150, min(150, left / 0.15)), y + max(-150, min(150, up / 0.15)))
-        )
-    raise AssertionError("the mouse does not turn the avatar")
-
-
 def aim_at_button(name, sensor):
-    yield from aim_at(bpy.data.objects[name].matrix_world.translation)
+    yield from driver.aim_at(bpy.data.objects[name].matrix_world.translation)
     yield from driver.wait_until(lambda: RUNS.playing.pointed == [sensor], name)
 
 
@@ -95,9 +78,9 @@ def story():
     assert (eye() - Vector((0.8, -3.4, 1.61))).length < 0.03, eye()
     yield from open_the_lock(door)
     yield from pause_and_step()
-    yield from aim_at((0.1, 0, 1.6))
+    yield from driver.aim_at((0.1, 0, 1.6))
     yield from walk_until(lambda: eye().y > -1, "the doorway")
-    yield from aim_at((0, 3.2, 1.6))
+    yield from driver.aim_at((0, 3.2, 1.6))
     yield from walk_until(lambda: "yours" in RUNS.playing.engine.stage.message, "the gem")
     yield from driver.screenshot("inside")
     assert eye().y < 3.2 - 0.4 - 0.2, "it walked into the plinth"
