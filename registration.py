@@ -15,7 +15,8 @@ import bpy
 
 _utils: Any = bpy.utils  # the stubs say that registering a command returns nothing
 _registered = ExitStack()
-_SCENE_MODULES = ("properties", "moved_files")  # the first lists all stored groups, in order
+# The first lists all stored groups, in order.
+_SCENE_MODULES = ("properties", "moved_files", "changed_axes")
 
 
 def _modules() -> list[ModuleType]:

@@ -61,6 +61,8 @@ class Graph:
         self.shapes: list[Shape | None] = [node.shape for node in self.nodes]
         self.stretch = np.ones((count, 3))  # of the shape alone
         self.presence = [node.presence for node in self.nodes]
+        self.present = np.ones(count + 1, bool)  # neither it nor anything above it is hidden
+        self.blanked: set[int] = set()  # hidden by Blender's keys, which leave the children alone
         self.shown = np.ones(count + 1, bool)
         self.carried: set[int] = set()  # bodies that are attached to something
         self.joints: dict[int, Vec3] = {}  # the direction that a from-joint has slid to
@@ -144,6 +146,12 @@ class Graph:
         self.presence[node] = presence
         self._update_shown(node)
 
+    def blank(self, nodes: set[int]) -> None:
+        changed, self.blanked = nodes ^ self.blanked, nodes
+        for node in changed:
+            self.shown[node] = self.present[node] and node not in nodes
+            self.reshape(node)
+
     def exists(self, node: int) -> bool:
         node = self.avatar_body if node == self.avatar else node
         return all(self.presence[found] is not Presence.SPARE for found in self.lineage(node))
@@ -184,7 +192,8 @@ class Graph:
         nodes = self.subtree(root)
         for node in nodes:
             own = self.presence[node] is Presence.SHOWN
-            self.shown[node] = own and self.shown[self.parents[node]]
+            self.present[node] = own and self.present[self.parents[node]]
+            self.shown[node] = self.present[node] and node not in self.blanked
         self.version += 1
         self.reshaped_at[nodes] = self.version
 

@@ -7,6 +7,8 @@ from bpy.types import Context, Event, Object
 
 from ..scene import colliders
 from ..scene.bodies import PRIMITIVES
+from ..scene.items import is_local
+from ..scene.units import metres_per_unit
 from ..world.diagnostics import InputError, Location, Report
 from .reporting import ReportingOperator
 
@@ -24,7 +26,7 @@ _FITTED = (
 
 def _active(operator: type[ReportingOperator], context: Context) -> Object | None:
     obj = context.object
-    if obj is None or context.mode != "OBJECT" or obj.library is not None:
+    if obj is None or context.mode != "OBJECT" or not is_local(obj):
         operator.poll_message_set("Needs an active object of this file, in Object Mode")
         return None
     return obj
@@ -101,8 +103,10 @@ class ComputeMass(ReportingOperator):
         bulk = fitting.bulk(colliders.solids_of(context, body, report))
         if bulk is None:
             raise InputError("it has no collision shape with a volume", Location(body.name))
-        mass = bulk.volume * self.density if self.source == "DENSITY" else body.rigid_body.mass
-        colliders.set_mass(body, mass, bulk.center, bulk.inertia)
+        unit = metres_per_unit(context.scene)
+        weighed = bulk.volume * unit**3 * self.density
+        mass = weighed if self.source == "DENSITY" else body.rigid_body.mass
+        colliders.set_mass(body, mass, bulk.center, bulk.inertia * unit**2)
 
 
 CLASSES = (FitCollider, ComputeMass)

@@ -7,7 +7,7 @@ from bpy.types import UIList
 
 from ..scene.end_poses import POSABLE
 from ..scene.inventory import Inventory, inventory
-from ..scene.items import ItemRef
+from ..scene.items import ItemRef, is_local
 from ..scene.runs import RUNS
 from ..scene.selection import SECTIONS, active_item, interface, section_items, section_list
 from ..scene.wording import Speaker
@@ -118,6 +118,11 @@ class _Section(Sidebar):
             layout.prop(ref.get(), "name", text="")
         draw_problems(context, layout, found.problems.get(ref, ()))
         if RUNS.playing is not None or not all(row.kind in KINDS for row in ref.get().terms):
+            return
+        if not is_local(ref.owner):
+            paragraph(
+                context, layout, "It is linked from another file, and is edited there.", "LINKED"
+            )
             return
         layout.separator()
         ItemEditor(context, self.section, ref).draw(layout)

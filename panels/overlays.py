@@ -12,7 +12,7 @@ from ..scene import outlines
 from ..scene.inventory import change_count, inventory
 from ..scene.runs import RUNS
 from ..scene.selection import interface
-from ..world.transforms import Array, transform_points
+from ..world.transforms import Array
 from .drawing import Sidebar
 
 _LAYERS = {
@@ -33,8 +33,7 @@ class _State:
 
 def _shapes(context: Any) -> Iterator[Array]:
     chosen = {part for obj in context.selected_objects for part in (obj, *obj.children_recursive)}
-    for obj in list(chosen)[:_MOST_SELECTED]:
-        yield transform_points(np.array(obj.matrix_world), outlines.collision_shapes(context, obj))
+    return outlines.collision_shapes(context, list(chosen)[:_MOST_SELECTED])
 
 
 def _batches(context: Any, shader: Any) -> Iterator[tuple[Any, tuple[float, ...]]]:

@@ -1,4 +1,4 @@
-"""Runs Blender's own animation along with the engine, and tells the engine what it did."""
+"""Runs Blender's own animation along with the engine."""
 
 import math
 from collections import defaultdict
@@ -7,18 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from bpy.types import Action, FCurve, Object, Scene, ViewLayer
+from bpy.types import Action, FCurve, Scene, ViewLayer
 
 from ..engine.stage import Stage
-from ..world.actions import Animate, Move, Rotate, Scale
-from ..world.diagnostics import Report
+from ..world.actions import Animate
 from ..world.inputs import TICKS_PER_SECOND
-from ..world.sensors import CollisionSensor, DetectCollision, DetectProximity, TouchSensor
-from ..world.shapes import MeshShape
-from ..world.terms import Form, descend, values
+from ..world.terms import descend
 from .compat import action_curves
 from .journal import Channel, Journal, animated_blocks
-from .meshes import MeshReader
 
 
 class Timeline:
@@ -109,78 +105,3 @@ class Clips:
                         curve.evaluate(first + (last - first) * progress)
                     )
             channel.write(tuple(parts) if is_array else parts[0])
-
-
-def _is_driven(obj: Object) -> bool:
-    """Whether Blender has a say in where it is."""
-    parent = obj.parent
-    unusual = parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE")
-    return bool(obj.animation_data or obj.constraints or unusual)
-
-
-def _deforms(obj: Any) -> bool:
-    still = {"SUBSURF", "BEVEL", "SOLIDIFY", "MIRROR", "ARRAY", "TRIANGULATE", "WEIGHTED_NORMAL"}
-    keys = getattr(obj.data, "shape_keys", None)
-    return keys is not None or any(modifier.type not in still for modifier in obj.modifiers)
-
-
-class Lookout:
-    """Reads back the objects that Blender moves and the engine watches."""
-
-    def __init__(self, stage: Stage, objects: list[Any], played: set[int], walking: bool) -> None:
-        self.graph, self.objects = stage.graph, objects
-        named, sensed = self._named_nodes(stage)
-        if walking or stage.dynamics.dynamic:
-            named.update(np.flatnonzero(stage.colliders.is_solid).tolist())
-        watched = {above for node in named for above in self.graph.lineage(node)}
-        self.driven = [
-            node
-            for node in sorted(watched - stage.dynamics.dynamic)
-            if objects[node] is not None and (node in played or _is_driven(objects[node]))
-        ]
-        self.deforming = [
-            node
-            for node in sorted(sensed)
-            if objects[node] is not None
-            and stage.colliders.is_solid[node]
-            and _deforms(objects[node])
-        ]
-
-    def _named_nodes(self, stage: Stage) -> tuple[set[int], set[int]]:
-        """The nodes whose places matter to the outcome, and of those, whose surfaces do."""
-        graph = self.graph
-        named: set[int] = set()
-        sensed: set[int] = set()
-        for number, node in enumerate(graph.nodes):
-            for sensor in node.sensors:
-                if not isinstance(sensor.term, TouchSensor):
-                    (sensed if isinstance(sensor.term, CollisionSensor) else named).add(number)
-        for found in stage.world.declarations:
-            for term, _, name in values(found.term, Form.NODE):
-                if name in graph.index and not isinstance(term, Move | Rotate | Scale | Animate):
-                    detects = isinstance(term, DetectCollision | DetectProximity)
-                    (sensed if detects else named).add(graph.index[name])
-        below = [
-            {part for node in nodes for part in graph.subtree(node)} for nodes in (named, sensed)
-        ]
-        return below[0] | below[1], below[1]
-
-    def read(self, view_layer: ViewLayer, is_first: bool) -> None:
-        graph = self.graph
-        for node in self.driven:
-            if graph.parents[node] == graph.declared_parents[node]:
-                graph.override(node, np.array(self.objects[node].matrix_world))
-                if is_first:
-                    graph.jump(node)
-        for node in self.deforming:
-            if graph.shown[node] and (graph.stretch[node] == 1).all():
-                self._read_surface(node, view_layer)
-
-    def _read_surface(self, node: int, view_layer: Any) -> None:
-        old = self.graph.shapes[node]
-        mesh = MeshReader(view_layer.depsgraph, Report()).surface(self.objects[node])
-        if not (isinstance(old, MeshShape) and old.mesh is not None):
-            return
-        if not np.array_equal(old.mesh.surface[0], mesh.surface[0]):
-            self.graph.shapes[node] = MeshShape(mesh, convex=old.convex)
-            self.graph.reshape(node)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import PureWindowsPath
 from typing import Any
@@ -13,6 +13,7 @@ from bpy.types import Action
 from mathutils import Euler, Matrix
 
 from ..world import transforms as tf
+from ..world.diagnostics import Location, Report
 from ..world.skeletons import Animation, Bone, BoneTrack, Skeleton
 from ..world.transforms import Array
 from . import clips
@@ -109,9 +110,12 @@ def read_skeleton(rig: Any) -> tuple[Skeleton, dict[str, int]]:
     ordered = sorted(rig.data.bones, key=lambda bone: bone.get(_NUMBER, math.inf))
     numbers = {bone.name: number for number, bone in enumerate(ordered)}
     bones: dict[str, Bone] = {}
+    is_still = has_still_pose(rig)
     for bone in ordered:
         name = clips.marked_name(bone)
-        position, rotation, _ = tf.decompose(np.array(_rest(bone)))
+        position, rotation, _ = tf.decompose(
+            _posed(rig.pose.bones[bone.name]) if is_still else np.array(_rest(bone))
+        )
         parent = numbers[bone.parent.name] if bone.parent else -1
         bones[bone.name] = Bone(name, parent, position, rotation)
     animations = []
@@ -138,6 +142,39 @@ def read_skeleton(rig: Any) -> tuple[Skeleton, dict[str, int]]:
     name, cumulative, links = kept if version == _VERSION else (rig.name, False, [])
     lenders = tuple((file, scale) for file, scale in links)
     return Skeleton(name, tuple(bones.values()), tuple(animations), cumulative, lenders), numbers
+
+
+def _is_posed(rig: Any) -> bool:
+    return rig.pose is not None and any(
+        not np.allclose(bone.matrix, bone.bone.matrix_local, atol=1e-5) for bone in rig.pose.bones
+    )
+
+
+def has_still_pose(rig: Any) -> bool:
+    """Whether it is posed and has no Actions. A file then takes that pose for its rest pose."""
+    return not clips.clips_of(rig) and _is_posed(rig)
+
+
+@contextmanager
+def animated_rigs_at_rest(objects: Iterable[Any], report: Report) -> Iterator[None]:
+    """A mesh whose Actions go along is written at rest, so what its bones carry must be too."""
+    rigs = [o for o in objects if o.type == "ARMATURE" and clips.clips_of(o) and _is_posed(o)]
+    try:
+        for rig in rigs:
+            rig.data.pose_position = "REST"
+            report.warn(
+                "it is written at rest, since its Actions start from there", Location(rig.name)
+            )
+        yield
+    finally:
+        for rig in rigs:
+            rig.data.pose_position = "POSE"
+
+
+def _posed(bone: Any) -> Array:
+    """A pose bone in its parent's axes. Scale is left out: the posed mesh has it already."""
+    own = tf.rigid(np.array(bone.matrix))
+    return tf.invert(tf.rigid(np.array(bone.parent.matrix))) @ own if bone.parent else own
 
 
 def _rest(bone: Any) -> Any:

@@ -11,6 +11,7 @@ class WorldcueMesh(PropertyGroup):
     given_name: StringProperty(options={"HIDDEN"})
     layout: StringProperty(options={"HIDDEN"})  # a mesh_layout.Layout, which carries its version
     kept: StringProperty(options={"HIDDEN"})  # Mesh.kept, in Base64
+    anchor: StringProperty(options={"HIDDEN"})  # see `anchors`
 
 
 class WorldcueMaterial(PropertyGroup):

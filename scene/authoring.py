@@ -31,6 +31,7 @@ from .inventory import invalidate
 from .items import (
     ItemRef,
     holder,
+    is_local,
     item_kind,
     new_item,
     next_order,
@@ -39,6 +40,7 @@ from .items import (
     unused_name,
 )
 from .selection import active_item
+from .units import metres_per_unit
 
 _NAMES: dict[type[Term], str] = {
     TouchSensor: "Click",
@@ -98,7 +100,7 @@ def _placed(obj: Any) -> Any:
 
 
 def box_around(obj: Any, margin: float) -> tuple[Vec3, Vec3]:
-    """The size and middle, in the object's own axes, of a box that many metres larger all round."""
+    """The size and middle, in the object's own axes, of a box that many units larger all round."""
     children: defaultdict[Any, list[Object]] = defaultdict(list)
     for other in bpy.data.objects if obj.type == "EMPTY" else ():  # `children` searches each time
         children[other.parent].append(other)
@@ -113,7 +115,8 @@ def box_around(obj: Any, margin: float) -> tuple[Vec3, Vec3]:
 def sensor_for(obj: Object, kind: Any) -> Any:
     if "size" not in slots(kind):
         return kind()
-    return kind(*box_around(obj, _ARMS_LENGTH if kind is ProximitySensor else 0.0))
+    margin = _ARMS_LENGTH / metres_per_unit(bpy.context.scene) if kind is ProximitySensor else 0.0
+    return kind(*box_around(obj, margin))
 
 
 def add_sensor(owner: Object, kind: type[Term]) -> ItemRef:
@@ -132,7 +135,7 @@ def add_item(context: Any, kind: type[Term]) -> ItemRef:
             raise InputError("select the object that the sensor is for")
         return add_sensor(obj, kind)
     on_object = obj is not None and "node" in slots(kind) and not issubclass(kind, Valued)
-    editor = _begin(obj if on_object else holder(context.collection), kind)
+    editor = _begin(obj if on_object and is_local(obj) else holder(context.collection), kind)
     term = fresh(kind, editor.handles, obj)
     others = [found for found in context.selected_objects if found != obj]
     if "other" in slots(kind) and others:
@@ -153,7 +156,8 @@ def _add_rule(context: Any) -> ItemRef:
     sensor, action = active_item(context, "SENSORS"), active_item(context, "ACTIONS")
     event = _EVENTS.get(item_kind(sensor.get())) if sensor else None
     sensor = sensor if event else None
-    owner = sensor.owner if sensor else context.active_object or holder(context.collection)
+    owner = sensor.owner if sensor else context.active_object
+    owner = owner if owner and is_local(owner) else holder(context.collection)
     verb = usual_verb(item_kind(action.get()) if action else Action)
     editor = _begin(owner, Rule)
     trigger = (event or triggers.Touch)(editor.handles.of(sensor))
@@ -181,6 +185,6 @@ def swap_items(scene: Scene, one: ItemRef, other: ItemRef) -> None:
 def _number(refs: list[ItemRef]) -> None:
     """Copies made by duplicating an object share their numbers until now."""
     for order, ref in enumerate(refs, 1):
-        if ref.owner.library is None:
+        if is_local(ref.owner):
             ref.get().order = order
     invalidate()

@@ -8,7 +8,6 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import ID, Action, Context, Scene
-from mathutils import Matrix
 
 from ..io.inputs import parse_inputs
 from ..world.collector import collector_paused
@@ -109,10 +108,10 @@ class _Recorder:
 
     def _follow_view(self) -> None:
         stage, journal, scene = self.session.engine.stage, self.session.journal, self.session.scene
-        view = stage.view()
+        view = self.session.view()
         if view is None:
             return
-        position, rotation, _ = Matrix(view.tolist()).decompose()
+        position, rotation, _ = view.decompose()
         if self._camera is None:
             lens = bpy.data.cameras.new(VIEW_NAME)
             self._camera = bpy.data.objects.new(VIEW_NAME, lens)
@@ -120,6 +119,8 @@ class _Recorder:
             lens.sensor_fit, self._camera.rotation_mode = "VERTICAL", "QUATERNION"
             self._camera.location, self._camera.rotation_quaternion = position, rotation
             lens.angle_y = math.radians(stage.lens().angle)
+            lens.clip_start /= self.session.unit
+            lens.clip_end /= self.session.unit
         if scene.camera is None or stage.viewpoint.node != stage.graph.avatar:
             journal.set_up(scene, "camera", self._camera)
         camera = self._camera

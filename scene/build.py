@@ -143,7 +143,11 @@ class _Builder:
             return node
         message = f"'{node.name}' is sheared by its scale, so it keeps its place but not its joints"
         self.report.warn(message, node.note.where)
-        return replace(node, placement=Placement.from_matrix(local_matrix(node, above, "z")))
+        # Split as a run splits it, so that actions move the node in the same axes.
+        basis = basis_matrix(node, above, "z")
+        place = Placement.from_matrix(tf.compose(*tf.decompose(basis)))
+        base = local_matrix(node, above, "z") @ tf.invert(tf.compose(*tf.decompose(basis)))
+        return replace(node, placement=replace(place, base=tuple(base[:3].ravel().tolist())))
 
     def store(self, obj: Object, node: Node) -> None:
         own, stored(obj).version = stored(obj).node, FORMAT_VERSION

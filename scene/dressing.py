@@ -1,10 +1,9 @@
-"""Shows a run's visibility, sizes, colours and materials.
+"""Shows a run's sizes, colours and materials.
 
 An object that is resized gets a copy of its mesh, and one that shares its material or light gets a
 copy of that, for as long as the run or its bake lasts.
 """
 
-from functools import partial
 from typing import Any
 
 import bpy
@@ -12,10 +11,8 @@ import numpy as np
 from bpy.types import Material, Object, ViewLayer
 
 from ..engine.stage import Look, Stage
-from ..world.actions import Hide, Quality, Show
+from ..world.actions import Quality
 from ..world.meshes import Material as PlainMaterial
-from ..world.nodes import Presence, Role
-from ..world.terms import descend
 from .journal import Journal
 from .materials import build_material, principled
 from .stored import stored
@@ -48,7 +45,6 @@ class Dresser:
     ) -> None:
         self.stage, self.graph, self.objects = stage, stage.graph, objects
         self.journal, self.view_layer = journal, view_layer
-        self._shown = np.ones(len(objects), bool)
         self._stretch = np.ones((len(objects), 3))
         self._written_at = -1
         self._copied: set[Object] = set()
@@ -56,8 +52,6 @@ class Dresser:
         self._materials: dict[Object, list[Material]] = {}
         self._first: dict[int, Look] = {}
         self._written: dict[int, Look] = {}
-        terms = (term for found in stage.world.declarations for term in descend(found.term))
-        self._revealed = {term.node for term in terms if isinstance(term, Show | Hide)}
         stage.first_look = self._first_look
 
     def _first_look(self, node: int) -> Look:
@@ -69,39 +63,13 @@ class Dresser:
     def write(self) -> None:
         graph = self.graph
         for node in np.flatnonzero(graph.reshaped_at > self._written_at).tolist():
-            if (obj := self.objects[node]) is None:
-                continue
-            if self._shown[node] != graph.shown[node]:
-                self._shown[node] = graph.shown[node]
-                if self._written_at >= 0 or not self._is_only_out_of_the_way(node, obj):
-                    self._show(node, obj, bool(graph.shown[node]))
-            self._resize(node, obj)
+            if (obj := self.objects[node]) is not None:
+                self._resize(node, obj)
         self._written_at = graph.version
         for node in self.stage.restyled:
             if self.objects[node] is not None:
                 self._restyle(node, self.objects[node], self.stage.look(node))
         self.stage.restyled.clear()
-
-    def _is_only_out_of_the_way(self, node: int, obj: Object) -> bool:
-        """What the user hid in the viewport, and no action shows, still renders."""
-        graph = self.graph
-        above = [found for n in graph.lineage(node) if (found := self.objects[n]) is not None]
-        return not obj.visible_get(view_layer=self.view_layer) and not any(
-            found.name in self._revealed or stored(found).node.presence != Presence.SHOWN.name
-            for found in above
-        )
-
-    def _show(self, node: int, obj: Object, shown: bool) -> None:
-        declared = self.graph.nodes[node]
-        # Only what began hidden is revealed against the user's own setting.
-        reveals = declared.presence is not Presence.SHOWN and declared.role is not Role.COLLIDER
-        for path in ("hide_viewport", "hide_render"):
-            channel = self.journal.channel(obj, path)
-            channel.write(not shown or (channel.original and not reveals))
-        layer = self.view_layer
-        if shown and reveals and obj.name in layer.objects and obj.hide_get(view_layer=layer):
-            self.journal.defer(partial(obj.hide_set, True, view_layer=layer))
-            obj.hide_set(False, view_layer=layer)
 
     def _own_data(self, obj: Any) -> Any:
         if obj not in self._copied:

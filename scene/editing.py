@@ -12,11 +12,14 @@ from ..world.diagnostics import InputError
 from ..world.families import Sensor, Trigger
 from ..world.sensors import Sound
 from ..world.terms import Form, Term, kinds_of, slots, values
+from ..world.units import rescaled_term
 from . import encoding
+from .anchors import anchor_item
 from .inventory import invalidate
-from .items import ItemRef, item_kind, new_item, ordered_items
+from .items import ItemRef, is_local, item_kind, new_item, ordered_items
 from .logic_properties import WorldcueTerm
 from .stored import stored
+from .units import metres_per_unit
 
 
 class Handles:
@@ -81,6 +84,7 @@ class Editor:
             rows.move(before + offset, end + offset)
         for _ in range(index, end):
             rows.remove(index)
+        anchor_item(self.ref.owner, self.ref.get())
         self.ref.owner.update_tag()
         invalidate()
 
@@ -164,7 +168,8 @@ def fresh(kind: type[Term], handles: Handles, obj: Object | None) -> Any:
     given: dict[str, Any] = {"node": handles.of(obj)} if "node" in slots(kind) else {}
     if issubclass(kind, actions.Gradual):
         given |= {"seconds": 1.0, "law": actions.Law.SMOOTH}
-    return kind(**given, **({"radius": 2.0} if "radius" in slots(kind) else {}))
+    term = kind(**given, **({"radius": 2.0} if "radius" in slots(kind) else {}))
+    return rescaled_term(term, 1 / metres_per_unit(bpy.context.scene))
 
 
 def fitting_item(owner: Object, kind: type[Term]) -> ItemRef | None:
@@ -174,7 +179,7 @@ def fitting_item(owner: Object, kind: type[Term]) -> ItemRef | None:
         if issubclass(item_kind(item), accepts):
             return ref
     sensor = accepts[0]
-    if issubclass(sensor, Sensor) and sensor is not Sound and owner.library is None:
+    if issubclass(sensor, Sensor) and sensor is not Sound and is_local(owner):
         from .authoring import add_sensor
 
         return add_sensor(owner, sensor)
@@ -185,8 +190,13 @@ def rehome(ref: ItemRef, objects: list[Object]) -> ItemRef:
     """Move an item to the object that it concerns, so that duplicating that object copies it."""
     editor = Editor(ref)
     home = editor.home()
-    if home is None or home == ref.owner or home.library is not None or home not in objects:
+    if home is None or home == ref.owner or not is_local(home) or home not in objects:
         return ref
+    return move_item(ref, home, objects)
+
+
+def move_item(ref: ItemRef, home: Object, objects: list[Object]) -> ItemRef:
+    """What `objects` say of the item follows it."""
     moved = copy_item(ref, home)
     with encoding.writing():
         for row in (row for obj in objects for item in stored(obj).logic for row in item.terms):
@@ -236,6 +246,7 @@ def _after_pick(owner: str, uid: str, index: int) -> None:
     if "target" in slots(kind):
         found = fitting_item(target, kind) if target else None
         ref.get().terms[index].target_id = found.uid if found else ""
+    anchor_item(ref.owner, ref.get())
     assert bpy.context.scene is not None
     rehome(ref, list(bpy.context.scene.objects))
     invalidate()

@@ -11,6 +11,7 @@ from ..world.diagnostics import InputError
 from ..world.transforms import Array, Vec3
 from .editing import TRANSFORM, Editor, channels_of
 from .items import ItemRef
+from .placements import own_axes
 
 POSABLE = (Move, Rotate, Scale, Resize)
 
@@ -40,10 +41,11 @@ def take_end(ref: ItemRef) -> None:
     )
     _set_channels(obj, start)
     begin = np.array(obj.matrix_basis)
+    axes = own_axes(obj) if getattr(term, "local", False) else np.eye(3)
     turns = (
         tf.subtract(end_euler, obj.rotation_euler[:]) if len(obj.rotation_mode) == 3 else tf.ZERO
     )
-    changes = _changes(term, begin, end, turns)
+    changes = _changes(term, begin, end, turns, axes)
     if changes is None:
         _set_channels(obj, end_channels)
         verb = {Move: "Move", Rotate: "Turn"}.get(type(term), "Scale")
@@ -62,11 +64,14 @@ def _tidy(vector: Any) -> Vec3:
     return tf.vec3(np.round(vector, 5) + 0.0)
 
 
-def _changes(term: Any, begin: Array, end: Array, turns: Vec3) -> dict[str, Any] | None:
+def _changes(
+    term: Any, begin: Array, end: Array, turns: Vec3, axes: Array
+) -> dict[str, Any] | None:
+    """`axes` are those that the motion is given in."""
     (from_, first, small), (to, last, large) = tf.decompose(begin), tf.decompose(end)
     shift = tf.subtract(to, from_)
     if isinstance(term, Move):
-        by = _tidy(tf.rotate(tf.inverse(first), shift) if term.local else shift)
+        by = _tidy(axes.T @ shift)
         return {"by": by} if any(by) else None
     if not isinstance(term, Rotate):
         factors = _tidy(np.abs(np.divide(large, [part or 1.0 for part in small])))
@@ -86,6 +91,6 @@ def _changes(term: Any, begin: Array, end: Array, turns: Vec3) -> dict[str, Any]
         return None
     # The hinge is the point of the object's own that has stayed where it was.
     hinge = _tidy(np.linalg.lstsq((begin - end)[:3, :3], shift, rcond=1e-4)[0])
-    axis = tf.rotate(tf.inverse(first), axis) if term.local else axis
+    axis = tf.vec3(axes.T @ axis * np.sign(np.linalg.det(axes)))
     about = hinge if any(hinge) else term.about
     return {"axis": _tidy(axis), "angle": round(angle, 3), "about": about}

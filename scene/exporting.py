@@ -10,6 +10,7 @@ from ..world.model import World
 from .bakes import without_bake
 from .checking import check_scene, warn_of_lost_animation
 from .logic import read_logic
+from .read import Purpose
 from .tracks import read_animated_scene
 from .transfer import read_scene
 
@@ -28,12 +29,9 @@ def read_content(
             logic = read_logic(scene, list(scene.objects), report)
             check_scene(scene, logic, report)
             report.raise_errors()
+        purpose = Purpose.EXPORT if content is Content.RULES else Purpose.EXPORT_MESHES
         world = read_scene(
-            context,
-            report,
-            selected_only,
-            as_meshes=content is not Content.RULES,
-            logic=None if selected_only else logic,
+            context, report, purpose, selected_only, None if selected_only else logic
         )
         objects = list((context.selected_objects if selected_only else scene.objects) or ())
         if content is Content.GEOMETRY:  # whose skeleton takes its Actions along

@@ -43,10 +43,15 @@ class ItemRef:
         logic.remove([item.uid for item in logic].index(self.uid))
 
 
+def is_local(obj: Object) -> bool:
+    """Whether its logic is this file's own. That of a library override is the library's."""
+    return obj.library is None and obj.override_library is None
+
+
 def require_local(obj: Object) -> None:
-    """Logic on a linked object cannot be added to or edited."""
-    if obj.library is not None:
-        raise InputError(f"'{obj.name}' is linked from another file; make it real first")
+    if not is_local(obj):
+        remedy = "make it real first" if obj.library else "edit its logic there"
+        raise InputError(f"'{obj.name}' is linked from another file; {remedy}")
 
 
 def item_kind(item: WorldcueItem) -> type[Term]:
@@ -77,8 +82,11 @@ def next_order(objects: Iterable[Object]) -> int:
 
 
 def holder(collection: Collection) -> Object:
-    """The collection's Empty for logic that has no object."""
-    for obj in collection.objects:
+    """The collection's Empty for logic that has no object, or else the scene's."""
+    if collection.library is not None or collection.override_library is not None:
+        assert bpy.context.scene is not None
+        collection = bpy.context.scene.collection
+    for obj in filter(is_local, collection.objects):
         if stored(obj).is_holder or (obj.name == HOLDER_NAME and obj.type == "EMPTY"):
             return obj
     obj = bpy.data.objects.new(HOLDER_NAME, None)

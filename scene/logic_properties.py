@@ -35,8 +35,9 @@ def enum_items(choices: type[StrEnum]) -> list[tuple[str, str, str, int]]:
 def _field_properties(name: str, slot: Slot, default: Any) -> Iterator[tuple[str, Any]]:
     common: dict[str, Any] = {"name": slot.label, "description": slot.tip, "update": logic_edited}
     common["options"] = set()  # not animatable: a run reads logic once
-    limits = {"min": slot.minimum, "max": slot.maximum}
+    limits: dict[str, Any] = {"min": slot.minimum, "max": slot.maximum}
     limits = {key: value for key, value in limits.items() if value is not None}
+    limits |= {"unit": slot.unit} if slot.unit else {}
     if slot.form is Form.NODE:
         yield (
             f"{name}_is_avatar",

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import bpy
-from bpy.types import Action, Object, Scene
+from bpy.types import ID, Action, Object, Scene
 
 from ..world.diagnostics import InputError, Location, Report
 from ..world.families import Sensor
@@ -43,6 +44,13 @@ class _Reader:
         self.scene, self.report = scene, report
         self.present = set(scene.objects)
         self.wanted = set(objects)
+        self.overrides = {
+            (found.reference, root): obj
+            for obj in scene.objects
+            if (found := obj.override_library) is not None
+            for root in (None, found.hierarchy_root)
+        }
+        self.root: ID | None = None  # of the library override whose item is being read
         self.found = ordered_items(self.present)
         self.logic = Logic(names=text_names(self.found))
         self.remarks = Report()  # about the item being read
@@ -71,6 +79,7 @@ class _Reader:
 
     def declaration(self, ref: ItemRef, item: WorldcueItem) -> Declaration | None:
         self.remarks, self.reaches_out = Report(), False
+        self.root = getattr(ref.owner.override_library, "hierarchy_root", None)
         try:
             if stored(ref.owner).version > FORMAT_VERSION:
                 raise InputError("it was made by a newer Worldcue; update the add-on")
@@ -93,18 +102,21 @@ class _Reader:
         note = Note(self.where, above, item.beside)
         return Declaration(self.logic.names[ref], term, item.muted or self.reaches_out, note)
 
-    def reach(self, obj: Object) -> None:
+    def reach(self, obj: Object) -> Object:
+        """On opening a file, Blender points an override's logic back at the linked originals."""
+        if self.root is not None:
+            obj = self.overrides.get((obj, self.root)) or self.overrides.get((obj, None), obj)
         if obj not in self.present:
             self.remarks.error(f"the object '{obj.name}' is not in the scene", self.where)
         elif obj not in self.wanted:
             self.reaches_out = True
+        return obj
 
     def node_name(self, obj: Object) -> str:
-        self.reach(obj)
-        return obj.name
+        return self.reach(obj).name
 
     def item_name(self, owner: Object, uid: str) -> str:
-        self.reach(owner)
+        owner = self.reach(owner)
         ref = ItemRef(owner, uid)
         if ref in self.logic.names:
             return self.logic.names[ref]
@@ -119,7 +131,8 @@ class _Reader:
         return action.name
 
     def file_name(self, path: str, row: WorldcueTerm) -> str:
-        library = row.id_data.library if row.id_data else None
+        owner: Any = row.id_data
+        library = (owner.override_library.reference if owner.override_library else owner).library
         file = Path(bpy.path.abspath(path, library=library))
         resource = file_resource(kind_of(row), file, self.remarks, self.where)
         self.logic.resources[str(file)], self.logic.spellings[str(file)] = resource, path

@@ -9,12 +9,14 @@ from bpy.types import Action, Collection, Object
 
 from ..world.actions import Animate
 from ..world.diagnostics import Report
+from ..world.families import Sensor
 from ..world.model import Resource, World
 from ..world.nodes import Node
 from ..world.rules import Declaration, Receiver
 from ..world.terms import Form, values
+from .anchors import anchor_item
 from .encoding import encode, put
-from .items import ItemRef, holder, new_item, next_order, scope_names
+from .items import ItemRef, holder, is_local, new_item, next_order, require_local, scope_names
 from .stored import stored
 
 
@@ -67,7 +69,10 @@ class LogicWriter:
         """Store each declaration, on the object given with it or else on the one it concerns."""
         self.declared = {found.name: found for found, _ in entries if found.name}
         self.owners = {found.name: obj for found, obj in entries if found.name and obj}
-        owners = [obj or self.owner(found) or self.spare_holder() for found, obj in entries]
+        for obj in (obj for found, obj in entries if obj and isinstance(found.term, Sensor)):
+            require_local(obj)
+        wished = (obj or self.owner(found) for found, obj in entries)
+        owners = [obj if obj and is_local(obj) else self.spare_holder() for obj in wished]
         scopes = scope_names(owners)
         repeats = Counter(name.rpartition(".")[2] for name in self.declared)
         order = next_order(bpy.data.objects)
@@ -89,6 +94,7 @@ class LogicWriter:
         put(item, "beside", found.note.beside)
         put(item, "above", "".join(f"{line}\n" for line in found.note.above))
         encode(item.terms, found.term, self)
+        anchor_item(ref.owner, item)
         if isinstance(found.term, Animate) and self.find_clip(found.term.clip) is None:
             report.warn(f"this .blend has no Action '{found.term.clip}'", found.note.where)
 

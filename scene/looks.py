@@ -1,26 +1,19 @@
-"""What one object is, what colour it has, and what it collides as."""
+"""What one object is, and what colour it has."""
 
-import math
-from dataclasses import replace
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
 
-from ..world import transforms as tf
 from ..world.diagnostics import Location, Report
-from ..world.nodes import Node, Placement, Role
-from ..world.shapes import Box, Cone, Cylinder, Geometry, MeshShape, Primitive, Shape, Start, extent
+from ..world.shapes import Shape, Start
 from ..world.transforms import Vec3
 from . import optics
-from .bodies import PRIMITIVES
 from .effects import read_emitters, read_field
 from .exact import tidy3
-from .materials import principled
-from .primitives import fitted, read_primitive
+from .materials import is_plain, principled
+from .primitives import read_primitive
 from .stored import stored
-
-_EVEN = 1e-5  # scales that differ by less are one scale
 
 
 def read_plain_shape(obj: Object, scene: Scene, report: Report) -> Shape | None:
@@ -57,37 +50,9 @@ def read_color(obj: Object) -> Vec3 | None:
 
 def is_plain_colored(obj: Object) -> bool:
     """Whether one colour says all that there is to see on the object."""
-    if len(obj.material_slots) > 1 or getattr(obj.data, "color_attributes", None):
+    if len(obj.material_slots) > 1:
         return False
-    tree = obj.active_material and obj.active_material.node_tree
-    return not tree or all(
-        getattr(link.to_node, "type", "") == "OUTPUT_MATERIAL" for link in tree.links
+    material = obj.active_material
+    return (
+        not getattr(obj.data, "color_attributes", None) if material is None else is_plain(material)
     )
-
-
-def solid_form(obj: Object, seen: Geometry, ideal: Primitive | None) -> Node | None:
-    """What the object collides as, as a node in the object's axes. None for a compound.
-
-    `ideal` is the primitive that its mesh is, if it is one.
-    """
-    rigid = obj.rigid_body
-    wanted = rigid.collision_shape if rigid else "MESH"
-    if wanted == "COMPOUND":
-        return None
-    own = ideal or seen
-    kind = PRIMITIVES.get(wanted)
-    if kind is None:
-        if isinstance(own, MeshShape) and rigid is not None:
-            own = replace(own, convex=wanted == "CONVEX_HULL")
-        return Node(shape=own, role=Role.COLLIDER)
-    # As in Blender, the primitive is fitted to the scaled bounds and centred on the origin.
-    scale = tidy3(abs(round(factor, 6)) or 1.0 for factor in obj.matrix_world.to_scale()[:])
-    x, y, z = scale
-    is_round = math.isclose(x, y, rel_tol=_EVEN)
-    if kind is Box or (
-        is_round and (kind in (Cylinder, Cone) or math.isclose(x, z, rel_tol=_EVEN))
-    ):
-        shape = own if isinstance(own, kind) else fitted(kind, tidy3(extent(own, "z")))
-        return Node(shape=shape, role=Role.COLLIDER)
-    shape = fitted(kind, tidy3(tf.times(extent(own, "z"), scale)))
-    return Node(placement=Placement(scale=(1 / x, 1 / y, 1 / z)), shape=shape, role=Role.COLLIDER)

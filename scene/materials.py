@@ -1,6 +1,6 @@
 """Materials to and from Blender's shader nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -17,6 +17,8 @@ from .stored import stored
 
 _REFERENCE = "worldcue_reference"  # on an image node: how the material's script spells the file
 _COLUMN, _ROW = 300, 300
+_GLASS = 0.25  # the opacity that stands in for full transmission
+_LAYERS = ("Coat Weight", "Sheen Weight", "Subsurface Weight")
 
 # Blender's nodes and sockets have attributes that depend on their type, which its stubs cannot say.
 Socket = Any
@@ -179,10 +181,13 @@ def read_material(
         if lost:
             message = f"the nodes that feed {', '.join(lost)} are not carried; bake them to images"
             report.warn(message, Location(f"material '{material.name}'"))
+        for message in _approximations(shader):
+            report.warn(message, Location(f"material '{material.name}'"))
+    transmission = shader.inputs["Transmission Weight"].default_value
     return replace(
         result,
         color=color.factor,
-        opacity=alpha.factor[0],
+        opacity=alpha.factor[0] * (1 - (1 - _GLASS) * min(transmission, 1)),
         glow=tf.scaled(glow.factor, strength),
         roughness=shader.inputs["Roughness"].default_value,
         metallic=shader.inputs["Metallic"].default_value,
@@ -193,6 +198,39 @@ def read_material(
     )
 
 
+def _approximations(shader: Any) -> Iterator[str]:
+    def is_used(name: str) -> bool:
+        return bool(shader.inputs[name].default_value or shader.inputs[name].is_linked)
+
+    if is_used("Transmission Weight"):
+        yield "its Transmission becomes plain transparency, which does not bend light"
+    if layers := [name.removesuffix(" Weight") for name in _LAYERS if is_used(name)]:
+        yield f"its {' and '.join(layers)} cannot be carried"
+    if any(link.to_node.type in ("MIX_SHADER", "ADD_SHADER") for link in shader.outputs[0].links):
+        yield "it mixes shaders, of which only one Principled BSDF is carried"
+
+
+def is_plain(material: bpy.types.Material) -> bool:
+    """Whether its colour is all that sets the material apart from a new one."""
+    shader: Any = principled(material)
+    if shader is None:
+        return not _has_nodes(material) and material.diffuse_color[3] == 1 and not material.metallic
+    inputs, usual = shader.inputs, Material("")
+    glows = inputs["Emission Strength"].default_value and any(
+        inputs["Emission Color"].default_value[:3]
+    )
+    found = [inputs[name].default_value for name in ("Alpha", "Roughness", "Metallic")]
+    return found == [usual.opacity, usual.roughness, usual.metallic] and not (
+        glows or any(socket.is_linked for socket in inputs) or any(_approximations(shader))
+    )
+
+
+def color_attribute(material: bpy.types.Material) -> str:
+    """The name of the colour attribute that tints it. Empty means the mesh's default one."""
+    shader: Any = principled(material)
+    return _Feed().follow(shader.inputs["Base Color"]).attribute if shader else ""
+
+
 @dataclass
 class _Feed:
     """What reaches a socket, as a product of a constant, an image and the vertex colours."""
@@ -200,6 +238,7 @@ class _Feed:
     factor: Vec3 = ONE
     image: Any = None
     vertex_colors: bool = False
+    attribute: str = ""  # that holds them
     cutoff: float = 0.0
     unread: bool = False  # whether other nodes take part
 
@@ -213,8 +252,10 @@ class _Feed:
                 self.factor = tf.times(self.factor, _rgb(node.outputs[0].default_value))
             case "TEX_IMAGE" if node.image and not self.image:
                 self.image = node
-            case "VERTEX_COLOR" | "ATTRIBUTE":
-                self.vertex_colors = True
+            case "VERTEX_COLOR":
+                self.vertex_colors, self.attribute = True, node.layer_name
+            case "ATTRIBUTE" if node.attribute_type == "GEOMETRY":
+                self.vertex_colors, self.attribute = True, node.attribute_name
             case "NORMAL_MAP":
                 self.follow(node.inputs["Color"])
             case "MIX" | "MIX_RGB" if node.blend_type == "MULTIPLY" and _is_full(inputs[0]):
@@ -230,10 +271,13 @@ class _Feed:
 
 
 def _source(socket: Socket) -> Any:
-    """The node that feeds a socket, seen through reroutes."""
+    """The node that feeds a socket, seen through reroutes and muted nodes."""
     for link in socket.links:
         if link.is_valid and not link.is_muted:
             node = link.from_node
+            if node.mute:
+                passing = (way for way in node.internal_links if way.to_socket == link.from_socket)
+                return next((_source(way.from_socket) for way in passing), None)
             return _source(node.inputs[0]) if node.type == "REROUTE" else node
     return None
 
@@ -255,7 +299,7 @@ def _texture(node: Any, use: Use, uv_names: Sequence[str]) -> Texture:
     )
     source = _source(node.inputs["Vector"])
     if source and source.type == "MAPPING":
-        scale, offset = (_rgb(source.inputs[name].default_value) for name in ("Scale", "Location"))
+        scale, offset = _mapping(source)
         texture = replace(texture, scale=scale[:2], offset=offset[:2])
         source = _source(source.inputs["Vector"])
     names = uv_names or [uv_name(index) for index in range(8)]
@@ -264,11 +308,24 @@ def _texture(node: Any, use: Use, uv_names: Sequence[str]) -> Texture:
     return texture
 
 
+def _mapping(node: Any) -> tuple[Vec3, Vec3]:
+    """The scale and offset of a Mapping node. Only two of its four types have a Location."""
+    scale = _rgb(node.inputs["Scale"].default_value)
+    if node.vector_type not in ("POINT", "TEXTURE"):
+        return scale, tf.ZERO
+    offset = _rgb(node.inputs["Location"].default_value)
+    if node.vector_type == "POINT":
+        return scale, offset
+    x, y, z = (1 / factor if factor else 0.0 for factor in scale)  # Texture is the inverse
+    return (x, y, z), tf.times(offset, (-x, -y, -z))
+
+
 def _is_mapped_by_uv(node: Any) -> bool:
     """Whether the image follows a UV map, at most moved and scaled."""
     socket = node.inputs["Vector"]
     if (source := _source(socket)) and source.type == "MAPPING":
-        if source.vector_type != "POINT" or any(source.inputs["Rotation"].default_value):
+        is_fed = any(found.is_linked for found in source.inputs[1:])
+        if is_fed or source.vector_type == "NORMAL" or any(source.inputs["Rotation"].default_value):
             return False
         socket = source.inputs["Vector"]
     return all(

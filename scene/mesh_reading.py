@@ -46,8 +46,12 @@ def read_submeshes(
     layout: Layout | None,
     weights: Weights | None = None,
     poses: tuple[Pose, ...] = (),
+    color_names: Sequence[str] = (),
 ) -> tuple[Submesh, ...]:
-    """A submesh for each material slot that has faces."""
+    """A submesh for each material slot that has faces.
+
+    `color_names` has the colour attribute of each slot, or nothing for the mesh's default one.
+    """
     points = arrays.positions(data)
     loops = arrays.indices(data.loop_triangles, "loops", 3).astype(np.intp)
     triangles = triangles_of(data)
@@ -60,7 +64,9 @@ def read_submeshes(
         return ()
 
     corners = triangles.ravel().astype(np.intp)
-    columns = _Columns(data, loops, corners, intact)
+    columns = _Columns(
+        data, loops, corners, intact, _colors(data, loops, corners, slots, color_names)
+    )
     if layout and intact and layout.copies:
         origins = np.r_[np.arange(len(points) - len(layout.copies)), layout.copies]
         corners = np.where((points[origins] == points).all(1)[corners], origins[corners], corners)
@@ -95,18 +101,22 @@ def read_submeshes(
 class _Columns:
     """Normals, UV maps and colours side by side, with a row for each corner of a triangle."""
 
-    def __init__(self, data: bpy.types.Mesh, loops: Places, corners: Places, intact: bool) -> None:
+    def __init__(
+        self,
+        data: bpy.types.Mesh,
+        loops: Places,
+        corners: Places,
+        intact: bool,
+        colors: Floats | None,
+    ) -> None:
         found = [_normals(data, loops, corners, intact)]
         self.extras: list[Floats | None] = []
         for name in uv_names(data):
             found.append(arrays.floats(data.uv_layers[name].uv, "vector", 2)[loops])
             self.extras.append(arrays.attribute(data, EXTRA_UV.format(name)))
-        layers = data.color_attributes
-        self.colored = len(layers) > 0
-        if self.colored:
-            layer: Any = layers[max(layers.render_color_index, 0)]
-            colors = arrays.floats(layer.data, "color", 4)
-            found.append(colors[corners if layer.domain == "POINT" else loops])
+        self.colored = colors is not None
+        if colors is not None:
+            found.append(colors)
         self.values = np.hstack(found) + np.float32(0)  # leaves no negative zeros
 
     def put(self, vertices: Vertices, values: Floats, sources: Places) -> Vertices:
@@ -116,6 +126,25 @@ class _Columns:
             uvs.append(uv if extra is None else np.hstack([uv, extra[sources]]))
         colors = values[:, -4:] if self.colored else None
         return replace(vertices, normals=values[:, :3], uvs=tuple(uvs), colors=colors)
+
+
+def _colors(
+    data: bpy.types.Mesh, loops: Places, corners: Places, slots: Indices, names: Sequence[str]
+) -> Floats | None:
+    """At each corner of a triangle, from the attribute that its material names."""
+    layers = data.color_attributes
+    if not len(layers):
+        return None
+
+    def read(layer: Any) -> Floats:
+        return arrays.floats(layer.data, "color", 4)[corners if layer.domain == "POINT" else loops]
+
+    colors = read(layers[max(layers.render_color_index, 0)])
+    for slot, name in enumerate(names):
+        if name in layers:
+            chosen = (slots == slot).repeat(3)
+            colors[chosen] = read(layers[name])[chosen]
+    return colors
 
 
 def _normals(data: bpy.types.Mesh, loops: Places, corners: Places, intact: bool) -> Floats:

@@ -14,9 +14,9 @@ from ..world.diagnostics import Location, Report
 from ..world.meshes import Floats, Material, Mesh, Submesh, Vertices
 from ..world.skeletons import Skeleton
 from . import arrays, shape_keys, weights
-from .armatures import build_armature, read_skeleton
+from .armatures import build_armature, has_still_pose, read_skeleton
 from .asset_properties import name_in_file
-from .materials import build_material, read_material
+from .materials import build_material, color_attribute, read_material
 from .mesh_building import build_data
 from .mesh_layout import Layout
 from .mesh_reading import read_submeshes, triangles_of, uv_names
@@ -70,10 +70,15 @@ class MeshBuilder:
 
 
 class MeshReader:
-    """Reads anything that evaluates to a mesh, in the object's own axes."""
+    """Reads anything that evaluates to a mesh, in the object's own axes.
 
-    def __init__(self, depsgraph: bpy.types.Depsgraph, report: Report) -> None:
-        self._depsgraph, self._report = depsgraph, report
+    With `as_posed`, meshes are as they look now, without their skeletons and shape keys.
+    """
+
+    def __init__(
+        self, depsgraph: bpy.types.Depsgraph, report: Report, as_posed: bool = False
+    ) -> None:
+        self._depsgraph, self._report, self._as_posed = depsgraph, report, as_posed
         self._meshes: dict[Hashable, Mesh] = {}
         self._surfaces: dict[Hashable, Mesh] = {}
         self._materials: dict[Hashable, Material] = {}
@@ -92,7 +97,7 @@ class MeshReader:
         return mesh
 
     def read(self, obj: bpy.types.Object) -> Mesh:
-        """All of it, with modifiers applied, and at rest if it has an armature or shape keys."""
+        """All of it, with modifiers applied, and at rest if it has Actions or shape keys."""
         if not _is_plain(obj):
             return self._read(obj)
         key = (obj.data, *(slot.material for slot in obj.material_slots))
@@ -107,14 +112,15 @@ class MeshReader:
         source = obj.original.data
         # The object of an instance of geometry has other data than its original.
         is_own = obj.type == "MESH" and obj.data.original == source
-        if not is_own or not isinstance(source, bpy.types.Mesh):
+        is_frozen = self._as_posed and is_own and (rig_of(obj) or source.shape_keys)
+        if is_frozen or not is_own or not isinstance(source, bpy.types.Mesh):
             evaluated = self._evaluated(obj)
             with _mesh_of(evaluated) as data:
                 return Mesh(obj.name, self._parts(evaluated, data, None, {}, {}) if data else ())
         layout = Layout.of(source)
         skeleton, bones = self._skeleton(obj.original, layout)
         mesh = Mesh(name_in_file(source), (), skeleton, kept=base64.b64decode(stored(source).kept))
-        if _rig_of(obj) or shape_keys.named_keys(source):
+        if rig_of(obj) or shape_keys.named_keys(source):
             return self._at_rest(obj.original, mesh, layout, bones)
         evaluated = self._evaluated(obj)
         with _mesh_of(evaluated) as data:
@@ -126,8 +132,13 @@ class MeshReader:
         if any(key.value and not key.mute for key in keys.values()):
             self._warn(obj, "its shape keys become poses, which start at zero")
         masked = any(key.vertex_group for key in keys.values())
-        if masked or any(m.show_viewport and m.type != "ARMATURE" for m in obj.modifiers):
-            parts, keys = self._modified(obj, keys, bones)
+        is_posed = (rig := rig_of(obj)) is not None and has_still_pose(rig)
+        if (
+            masked
+            or is_posed
+            or any(m.show_viewport and m.type != "ARMATURE" for m in obj.modifiers)
+        ):
+            parts, keys = self._modified(obj, keys, bones, is_posed)
         else:
             offsets = {name: shape_keys.key_offsets(key) for name, key in keys.items()}
             parts = self._parts(obj, obj.data, layout, bones, offsets)
@@ -135,14 +146,14 @@ class MeshReader:
         return replace(mesh, submeshes=parts, pose_names=tuple(keys), pose_animations=animations)
 
     def _modified(
-        self, obj: Any, keys: dict[str, Any], bones: dict[str, int]
+        self, obj: Any, keys: dict[str, Any], bones: dict[str, int], is_posed: bool
     ) -> tuple[tuple[Submesh, ...], dict[str, Any]]:
-        """Apply every modifier but the armature, to the basis and to each shape key in turn."""
+        """Apply the modifiers to the basis and to each shape key in turn."""
         scene: Any = self._depsgraph.scene
         frame = scene.frame_current
         with stand_in(obj) as double:
             for modifier in double.copy.modifiers:
-                modifier.show_viewport &= modifier.type != "ARMATURE"
+                modifier.show_viewport &= is_posed or modifier.type != "ARMATURE"
             double.copy.show_only_shape_key = True
 
             def shaped(index: int) -> Floats:
@@ -162,7 +173,7 @@ class MeshReader:
         return parts, {name: keys[name] for name in offsets}
 
     def _skeleton(self, obj: Any, layout: Layout | None) -> tuple[Skeleton | None, dict[str, int]]:
-        rig = _rig_of(obj)
+        rig = rig_of(obj)
         if rig is None:
             if layout and layout.skeleton:
                 return Skeleton(layout.skeleton), weights.numbered_groups(obj)
@@ -189,6 +200,9 @@ class MeshReader:
             layout,
             weights.read_weights(obj, data, bones) if bones else None,
             tuple(shape_keys.pose_of(name, moves) for name, moves in offsets.items()),
+            [color_attribute(block.original) if block else "" for block in blocks]
+            if data.color_attributes
+            else (),
         )
 
     def _material(self, block: bpy.types.Material, names: tuple[str, ...]) -> Material:
@@ -202,10 +216,10 @@ class MeshReader:
 
 def _is_plain(obj: Any) -> bool:
     """Whether the object looks like any other that has the same data."""
-    return obj.type == "MESH" and not obj.modifiers and not obj.data.shape_keys and not _rig_of(obj)
+    return obj.type == "MESH" and not obj.modifiers and not obj.data.shape_keys and not rig_of(obj)
 
 
-def _rig_of(obj: Any) -> Any:
+def rig_of(obj: Any) -> Any:
     if obj.parent_type == "ARMATURE" and obj.parent:
         return obj.parent
     used = (found for found in obj.modifiers if found.type == "ARMATURE" and found.show_viewport)

@@ -1,5 +1,7 @@
 """What is stored of nodes and models beyond Blender's own settings."""
 
+from typing import Any
+
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -13,6 +15,7 @@ from bpy.types import PropertyGroup
 from .callbacks import role_changed
 from .compat import PATH_OPTIONS
 
+OVERRIDABLE: set[Any] = {"LIBRARY_OVERRIDABLE"}
 # The numbers are what a .blend file holds.
 _ROLES = (
     ("BOTH", "Seen and Solid", "It is drawn, and things collide with it", 0),
@@ -33,12 +36,15 @@ class WorldcueForeign(PropertyGroup):
 
 
 class WorldcueNode(PropertyGroup):
-    role: EnumProperty(name="Role", items=_ROLES, update=role_changed, options=set())
-    presence: EnumProperty(name="At Start", items=_PRESENCES, options=set())
+    role: EnumProperty(
+        name="Role", items=_ROLES, update=role_changed, options=set(), override=OVERRIDABLE
+    )
+    presence: EnumProperty(name="At Start", items=_PRESENCES, options=set(), override=OVERRIDABLE)
     is_start: BoolProperty(
         name="Avatar Starts Here",
         description="The avatar's feet begin at this object, facing along its Y axis",
         options=set(),
+        override=OVERRIDABLE,
     )
     is_convex: BoolProperty(
         name="Convex",

@@ -1,6 +1,6 @@
 """The lines that the overlays show, as pairs of points in the world."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +11,7 @@ from ..world import actions as act
 from ..world import transforms as tf
 from ..world.axes import change_of_axes
 from ..world.diagnostics import Report
-from ..world.nodes import Role, local_matrix, walk
+from ..world.nodes import Node, Role, local_matrix, walk
 from ..world.rules import Rule
 from ..world.sensors import DetectCollision, DetectProximity, ProximitySensor, VisibilitySensor
 from ..world.shapes import Box, MeshShape, Primitive
@@ -21,8 +21,10 @@ from ..world.tessellation import tessellate
 from ..world.transforms import Array
 from .curves import read_curve
 from .inventory import Inventory
+from .placements import own_axes
 from .read import Naming, NodeReader, Purpose
 from .stored import stored
+from .units import metres_per_unit
 
 _MOST_EDGES = 60_000
 
@@ -112,7 +114,7 @@ def _path_of(found: Inventory, term: Term, obj: Any) -> Iterator[Array]:
     origin = _matrix(obj)[:3, 3]
     if isinstance(term, act.Move | act.Rotate):
         axes = _frame(obj)[:3, :3]
-        axes = axes @ tf.rigid(np.array(obj.matrix_basis))[:3, :3] if term.local else axes
+        axes = axes @ own_axes(obj) if term.local else axes
     if isinstance(term, act.Move):
         yield _arrow(np.array([origin, origin + axes @ term.by]))
     elif isinstance(term, act.Rotate) and any(term.axis):
@@ -121,7 +123,7 @@ def _path_of(found: Inventory, term: Term, obj: Any) -> Iterator[Array]:
         reach = max(*obj.dimensions, 0.5) * 0.6
         yield np.array([hinge - axis * reach, hinge + axis * reach])
         arm: Any = 2 * (origin - hinge) if term.about else np.cross(axis, (0.2, 0.9, 0.1)) * reach
-        angles = np.linspace(0, np.clip(term.angle, -350, 350), 25)
+        angles = np.linspace(0, np.clip(term.angle, -350, 350) * np.sign(np.linalg.det(axes)), 25)
         yield _arrow(
             hinge + np.array([tf.rotate(tf.turn(tf.vec3(axis), a), tf.vec3(arm)) for a in angles])
         )
@@ -131,7 +133,8 @@ def _path_of(found: Inventory, term: Term, obj: Any) -> Iterator[Array]:
         path = found.logic.resources[term.file].path
         if path is not None and len(path.times) > 1:
             frame = _frame(obj) @ change_of_axes("y" if term.up is act.UpAxis.Y else "z", "z")
-            yield _arrow(tf.transform_points(frame, np.array(path.positions)))
+            points = np.array(path.positions) / metres_per_unit(found.scene)
+            yield _arrow(tf.transform_points(frame, points))
     elif isinstance(term, act.FollowCurve) and term.other in found.objects:
         yield from _along(found.objects[term.other])
     elif isinstance(term, act.MoveTo) and term.other in found.objects:
@@ -166,9 +169,15 @@ def _own_joint(obj: Any) -> Array:
     return np.asarray((low + high) / 2 + (high - low) / 2 * (x, -z, y))
 
 
-def collision_shapes(context: Any, obj: Any) -> Array:
-    """What the engine would collide with for this object alone, in the object's own axes."""
-    (root,) = NodeReader(context, Report(), Purpose.PLAY).read([obj], Naming({}, {}))
+def collision_shapes(context: Any, objects: Iterable[Any]) -> Iterator[Array]:
+    """What the engine would collide with, for each of these objects by itself."""
+    reader = NodeReader(context, Report(), Purpose.PLAY)
+    for obj in objects:
+        (root,) = reader.read([obj], Naming({}, {}))
+        yield tf.transform_points(_matrix(obj), _solid_edges(root))
+
+
+def _solid_edges(root: Node) -> Array:
     matrices: list[Array] = []
     lines = [np.zeros((0, 3))]
     for node, parent in walk([root]):

@@ -63,17 +63,23 @@ def read_placement(obj: Object, shape: Shape | None, below: Shape | None) -> Pla
     return replace(reading, translation=translation, axis=axis, angle=angle, scale=scale)
 
 
+def own_axes(obj: Object) -> Array:
+    """The unit vectors of the object's own axes in its parent's, mirrored as the object is."""
+    linear = np.array(obj.matrix_basis)[:3, :3]
+    return np.asarray(linear / np.maximum(np.linalg.norm(linear, axis=0), 1e-30))
+
+
 def placement_of(matrix: Array) -> Placement:
     """A matrix that came of 32-bit sums, without their noise."""
     place = Placement.from_matrix(matrix)
     if place.base is not None:
         return place
     angle = round(place.angle, 4)
-    axis = _rounded(place.axis) if angle else Placement().axis
-    return Placement(_rounded(place.translation), axis, angle, _rounded(place.scale))
+    axis = rounded(place.axis) if angle else Placement().axis
+    return Placement(rounded(place.translation), axis, angle, rounded(place.scale))
 
 
-def _rounded(vector: Vec3) -> Vec3:
+def rounded(vector: Vec3) -> Vec3:
     return tidy3(round(part, _NOISE_DECIMALS) for part in vector)
 
 

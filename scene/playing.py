@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import bpy
 from bpy.types import Context
-from mathutils import Vector
 
 from ..engine.effects import show_number
 from ..engine.runs import MOVING
@@ -122,9 +121,10 @@ class Playing:
 
     def _make_walker(self) -> Walker:
         home = self.engine.cast.visitor.start() or self.viewport.as_stand()
-        _, ground = self.viewport.cast(Vector(home.eye), Vector((0, 0, -1)))
         # With nothing underfoot, walk on Blender's grid.
-        return Walker(self.engine.stage, home, 0.0 if ground is None else -math.inf)
+        return Walker(
+            self.engine.stage, home, -math.inf if self.viewport.has_ground_under(home.eye) else 0.0
+        )
 
     def move_pointer(self, x: int, y: int) -> None:
         self.pointer = (x, y)

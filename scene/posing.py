@@ -17,8 +17,11 @@ _NOTICEABLE = 1e-9
 class Poser:
     """`objects` has each node's object, or None for a node that was made up."""
 
-    def __init__(self, graph: Graph, objects: list[Object | None], journal: Journal) -> None:
+    def __init__(
+        self, graph: Graph, objects: list[Object | None], journal: Journal, unit: float
+    ) -> None:
         self.graph, self.objects, self.journal = graph, objects, journal
+        self._unit = unit  # metres
         count = len(objects)
         self._has_object = np.array([obj is not None for obj in objects])
         self._declared: Numbers = np.array(graph.declared_parents, np.intp)
@@ -68,6 +71,7 @@ class Poser:
         obj, world = self._object(node), self.graph.world
         if obj.parent is not None and obj.parent_type != "OBJECT":
             frame = np.array(obj.matrix_world @ obj.matrix_basis.inverted_safe())
+            frame[:3, 3] *= self._unit
             return np.asarray(tf.invert(frame) @ world[node])
         return np.asarray(self._unbase[node] @ tf.invert(world[self._declared[node]]) @ world[node])
 
@@ -91,7 +95,7 @@ class Poser:
         changed = np.abs(deltas - self._last[nodes]) > _NOTICEABLE
         self._last[nodes] = deltas
         moved, turned = changed[:, :3].any(axis=1), changed[:, 3:7].any(axis=1)
-        locations = deltas[moved, :3] + self._own[nodes[moved], 0]
+        locations = deltas[moved, :3] / self._unit + self._own[nodes[moved], 0]
         channels = self._locations
         # A bake keeps every value, and the cycle collector passes over tuples but not over lists.
         rows = zip(*locations.T.tolist(), strict=True)

@@ -3,7 +3,14 @@
 from typing import Any, cast
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import PropertyGroup
 
 from . import (
@@ -14,6 +21,7 @@ from . import (
     scenegraph_properties,
     selection,
 )
+from .node_properties import OVERRIDABLE
 
 
 class WorldcueObject(PropertyGroup):
@@ -21,7 +29,8 @@ class WorldcueObject(PropertyGroup):
     logic: CollectionProperty(type=logic_properties.WorldcueItem)
     bake: CollectionProperty(type=run_properties.WorldcueBakeRecord)
     is_holder: BoolProperty(options={"HIDDEN"})  # an Empty that exists only to hold logic
-    node: PointerProperty(type=node_properties.WorldcueNode)
+    parent_inverse: FloatVectorProperty(size=16, options={"HIDDEN"})  # see `anchors`
+    node: PointerProperty(type=node_properties.WorldcueNode, override=OVERRIDABLE)
     instance: PointerProperty(type=scenegraph_properties.WorldcueInstance)
 
 
@@ -64,7 +73,7 @@ _GROUPS: dict[Any, type[PropertyGroup]] = {
 
 def register() -> None:
     for block, group in _GROUPS.items():
-        block.worldcue = cast(Any, PointerProperty)(type=group)
+        block.worldcue = cast(Any, PointerProperty)(type=group, override=OVERRIDABLE)
 
 
 def unregister() -> None:

@@ -4,30 +4,35 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
+from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Context, Object
+from bpy.types import Context, Object
 from mathutils import Matrix
 
 from ..world.bodies import BodyJoint
-from ..world.diagnostics import InputError, Location, Report
+from ..world.diagnostics import Location, Report
 from ..world.nodes import Node, Placement, Presence, Role, local_matrix
 from ..world.rules import Declaration, Note
 from ..world.shapes import Geometry, MeshShape, Primitive, Shape, Start
-from ..world.transforms import ZERO, Array
+from ..world.transforms import ZERO, Array, Vec3
 from .bodies import is_part, read_body
 from .curves import read_curve
 from .effects import read_emitters, read_field
 from .exact import Exact, tidy3
 from .joints import is_ground, read_joints
-from .looks import is_plain_colored, read_color, read_plain_shape, solid_form
+from .logic import Logic
+from .looks import is_plain_colored, read_color, read_plain_shape
 from .meshes import MeshReader
 from .placements import placement_of, read_placement
 from .remarks import lines, read_foreign
+from .scatter import MAX_INSTANCED, read_scattered, scatters, too_many
+from .solids import Rooms, solid_form, source_mesh
 from .stored import stored
-
-MAX_INSTANCED = 1_000_000  # nodes that all instances together may add
+from .units import metres_per_unit
+from .visibility import Sight, Visibility
 
 _MESH_LIKE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 _UNREAD = {"GPENCIL", "GREASEPENCIL", "VOLUME", "POINTCLOUD", "CURVES", "SPEAKER"}
@@ -37,6 +42,7 @@ class Purpose(Enum):
     PLAY = auto()  # every object is a node, and meshes are only surfaces
     EXPORT = auto()
     EXPORT_MESHES = auto()  # for formats that draw no primitives
+    PUBLISH = auto()  # for formats without skeletons and shape keys: meshes are as they look now
 
 
 @dataclass(frozen=True)
@@ -49,21 +55,32 @@ class Naming:
 
 
 class NodeReader:
-    def __init__(self, context: Context, report: Report, purpose: Purpose) -> None:
-        assert context.scene is not None
+    def __init__(
+        self,
+        context: Context,
+        report: Report,
+        purpose: Purpose,
+        visibility: Visibility | None = None,
+    ) -> None:
+        assert context.scene is not None and context.view_layer is not None
         self.scene, self.report, self.purpose = context.scene, report, purpose
         self.depsgraph = context.evaluated_depsgraph_get()
-        self.meshes = MeshReader(self.depsgraph, report)
+        self.meshes = MeshReader(self.depsgraph, report, as_posed=purpose is Purpose.PUBLISH)
+        self.visibility = visibility or Visibility(context.view_layer, Logic(), False, Report())
+        self.rooms = Rooms(self.scene.objects, metres_per_unit(self.scene))
         self.instanced: dict[bpy.types.Collection, tuple[tuple[Node, ...], int]] = {}
         self.count = 0
-        self.scattered: dict[ID | None, list[Node]] | None = None
 
-    def read(self, objects: Iterable[Object], naming: Naming | None) -> tuple[Node, ...]:
-        """The roots among `objects`. Without a `naming` they are an instance's, and unnamed."""
-        ordered = sorted(objects, key=_sibling_order)
+    def read(self, objects: Iterable[Object], naming: Naming) -> tuple[Node, ...]:
+        """The roots among `objects`, which are the scene's own."""
+        return self.roots({obj: self.visibility.of(obj) for obj in objects}, naming)
+
+    def roots(self, sights: Mapping[Object, Sight], naming: Naming | None) -> tuple[Node, ...]:
+        """Without a `naming` the objects are an instance's, and their nodes are unnamed."""
+        ordered = sorted(sights, key=_sibling_order)
         self.count += len(ordered)
         joints = read_joints(ordered, self.report)
-        bare = {obj: self.object(obj) for obj in ordered}
+        bare = {obj: self.object(obj, sights[obj]) for obj in ordered}
         below: defaultdict[Object | None, list[Object]] = defaultdict(list)
         for obj in ordered:
             below[obj.parent if obj.parent in bare else None].append(obj)
@@ -75,10 +92,11 @@ class NodeReader:
         for obj in reversed(downward):
             node, parent = bare[obj], bare.get(obj.parent) if obj.parent else None
             children = tuple(child for found in below.get(obj, ()) for child in made[found])
-            hidden = obj.hide_viewport if naming is None else not obj.visible_get()
-            if hidden and node.role is not Role.COLLIDER and obj not in joints:
+            hidden = sights[obj] is Sight.HIDDEN
+            if hidden and obj not in joints:
                 node = self.hidden(node, obj in showing)
-            if obj in showing or (not hidden and node.shape and node.role is not Role.COLLIDER):
+            is_drawn = node.role is not Role.COLLIDER and (node.shape or obj.is_instancer)
+            if obj in showing or (not hidden and (is_drawn or _is_whole_body(obj))):
                 showing.add(obj.parent)
             node = replace(
                 node,
@@ -97,7 +115,9 @@ class NodeReader:
             return replace(node, presence=node.presence if _is_away(node) else Presence.HIDDEN)
         own = tuple(replace(child, presence=Presence.HIDDEN) for child in node.children)
         if node.shape is not None:
-            own += (Node(shape=node.shape, color=node.color, presence=Presence.HIDDEN),)
+            own += (
+                Node(shape=node.shape, color=node.color, role=node.role, presence=Presence.HIDDEN),
+            )
         return replace(node, shape=None, color=None, children=own)
 
     def is_needless(self, obj: Object, node: Node, naming: Naming | None) -> bool:
@@ -139,28 +159,24 @@ class NodeReader:
             return placement_of(above @ local_matrix(replace(node, placement=place), None, "z"))
         return place
 
-    def object(self, obj: Object) -> Node:
+    def object(self, obj: Object, sight: Sight) -> Node:
         """The object by itself: its children are only the nodes that it gives rise to."""
-        own = stored(obj).node
-        rigid = obj.rigid_body
-        shape = read_plain_shape(obj, self.scene, self.report)
-        exact = Exact(obj)
-        color = exact.recall("color", read_color(obj) if shape else None)
-        shape = shape and exact.recall_fields(shape)
+        own, rigid = stored(obj).node, obj.rigid_body
         role = Role[own.role]
-        if role is Role.BOTH and obj.hide_render and (obj.display_type == "WIRE" or is_part(obj)):
+        is_unseen = sight is Sight.SOLID_ONLY or not _draws_itself(obj)
+        if sight is Sight.SOLID_ONLY and role is Role.BOTH:
             role = Role.COLLIDER
-        ideal = shape if isinstance(shape, Primitive) else None
-        if shape is None or (ideal and role is not Role.COLLIDER and self.draws_mesh(obj)):
-            shape, color = self.evaluated_shape(obj), None if ideal else color
-        extras = self.extras(obj, shape)
-        if isinstance(shape, Geometry) and role is not Role.SURFACE and (rigid or shape != ideal):
-            solid = solid_form(obj, shape, ideal)
-            if solid and solid.placement == Placement() and type(solid.shape) is type(shape):
+        shape, color, primitive = self.shape(obj, role)
+        extras = self.extras(obj, shape, role)
+        if isinstance(shape, Geometry) and role is not Role.SURFACE:
+            solid = self.solid(obj, shape, primitive)
+            if solid and solid.placement == Placement() and _is_drawn_as(solid.shape, shape):
                 shape = solid.shape
             else:
                 extras += [solid] if solid else []
-                shape, role = (shape if role is Role.BOTH else None), Role.SURFACE
+                role = Role.SURFACE
+        if is_unseen and role is not Role.COLLIDER and isinstance(shape, Geometry):
+            shape, role = (shape, Role.COLLIDER) if rigid and role is Role.BOTH else (None, role)
         is_body = rigid is not None and not is_part(obj) and not is_ground(obj)
         return Node(
             shape=shape,
@@ -174,11 +190,36 @@ class NodeReader:
             note=Note(Location(obj.name), lines(own.comments_above), own.comment_beside),
         )
 
-    def draws_mesh(self, obj: Object) -> bool:
+    def shape(self, obj: Object, role: Role) -> tuple[Shape | None, Vec3 | None, Primitive | None]:
+        """What is drawn, its colour, and the filled primitive that it collides as, if any."""
+        exact, shape = Exact(obj), read_plain_shape(obj, self.scene, self.report)
+        color = exact.recall("color", read_color(obj) if shape else None)
+        if shape is None:
+            return self.evaluated_shape(obj), color, None
+        shape = exact.recall_fields(shape)
+        if not isinstance(shape, Primitive):
+            return shape, color, None
+        if role is not Role.SURFACE and self.rooms.is_hollow(obj, shape):
+            return self.evaluated_shape(obj), None, None
+        if role is not Role.COLLIDER and self.draws_mesh(obj, shape):
+            return self.evaluated_shape(obj), None, shape
+        return shape, color, shape
+
+    def draws_mesh(self, obj: Object, shape: Primitive) -> bool:
         """Whether a primitive must be read as the mesh that it is."""
-        if self.purpose is Purpose.EXPORT:
-            return not is_plain_colored(obj)
+        if self.purpose in (Purpose.EXPORT, Purpose.PUBLISH):
+            return not is_plain_colored(obj) or self.rooms.is_room(obj, shape)
         return self.purpose is Purpose.EXPORT_MESHES
+
+    def solid(self, obj: Object, drawn: Geometry, primitive: Primitive | None) -> Node | None:
+        """What the object collides as, in its own axes. None for a compound."""
+        if obj.rigid_body is None:
+            return Node(shape=primitive or drawn, role=Role.COLLIDER)
+        source = source_mesh(obj, self.scene.frame_current_final, self.report)
+        solid = solid_form(obj, MeshShape(source) if source else primitive or drawn)
+        if solid and isinstance(solid.shape, Geometry):
+            self.rooms.warn_of_buried_start(obj, solid.shape, self.report)
+        return solid
 
     def evaluated_shape(self, obj: Object) -> Shape | None:
         own = stored(obj).node
@@ -200,7 +241,7 @@ class NodeReader:
             return None
         return MeshShape(mesh, file, convex)
 
-    def extras(self, obj: Object, shape: Shape | None) -> list[Node]:
+    def extras(self, obj: Object, shape: Shape | None, role: Role) -> list[Node]:
         """Nodes for what the object is besides its shape."""
         shapes: list[Shape | None] = []
         if obj.data is not None or isinstance(shape, Start):
@@ -212,8 +253,9 @@ class NodeReader:
         nodes = [Node(shape=found) for found in shapes if found is not None]
         if obj.instance_type == "COLLECTION" and obj.instance_collection is not None:
             nodes += self.instance(obj.instance_collection, obj)
-        elif obj.instance_type != "NONE" or any(m.type == "NODES" for m in obj.modifiers):
-            nodes += self.scatter().get(obj, ())
+        elif scatters(obj):
+            found = self.scattered.get(obj, ())
+            nodes += found if role is Role.BOTH else [replace(node, role=role) for node in found]
         return nodes
 
     def instance(self, collection: bpy.types.Collection, holder: Object) -> tuple[Node, ...]:
@@ -221,34 +263,43 @@ class NodeReader:
             self.count += self.instanced[collection][1]
         else:
             self.instanced[collection], before = ((), 0), self.count  # in case it holds itself
-            nodes = self.read(collection.all_objects, None)
+            nodes = self.roots(self.visibility.of_members(collection), None)
             if (offset := tidy3(-part for part in collection.instance_offset[:])) != ZERO:
                 nodes = (Node(placement=Placement(offset), children=nodes),)
             self.instanced[collection] = (nodes, self.count - before)
         if self.count > MAX_INSTANCED:
-            message = f"the instances add up to more than {MAX_INSTANCED:,} objects"
-            raise InputError(message, Location(holder.name))
+            raise too_many(holder)
         return self.instanced[collection][0]
 
-    def scatter(self) -> dict[ID | None, list[Node]]:
-        """The meshes that geometry nodes, vertices and faces instance, by who instances them."""
-        if self.scattered is None:
-            self.scattered = defaultdict(list)
-            shapes: dict[int, MeshShape | None] = {}
-            for found in self.depsgraph.object_instances:
-                source, holder = found.object, found.parent
-                if not (source and holder) or source.type != "MESH" or found.particle_system:
-                    continue
-                if holder.instance_type == "COLLECTION" or source.data is None:
-                    continue
-                key = source.data.as_pointer()
-                if key not in shapes:
-                    shapes[key] = self.mesh_shape(source)
-                place = placement_of(
-                    _array(holder.matrix_world.inverted_safe() @ found.matrix_world)
-                )
-                self.scattered[holder.original].append(Node(placement=place, shape=shapes[key]))
-        return self.scattered
+    @cached_property
+    def scattered(self) -> dict[Object, list[Node]]:
+        def read(source: Any) -> Node:
+            if source.type == "MESH":
+                return Node(shape=self.mesh_shape(source))
+            light = read_plain_shape(source.original, self.scene, self.report)
+            return Node(shape=light, color=read_color(source.original))
+
+        return read_scattered(self.depsgraph, read, with_hair=self.purpose is not Purpose.PLAY)
+
+
+def _draws_itself(obj: Object) -> bool:
+    """An object that scatters others can be set to show only those."""
+    scatters_others = obj.instance_type in ("VERTS", "FACES") or len(obj.particle_systems) > 0
+    return obj.show_instancer_for_render or not scatters_others
+
+
+def _is_whole_body(obj: Object) -> bool:
+    return (
+        obj.rigid_body is not None
+        and stored(obj).node.role != Role.COLLIDER.name
+        and not is_part(obj)
+    )
+
+
+def _is_drawn_as(solid: Shape | None, drawn: Geometry) -> bool:
+    if isinstance(solid, MeshShape) and isinstance(drawn, MeshShape):
+        return solid.mesh is drawn.mesh
+    return type(solid) is type(drawn)
 
 
 def _is_away(node: Node) -> bool:

@@ -6,6 +6,7 @@ from types import TracebackType
 from typing import Any
 
 from bpy.types import Context
+from mathutils import Matrix
 
 from ..engine.engine import Engine
 from ..engine.trace import TraceEntry
@@ -14,15 +15,20 @@ from ..world.collector import collector_paused
 from ..world.diagnostics import Report
 from ..world.model import World
 from ..world.receivers import runnable
-from .animation import Clips, Lookout, Timeline
+from .animation import Clips, Timeline
 from .bakes import suspend_bake
 from .checking import check_scene, warn_of_bullet_settings
 from .dressing import Dresser
+from .feedback import BlenderMotion
 from .journal import Journal
 from .logic import Logic, read_logic
 from .posing import Poser
+from .presence import PresenceWriter
+from .read import Purpose
 from .transfer import read_scene
 from .trust import is_trusted
+from .units import metres_per_unit
+from .visibility import Visibility
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,8 @@ class _Parts:
     poser: Poser
     dresser: Dresser
     clips: Clips
-    lookout: Lookout
+    presence: PresenceWriter
+    motion: BlenderMotion
 
 
 class Session:
@@ -40,7 +47,7 @@ class Session:
     def __init__(self, context: Context, report: Report) -> None:
         assert context.scene is not None and context.view_layer is not None
         self.scene, self.view_layer, self.report = context.scene, context.view_layer, report
-        self.journal = Journal()
+        self.journal, self.unit = Journal(), metres_per_unit(self.scene)
         self.timeline: Timeline | None = None
         try:
             suspend_bake(self.scene, self.journal)
@@ -48,7 +55,7 @@ class Session:
             if self.scene.rigidbody_world is not None:
                 self.journal.set(self.scene, "rigidbody_world.enabled", False)
             self.logic: Logic = read_logic(self.scene, list(self.scene.objects), report)
-            world = read_scene(context, report, for_play=True, logic=self.logic)
+            world = read_scene(context, report, Purpose.PLAY, logic=self.logic)
             check_scene(self.scene, self.logic, report, world)
             warn_of_bullet_settings(self.scene, report)
             self.world: World = runnable(world, report)
@@ -81,13 +88,17 @@ class Session:
         self.objects[stage.graph.avatar] = None
         self.timeline = Timeline(self.scene, self.view_layer)
         clips = Clips(stage, self.objects, self.logic.clips, journal)
+        visibility = Visibility(self.view_layer, self.logic, True, Report())
         self._parts = _Parts(
-            Poser(stage.graph, self.objects, journal),
+            Poser(stage.graph, self.objects, journal, self.unit),
             Dresser(stage, self.objects, journal, self.view_layer),
             clips,
-            Lookout(stage, self.objects, clips.nodes, walking),
+            PresenceWriter(stage, self.objects, journal, self.view_layer),
+            BlenderMotion(
+                stage, self.objects, clips.nodes, walking, visibility, self.view_layer, self.report
+            ),
         )
-        if self._parts.lookout.driven or self._parts.lookout.deforming:
+        if self._parts.motion.is_needed:
             self.engine.animate = self._animate
         return self.engine
 
@@ -95,6 +106,7 @@ class Session:
         """Set the properties that show the run as it is now."""
         self._parts.clips.write()
         self._parts.poser.write()
+        self._parts.presence.write()
         self._parts.dresser.write()
 
     def show(self) -> None:
@@ -103,9 +115,16 @@ class Session:
         self.write()
         self.timeline.show(self.engine.stage.clock)
 
+    def view(self) -> Matrix | None:
+        """Where the visitor looks from, in the scene's units."""
+        view = self.engine.stage.view()
+        if view is not None:
+            view[:3, 3] /= self.unit
+        return None if view is None else Matrix(view.tolist())
+
     def _animate(self) -> None:
         self.show()
-        self._parts.lookout.read(self.view_layer, is_first=not self.engine.stage.clock)
+        self._parts.motion.read(is_first=not self.engine.stage.clock)
 
     def stop(self) -> None:
         try:

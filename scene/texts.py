@@ -20,15 +20,17 @@ from ..world.receivers import runnable
 from ..world.rules import Declaration, Note
 from ..world.scopes import flatten, suggest
 from ..world.terms import Form, Slot, Term, rewrite
+from ..world.units import rescaled_declaration, rescaled_term
 from .build import build_nodes
 from .checking import sketch_nodes
 from .editing import Editor
 from .inventory import invalidate, inventory
-from .items import ItemRef, holder
+from .items import ItemRef, holder, is_local
 from .logic import Logic, read_logic
 from .logic_writing import LogicWriter, note_media_root
 from .stored import stored
 from .transfer import all_or_nothing, finish_sets
+from .units import metres_per_unit, to_blender
 
 
 def _in_scene(
@@ -36,7 +38,7 @@ def _in_scene(
 ) -> tuple[World, list[tuple[Declaration, Object]]]:
     """Check a world among what the scene has. Its own names come first.
 
-    The result is the world alone, flat and z-up, and the sensors that it gives to scene objects.
+    The result is the world alone, in the scene's terms, and its sensors for the scene's objects.
     """
     own = flatten(world, Report())
     own_nodes = [node for node, _ in walk(own.nodes)]
@@ -64,15 +66,15 @@ def _in_scene(
     report.extend(problem for problem in found.diagnostics if problem.where not in logic.items)
     report.raise_errors()
     statements = turned(whole, "z").statements
-    count = len(statements) - len(around)
+    count, factor = len(statements) - len(around), 1 / metres_per_unit(scene)
     fitted = [
-        (sensor, objects[node.name])
+        (rescaled_declaration(sensor, factor), objects[node.name])
         for node in statements[count:]
         if isinstance(node, Node)
         for sensor in node.sensors
         if sensor.note.where not in logic.items
     ]
-    return replace(whole, statements=statements[:count], up="z"), fitted
+    return to_blender(replace(whole, statements=statements[:count], up="z"), scene), fitted
 
 
 def import_text_world(context: Any, world: World, report: Report) -> None:
@@ -117,8 +119,9 @@ def logic_as_text(scene: Scene) -> str:
 
     statements: list[Statement] = []
     for ref, found in logic.by_item.items():
-        found = replace(found, term=rewrite(found.term, as_stored))
-        if ref.owner.library is None:
+        term = rescaled_term(rewrite(found.term, as_stored), metres_per_unit(scene))
+        found = replace(found, term=term)
+        if is_local(ref.owner):
             is_sensor = isinstance(found.term, Sensor)
             statements.append(Fitting(ref.owner.name, (found,), found.note) if is_sensor else found)
     closing = tuple(stored(scene).closing_comments.splitlines())
@@ -138,7 +141,7 @@ def apply_text(context: Context, text: str, name: str, report: Report) -> None:
             message = "only logic goes here; make objects in the viewport, or import a file"
             report.error(message, found.note.where)
     logic = read_logic(scene, list(scene.objects), Report())
-    old = {ref: logic.names[ref] for ref in logic.by_item if ref.owner.library is None}
+    old = {ref: logic.names[ref] for ref in logic.by_item if is_local(ref.owner)}
     flat, sensors = _in_scene(
         replace(world, statements=_with_notes(world)), scene, logic, old, report
     )

@@ -24,8 +24,11 @@ from . import clips
 from .checking import check_scene
 from .compat import action_curves
 from .logic import read_logic
+from .meshes import rig_of
 from .placements import placement_of
+from .read import Purpose
 from .transfer import read_scene
+from .units import metres_per_unit
 
 MAX_SECONDS = 600
 MAX_SAMPLES = 1_000_000  # of all objects together
@@ -44,7 +47,7 @@ def read_animated_scene(context: Context, report: Report, selected_only: bool = 
     scene = context.scene
     assert scene is not None
     logic = None if selected_only else read_logic(scene, list(scene.objects), report)
-    world = read_scene(context, report, selected_only, logic=logic)
+    world = read_scene(context, report, Purpose.PUBLISH, selected_only, logic)
     if logic is not None:
         check_scene(scene, logic, report)
     world = runnable(world, report)
@@ -72,7 +75,9 @@ class _Sampler:
                 has_mass = node.body is not None and node.body.mass is not None
                 if _may_move(obj) and not has_mass and obj.name not in self.starts:
                     _warn_of_late_start(obj, self.scene, self.report)
-                    moving[obj, self.objects[parent] if parent >= 0 else None] = None
+                    # An instancer is above the roots of its collection, but is not their parent.
+                    has_parent = parent >= 0 and self.objects[parent] == obj.parent
+                    moving[obj, obj.parent if has_parent else None] = None
         if moving:
             self.tracks = _sample_scene(self.scene, list(moving), self.report)
         statements = (
@@ -98,7 +103,7 @@ class _Sampler:
             for action, name in actions.items():
                 resource = self.resources[action.name]
                 count = ticks(min(resource.seconds, MAX_SECONDS)) + 1
-                track = _sample_clip(action, obj, count, self.report)
+                track = _sample_clip(action, obj, count, metres_per_unit(self.scene), self.report)
                 nodes = (*(resource.world.nodes if resource.world else ()), Node(name, track=track))
                 self.resources[action.name] = replace(resource, world=World(nodes, "z"))
                 if action in on_timeline:  # as in Play, it then waits at its start for the rule
@@ -156,6 +161,7 @@ def _warn_of_late_start(obj: Object, scene: Scene, report: Report) -> None:
 def _warn_of_the_rest(obj: Object, report: Report) -> None:
     materials = [slot.material for slot in obj.material_slots if slot.material]
     blocks: list[Any] = [obj, obj.data, getattr(obj.data, "shape_keys", None), *materials]
+    blocks.append(rig_of(obj))
     for block in blocks + [material.node_tree for material in materials]:
         for action, _ in _playing(block):
             _warn_of_channels(action, block, obj, report)
@@ -203,6 +209,7 @@ def _sample_scene(
                 if parent is not None:
                     matrix = parent.evaluated_get(graph).matrix_world.inverted_safe() @ matrix
                 samples[row, step] = matrix
+    samples[:, :, :3, 3] *= metres_per_unit(scene)
     tracks = {}
     for (obj, _), matrices in zip(pairs, samples, strict=True):
         changes = np.abs(matrices - matrices[-1]).max(axis=(1, 2)) > _STILL
@@ -217,7 +224,7 @@ def _sample_scene(
     return tracks
 
 
-def _sample_clip(action: Action, obj: Object, count: int, report: Report) -> Track:
+def _sample_clip(action: Action, obj: Object, count: int, unit: float, report: Report) -> Track:
     """The object's own transform at even steps through the Action."""
     _warn_of_channels(action, obj, obj, report)
     keys = getattr(obj.data, "shape_keys", None)
@@ -229,7 +236,7 @@ def _sample_clip(action: Action, obj: Object, count: int, report: Report) -> Tra
     def sampled(path: str) -> Array:
         return clips.sample(curves.get(path, ()), frames, getattr(obj, path)[:])
 
-    positions = sampled("location") + sampled("delta_location")
+    positions = (sampled("location") + sampled("delta_location")) * unit
     scales = sampled("scale") * sampled("delta_scale")
     mode: Any = obj.rotation_mode
     if mode == "AXIS_ANGLE":

@@ -19,6 +19,7 @@ from ..world.rules import Declaration, Receiver
 from ..world.scopes import flatten
 from ..world.terms import Form, Slot, Term, rewrite, values
 from ..world.transforms import Vec3
+from .armatures import animated_rigs_at_rest
 from .bodies import is_part
 from .build import build_nodes
 from .exact import tidy3
@@ -26,7 +27,10 @@ from .joints import is_ground
 from .logic import Logic, read_logic, store_logic
 from .read import Naming, NodeReader, Purpose
 from .remarks import lines, read_foreign
+from .scatter import evaluated_as_if_shown
 from .stored import stored
+from .units import from_blender, to_blender
+from .visibility import Visibility
 
 
 def import_world(
@@ -39,7 +43,7 @@ def import_world(
     assert context.scene is not None
     flat = flatten(world, report)
     report.raise_errors()
-    flat = turned(flat, "z")
+    flat = to_blender(turned(flat, "z"), context.scene)
     with all_or_nothing(context):
         built = build_nodes(context, flat, report, progress)
         carriers = [(node, obj) for node, obj in built.nodes if node.sensors]
@@ -87,27 +91,28 @@ def _blocks() -> Iterator[ID]:
 def read_scene(
     context: Context,
     report: Report,
+    purpose: Purpose = Purpose.EXPORT,
     selected_only: bool = False,
-    for_play: bool = False,
-    as_meshes: bool = False,
     logic: Logic | None = None,
 ) -> World:
-    """The scene as a z-up world.
-
-    `for_play` gives every object a node with Blender's name for it, and reads no more of a mesh
-    than its surface. `as_meshes` reads a visible primitive as the mesh that it is, with its UVs
-    and material, and with the primitive as its collider. `logic` saves reading that again.
-    """
-    scene = context.scene
-    assert scene is not None
-    purpose = Purpose.PLAY if for_play else Purpose.EXPORT_MESHES if as_meshes else Purpose.EXPORT
-    reader = NodeReader(context, report, purpose)
+    """The scene as a z-up world, in metres. `logic` saves reading that again."""
+    scene, layer = context.scene, context.view_layer
+    assert scene is not None and layer is not None
+    layer.update()
+    for_play = purpose is Purpose.PLAY
     objects = _selection(scene) if selected_only else list(scene.objects)
     logic = logic or read_logic(scene, objects, report)
     needed = set() if for_play else _mentioned(logic, objects)
     names = {} if for_play else _file_names(objects, needed)
     sensors = {name: _renamed(found, names) for name, found in logic.sensors.items()}
-    nodes = reader.read(objects, Naming(names, sensors, needed))
+    visibility = Visibility(layer, logic, for_play, report)
+    has_skeletons = purpose in (Purpose.EXPORT, Purpose.EXPORT_MESHES)
+    with (
+        evaluated_as_if_shown(context, objects),
+        animated_rigs_at_rest(scene.objects if has_skeletons else (), report),
+    ):
+        reader = NodeReader(context, report, purpose, visibility)
+        nodes = reader.read(objects, Naming(names, sensors, needed))
     declarations = _renamed(logic.declarations, names)
     resources = dict(logic.resources)
     for old, new in zip(logic.declarations, declarations, strict=True):
@@ -115,7 +120,7 @@ def read_scene(
             resources[new.term.key] = logic.resources[old.term.key]
     world = World((*nodes, *declarations), "z", resources=resources, gravity=_gravity(scene))
     world = replace(world, frame_rate=scene.render.fps / scene.render.fps_base)
-    return _with_models(world, scene, objects)
+    return from_blender(_with_models(world, scene, objects), scene, report, for_play)
 
 
 def _selection(scene: Scene) -> list[Object]:

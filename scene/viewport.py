@@ -11,10 +11,12 @@ from mathutils import Matrix, Vector
 from ..engine.zones import VIEW_ASPECT
 from ..world.inputs import Stand
 from ..world.nodes import Role
+from ..world.transforms import Vec3
 from .session import Session
 
 _VIEW = ("view_perspective", "view_distance", "view_location", "view_rotation")
 _SENSOR_WIDTH = 72  # millimetres: what a viewport's focal length refers to
+_NEAREST, _FARTHEST = 0.05, 100.0  # metres that the view reaches at least
 _LAYERS = 16  # of unseen colliders that a click passes through
 
 
@@ -26,7 +28,8 @@ class Viewport:
         self.view = self.space.region_3d
         self._own = [(self.view, name, _copied(getattr(self.view, name))) for name in _VIEW]
         self._own += [
-            (self.space, name, getattr(self.space, name)) for name in ("lens", "clip_start")
+            (self.space, name, getattr(self.space, name))
+            for name in ("lens", "clip_start", "clip_end")
         ]
         self._is_led = False
         self._aids = (self.space.overlay.show_overlays, self.space.show_gizmo)
@@ -58,7 +61,9 @@ class Viewport:
                 setattr(holder, name, value)
 
     def eye(self) -> Matrix:
+        """In metres."""
         matrix: Matrix = self.view.view_matrix.inverted()
+        matrix.translation *= self.session.unit
         return matrix
 
     def as_stand(self) -> Stand:
@@ -69,19 +74,20 @@ class Viewport:
 
     def follow(self) -> None:
         """Show what the run's visitor sees. Without one, the view is the user's own."""
-        stage = self.session.engine.stage
-        matrix = stage.view()
+        stage, matrix = self.session.engine.stage, self.session.view()
         if matrix is None:
             if self._is_led:
                 self._give_back()
             return
         self._is_led = True
-        position, rotation, _ = Matrix(matrix.tolist()).decompose()
+        position, rotation, _ = matrix.decompose()
         view = self.view
         view.view_perspective, view.view_distance, view.view_rotation = "PERSP", 1.0, rotation
         view.view_location = position + rotation @ Vector((0, 0, -1))
         half_width = math.tan(math.radians(stage.lens().angle) / 2) * VIEW_ASPECT
-        self.space.lens, self.space.clip_start = _SENSOR_WIDTH / 2 / half_width, 0.05
+        self.space.lens = _SENSOR_WIDTH / 2 / half_width
+        self.space.clip_start = _NEAREST / self.session.unit
+        self.space.clip_end = max(self.space.clip_end, _FARTHEST / self.session.unit)
         view.update()
 
     def middle(self) -> tuple[int, int]:
@@ -112,6 +118,9 @@ class Viewport:
                 return visitor.sensors_for(node)
             origin = point + direction * 1e-3
         return []
+
+    def has_ground_under(self, eye: Vec3) -> bool:
+        return self.cast(Vector(eye) / self.session.unit, Vector((0, 0, -1)))[1] is not None
 
     def cast(self, origin: Any, direction: Any) -> tuple[Vector, int | None]:
         depsgraph: Any = self.session.view_layer.depsgraph

@@ -12,8 +12,10 @@ from ..world.families import Controlled, Trigger, Valued
 from ..world.rules import Control, Rule, Verb
 from ..world.sensors import DetectCollision, DetectProximity, ProximitySensor, TouchSensor
 from ..world.terms import descend
+from ..world.units import rescaled_term
 from .inventory import Inventory, inventory
 from .items import ItemRef
+from .units import metres_per_unit
 
 _VERBS = {Verb.FORWARD: "run"}
 _TESTS = (
@@ -62,7 +64,7 @@ class Speaker:
                 way = " forward" if control.verb is Verb.FORWARD else ""
                 said.append(f"{verb} {control.action.target or '?'}{way}")
             else:
-                text = print_term(control.action)
+                text = print_term(rescaled_term(control.action, metres_per_unit(self.found.scene)))
                 plain = control.verb is Verb.PLAY
                 said.append(text[0].lower() + text[1:] if plain else f"{verb} ({text})")
         return " and ".join(filter(None, (", ".join(said[:-1]), *said[-1:])))

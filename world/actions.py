@@ -44,7 +44,7 @@ Repeats: TypeAlias = Annotated[
 ]
 Local: TypeAlias = Annotated[bool, Slot(Form.FLAG, "Own Axes", "Use the object's own axes")]
 Target: TypeAlias = Annotated[str, Slot(Form.NODE, "To")]
-Offset: TypeAlias = Annotated[Vec3, Slot(Form.VECTOR, "By")]
+Offset: TypeAlias = Annotated[Vec3, Slot(Form.VECTOR, "By", unit="LENGTH")]
 Factors: TypeAlias = Annotated[Vec3, Slot(Form.SIZE, "Factors", minimum=0)]
 Speed: TypeAlias = Annotated[float, Slot(Form.NUMBER, "Speed", "A multiple of the normal speed")]
 
@@ -79,7 +79,15 @@ class Rotate(Gradual):
     angle: Annotated[float, Slot(Form.NUMBER, "Degrees")] = 90.0
     about: Annotated[
         Vec3 | None,
-        Slot(Form.VECTOR, "Hinge", "A point in the object's own axes", axes="own", optional=True),
+        Slot(
+            Form.VECTOR,
+            "Hinge",
+            "A point in the object's own axes",
+            axes="own",
+            optional=True,
+            is_point=True,
+            unit="LENGTH",
+        ),
     ] = None
     local: Local = False
 
@@ -112,8 +120,8 @@ class Launch(Action):
     """Move an object at a velocity, with or without acceleration"""
 
     node: NodeName = ""
-    velocity: Annotated[Vec3, Slot(Form.VECTOR, "Velocity")] = (1.0, 0.0, 0.0)
-    acceleration: Annotated[Vec3, Slot(Form.VECTOR, "Acceleration")] = ZERO
+    velocity: Annotated[Vec3, Slot(Form.VECTOR, "Velocity", unit="VELOCITY")] = (1.0, 0.0, 0.0)
+    acceleration: Annotated[Vec3, Slot(Form.VECTOR, "Acceleration", unit="ACCELERATION")] = ZERO
     local: Local = False
     limit: Limit = None
 
@@ -134,7 +142,15 @@ class Following(Action):
     offset: Annotated[float, Slot(Form.NUMBER, "Delay", "Seconds before the path's time 0")] = 0.0
     speed: Speed = 1.0
     pivot: Annotated[
-        Vec3, Slot(Form.VECTOR, "Pivot", "The point that rides on the path", axes="own")
+        Vec3,
+        Slot(
+            Form.VECTOR,
+            "Pivot",
+            "The point that rides on the path",
+            axes="own",
+            is_point=True,
+            unit="LENGTH",
+        ),
     ] = ZERO
     inverse: Annotated[bool, Slot(Form.FLAG, "Inverse", "Use the inverse of each pose")] = False
 
@@ -162,8 +178,8 @@ class FollowCurve(Following):
 class FollowLine(Following):
     """Go from one point to another"""
 
-    start: Annotated[Vec3, Slot(Form.VECTOR, "From")] = ZERO
-    end: Annotated[Vec3, Slot(Form.VECTOR, "To")] = (1.0, 0.0, 0.0)
+    start: Annotated[Vec3, Slot(Form.VECTOR, "From", is_point=True, unit="LENGTH")] = ZERO
+    end: Annotated[Vec3, Slot(Form.VECTOR, "To", is_point=True, unit="LENGTH")] = (1.0, 0.0, 0.0)
     seconds: Seconds = 1.0
 
 
@@ -198,7 +214,15 @@ class Attach(Action):
     other: Target = ""
     at: Annotated[
         Vec3 | None,
-        Slot(Form.VECTOR, "Place", "A point in the new parent's axes", axes="other", optional=True),
+        Slot(
+            Form.VECTOR,
+            "Place",
+            "A point in the new parent's axes",
+            axes="other",
+            optional=True,
+            is_point=True,
+            unit="LENGTH",
+        ),
     ] = None
     seconds: Seconds = 0.0
     law: Annotated[Law, Slot(Form.CHOICE, "Law", "How it speeds up", choices=Law)] = Law.LINEAR

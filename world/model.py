@@ -1,7 +1,7 @@
 """A whole world: what one file or one scene holds."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -80,3 +80,20 @@ class World:
         if self.gravity is not None:
             return self.gravity
         return (0.0, -GRAVITY, 0.0) if self.up == "y" else (0.0, 0.0, -GRAVITY)
+
+
+def with_each(
+    world: World, node: Callable[[Node], Node], declaration: Callable[[Declaration], Declaration]
+) -> World:
+    """A flat world with each node and each declaration, sensors too, put through a function."""
+
+    def tree(old: Node) -> Node:
+        sensors, children = tuple(map(declaration, old.sensors)), tuple(map(tree, old.children))
+        return replace(node(old), sensors=sensors, children=children)
+
+    statements = (
+        tree(found) if isinstance(found, Node) else declaration(found)
+        for found in world.statements
+        if isinstance(found, Node | Declaration)
+    )
+    return replace(world, statements=tuple(statements))

@@ -6,8 +6,12 @@ from .families import Controlled, Detector, Limit, NodeName, OtherNode, Sensor
 from .terms import Form, Slot, kind
 from .transforms import ZERO, Vec3
 
-BoxSize: TypeAlias = Annotated[Vec3, Slot(Form.SIZE, "Size", "The box's size", minimum=0)]
-BoxCenter: TypeAlias = Annotated[Vec3, Slot(Form.VECTOR, "Center", "The box's middle", axes="own")]
+BoxSize: TypeAlias = Annotated[
+    Vec3, Slot(Form.SIZE, "Size", "The box's size", minimum=0, unit="LENGTH")
+]
+BoxCenter: TypeAlias = Annotated[
+    Vec3, Slot(Form.VECTOR, "Center", "The box's middle", axes="own", is_point=True, unit="LENGTH")
+]
 Paused: TypeAlias = Annotated[bool, Slot(Form.FLAG, "Start Paused", "Wait for a rule to play it")]
 
 
@@ -51,7 +55,14 @@ class Sound(Sensor, Controlled):
     file: Annotated[str, Slot(Form.FILE, "File", optional=True)] = ""
     volume: Annotated[float, Slot(Form.NUMBER, "Volume", minimum=0)] = 1.0
     reach: Annotated[
-        float, Slot(Form.NUMBER, "Range", "It is at full volume within this distance", minimum=0)
+        float,
+        Slot(
+            Form.NUMBER,
+            "Range",
+            "It is at full volume within this distance",
+            minimum=0,
+            unit="LENGTH",
+        ),
     ] = 5.0
     loop: Annotated[bool, Slot(Form.FLAG, "Loop", "Start again at the end")] = False
 
@@ -76,6 +87,6 @@ class DetectProximity(Detector):
     noun: ClassVar[str] = "proximity detector"
     node: NodeName = ""
     other: OtherNode = ""
-    radius: Annotated[float, Slot(Form.NUMBER, "Distance", minimum=0)] = 20.0
+    radius: Annotated[float, Slot(Form.NUMBER, "Distance", minimum=0, unit="LENGTH")] = 20.0
     limit: Limit = None
     paused: Paused = False

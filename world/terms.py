@@ -42,6 +42,9 @@ class Slot:
     choices: type[StrEnum] | None = None
     # VECTOR: whose axes it is in. "parent" becomes "own" where the term has `local` set.
     axes: Literal["parent", "own", "other"] = "parent"
+    is_point: bool = False  # VECTOR: a place, not a direction
+    # Blender's name for its unit, if that has a length in it and so follows a scene's Unit Scale.
+    unit: Literal["", "LENGTH", "VELOCITY", "ACCELERATION"] = ""
     minimum: float | None = None
     maximum: float | None = None
     optional: bool = False  # may be None, or an empty name

@@ -10,6 +10,7 @@ from lxml import etree
 from model_files import MESH, SCHEMA, load, media, model_file, save
 
 from worldcue.engine.engine import Engine
+from worldcue.scene.read import Purpose
 from worldcue.world import shapes as s
 from worldcue.world.actions import Move
 from worldcue.world.bodies import Body, BodyJoint, JointKind
@@ -70,7 +71,7 @@ def test_a_cart_rolls_the_same_after_export_and_import_elsewhere(
     from worldcue.scene.transfer import read_scene
 
     build_cart(blender, wheels)
-    before = bed_after(read_scene(blender.context, Report(), for_play=True), 3)
+    before = bed_after(read_scene(blender.context, Report(), purpose=Purpose.PLAY), 3)
     blender.ops.worldcue.export_model(filepath=str(tmp_path / "here/media/models" / name))
     shutil.move(tmp_path / "here", tmp_path / "там")
     blender.ops.wm.read_homefile(use_empty=True)
@@ -80,7 +81,7 @@ def test_a_cart_rolls_the_same_after_export_and_import_elsewhere(
     # Each 1 kg wheel adds a share of its mass again by turning; Blender's default damping takes a little.
     ideal = 9.81 * math.sin(math.radians(4)) * 14 / (14 + 4 * share) * 3**2 / 2
     assert 0.85 * ideal < before[0] < 1.05 * ideal
-    after = bed_after(read_scene(blender.context, Report(), for_play=True), 3)
+    after = bed_after(read_scene(blender.context, Report(), purpose=Purpose.PLAY), 3)
     assert after == pytest.approx(before, abs=tolerance)
     x, y, z = bed_after(load(path), 3)
     assert (x, -z, y) == pytest.approx(before, abs=tolerance)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from worldcue.scene.read import Purpose
 from worldcue.world import shapes as s
 from worldcue.world.diagnostics import Report
 from worldcue.world.nodes import Role, local_matrix
@@ -66,7 +67,7 @@ def test_convex_pieces_leave_the_hole_of_a_ring_open(blender, shape, falls_throu
     for x in (0, 1):
         blender.ops.mesh.primitive_cube_add(size=0.2, location=(x, 0, 0.5))
         blender.ops.rigidbody.object_add()
-    engine = Engine(read_scene(blender.context, Report(), for_play=True))
+    engine = Engine(read_scene(blender.context, Report(), purpose=Purpose.PLAY))
     engine.run(0.7)
     assert (engine.poses()["Cube"][2, 3] < -1) == falls_through
     assert engine.poses()["Cube.001"][2, 3] > 0.2

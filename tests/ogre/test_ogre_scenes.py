@@ -25,6 +25,7 @@ from ogre_reference import (
 from worldcue.io import ogre
 from worldcue.scene.materials import build_material, principled, read_material
 from worldcue.scene.meshes import MeshBuilder, MeshReader
+from worldcue.scene.read import Purpose
 from worldcue.scene.transfer import read_scene
 from worldcue.world.diagnostics import Report
 from worldcue.world.materials import Material, Texture, Use, Wrap
@@ -193,7 +194,9 @@ def test_a_normal_map_gets_tangents_along_u(blender, tmp_path):
 def test_editing_the_geometry_drops_stale_levels_of_detail_by_name(blender, shared, tmp_path):
     blender.ops.worldcue.import_ogre(filepath=str(CORPUS / "derived/cornell_lod_v1_41.mesh"))
     blender.data.meshes[0].vertices[0].co.x += 1
-    warnings = save(read_scene(blender.context, Report(), as_meshes=True), tmp_path / "a.mesh")
+    warnings = save(
+        read_scene(blender.context, Report(), purpose=Purpose.EXPORT_MESHES), tmp_path / "a.mesh"
+    )
     assert "the geometry has changed, so these are left out: levels of detail" in warnings
     assert as_ogre_reads(tmp_path / "a.mesh").find("levelofdetail") is None
 

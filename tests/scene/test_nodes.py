@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from worldcue.scene.read import Purpose
 from worldcue.world import shapes as s
 from worldcue.world.actions import Move
 from worldcue.world.bodies import Body, BodyJoint, JointKind, Motor
@@ -154,7 +155,7 @@ def test_names_that_blender_changed_come_back_unless_the_user_renamed(blender):
     world = read(blender)
     assert [node.name for node in world.nodes] == ["cube", long, "Mine", ""]
     assert world.declarations == (move,)
-    played = [node.name for node in read(blender, for_play=True).nodes]
+    played = [node.name for node in read(blender, purpose=Purpose.PLAY).nodes]
     assert sorted(played) == sorted(blender.context.scene.objects.keys())
 
 

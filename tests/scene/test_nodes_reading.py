@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from worldcue.scene.read import Purpose
 from worldcue.world import shapes as s
 from worldcue.world.bodies import JointKind, Motor
 from worldcue.world.diagnostics import Report
@@ -58,9 +59,9 @@ def constraint(bpy, kind, first, second, **settings):
 )
 def test_blenders_own_primitives_are_primitives(blender, kind, settings, shape):
     make(blender, kind, "A", location=(0.1, 0.2, 0.3), rotation=(0, math.pi / 2, 0), **settings)
-    (node,) = read(blender, for_play=True).nodes
+    (node,) = read(blender, purpose=Purpose.PLAY).nodes
     assert (node.shape, node.placement) == (shape, Placement((0.1, 0.2, 0.3), (0, 1, 0), 90))
-    (drawn,) = read(blender, as_meshes=True).nodes
+    (drawn,) = read(blender, purpose=Purpose.EXPORT_MESHES).nodes
     assert (drawn.role, drawn.children[0].shape) == (Role.SURFACE, shape)
     assert drawn.shape.mesh.submeshes[0].vertices.uvs
 
@@ -74,8 +75,8 @@ def test_a_plane_ends_and_a_cube_without_a_lid_is_hollow(blender):
     assert [len(node.shape.mesh.surface[1]) for node in read(blender).nodes] == [2, 10]
 
 
-@pytest.mark.parametrize("for_play", [True, False])
-def test_every_kind_of_transform_gives_blenders_own_matrix(blender, for_play):
+@pytest.mark.parametrize("purpose", [Purpose.PLAY, Purpose.EXPORT])
+def test_every_kind_of_transform_gives_blenders_own_matrix(blender, purpose):
     random = np.random.default_rng(5)
     blender.ops.object.armature_add(location=(1, 2, 3))
     parent = blender.context.object
@@ -92,7 +93,7 @@ def test_every_kind_of_transform_gives_blenders_own_matrix(blender, for_play):
         if parent.type == "ARMATURE":
             obj.parent_type, obj.parent_bone = "BONE", "Bone"
         parent = obj
-    found = placed(read(blender, for_play=for_play))
+    found = placed(read(blender, purpose=purpose))
     assert len(found) == 6
     for node, matrix in found:
         assert matrix == pytest.approx(
@@ -135,7 +136,7 @@ def test_a_collision_shape_fits_the_scaled_bounds(blender, name, shape):
     obj = rigid(blender, make(blender, "cube", "A"), name)
     obj.modifiers.new("Bevel", "BEVEL")
     obj.scale = (1, 2, 3)
-    (seen, _), (solid, matrix) = placed(read(blender, for_play=True))
+    (seen, _), (solid, matrix) = placed(read(blender, purpose=Purpose.PLAY))
     assert (seen.role, seen.body.mass) == (Role.SURFACE, 1)
     assert (solid.name, solid.role, solid.shape) == ("", Role.COLLIDER, shape)
     assert np.diag(matrix)[:3] == pytest.approx((1, 2, 3) if name == "BOX" else (1, 1, 1))
@@ -146,7 +147,7 @@ def test_hulls_meshes_compounds_and_animated_bodies(blender):
     rigid(blender, make(blender, "monkey", "B"), "MESH").rigid_body.kinematic = True
     whole = rigid(blender, make(blender, "monkey", "C"), "COMPOUND")
     rigid(blender, make(blender, "cube", "Part"), "BOX").parent = whole
-    hull, mesh, compound = read(blender, for_play=True).nodes
+    hull, mesh, compound = read(blender, purpose=Purpose.PLAY).nodes
     assert (hull.shape.convex, hull.body.linear_damping) == (True, pytest.approx(math.log(2)))
     assert (mesh.shape.convex, mesh.body.mass) == (False, None)
     assert compound.role is Role.SURFACE
@@ -178,7 +179,7 @@ def test_hiding(blender):
     stored(wire).node.role, shown.parent = "COLLIDER", holder
     for obj in (gone, wire, holder):
         obj.hide_set(True)
-    a, b, c = read(blender, for_play=True).nodes
+    a, b, c = read(blender, purpose=Purpose.PLAY).nodes
     assert (a.presence, b.presence, c.presence) == (Presence.HIDDEN, Presence.SHOWN, Presence.SHOWN)
     assert c.shape is None
     assert [(n.name, n.presence) for n in c.children] == [("D", "shown"), ("", "hidden")]
@@ -196,15 +197,15 @@ def test_instances_stand_where_blender_draws_them(blender):
     make(blender, "monkey", "Leaf").parent = grid
     instances = blender.context.evaluated_depsgraph_get().object_instances
     drawn = sorted(found.matrix_world.translation[:] for found in instances if found.is_instance)
-    for for_play in (True, False):
-        nodes = placed(read(blender, for_play=for_play))
+    for purpose in (Purpose.PLAY, Purpose.EXPORT):
+        nodes = placed(read(blender, purpose=purpose))
         ours = sorted(tuple(m[:3, 3]) for node, m in nodes if node.shape and not node.name)
         assert len(ours) == 5
         assert np.array(ours) == pytest.approx(np.array(drawn), abs=1e-5)
 
 
-@pytest.mark.parametrize("for_play", [True, False])
-def test_instances_of_geometry_nodes(blender, for_play):
+@pytest.mark.parametrize("purpose", [Purpose.PLAY, Purpose.EXPORT])
+def test_instances_of_geometry_nodes(blender, purpose):
     tree = blender.data.node_groups.new("Scatter", "GeometryNodeTree")
     for way in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
@@ -214,7 +215,7 @@ def test_instances_of_geometry_nodes(blender, for_play):
     tree.links.new(cube.outputs[0], scatter.inputs["Instance"])
     tree.links.new(scatter.outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0])
     make(blender, "plane", "A", location=(0, 0, 5)).modifiers.new("N", "NODES").node_group = tree
-    (plane, _), *cubes = placed(read(blender, for_play=for_play))
+    (plane, _), *cubes = placed(read(blender, purpose=purpose))
     assert plane.shape is None
     assert {s.extent(node.shape, "z") for node, _ in cubes} == {(1, 1, 1)}
     assert {tuple(m[:3, 3]) for _, m in cubes} == {(x, y, 5) for x in (-1, 1) for y in (-1, 1)}
