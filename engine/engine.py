@@ -145,8 +145,9 @@ class Engine:
                 event = self._queue.popleft()
                 if self._listener is not None:
                     self._listener(TraceEntry.of(self.tick, event))
-                if listening := rules.by_event.get(event):
-                    self._react(event, listening)
+                awaited = rules.as_awaited(event)
+                if listening := rules.by_event.get(awaited):
+                    self._react(awaited, listening)
                 for script in self.cast.scripts:
                     script.hear(event, TraceEntry.of(self.tick, event))
                     self._restart_if_asked()

@@ -11,9 +11,10 @@ from ..world import expressions as ex
 from ..world.diagnostics import Location, RunError
 from ..world.families import Expression
 from ..world.inputs import TICKS_PER_SECOND
+from ..world.keys import key_routes
 from ..world.rules import Control, Declaration, Rule
 from ..world.terms import descend
-from ..world.triggers import Event
+from ..world.triggers import Event, Key
 from .effects import show_number
 from .expressions import Interpreter
 from .playback import placed
@@ -40,10 +41,13 @@ class Rules:
             if not found.muted
         }
         self.by_event: defaultdict[Event, list[LiveRule]] = defaultdict(list)
+        keys: list[str] = []
         for rule in self.live.values():
-            named = (canonical(t) for t in descend(rule.term.trigger) if isinstance(t, Event))
-            for event in dict.fromkeys(named):
+            named = [t for t in descend(rule.term.trigger) if isinstance(t, Event)]
+            keys += [event.key for event in named if isinstance(event, Key)]
+            for event in dict.fromkeys(map(canonical, named)):
                 self.by_event[event].append(rule)
+        self.key_routes = key_routes(keys)
         self._waits: list[tuple[int, int, Timeout, LiveRule]] = []
         self._ages = count()
 
@@ -51,6 +55,12 @@ class Rules:
         self._waits.clear()
         for rule in self.live.values():
             rule.machine, rule.fired, rule.last = None, 0, ""
+
+    def as_awaited(self, event: Event) -> Event:
+        """A key is traced as its input spells it, and reaches the rules however they spell it."""
+        if isinstance(event, Key):
+            return canonical(Key(self.key_routes.get(event.key, event.key)))
+        return event
 
     def _machine(self, rule: LiveRule) -> Machine:
         if rule.machine is None:

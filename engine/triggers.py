@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from ..world import triggers as tr
 from ..world.families import Trigger
 from ..world.inputs import TICKS_PER_SECOND, ticks
+from ..world.keys import key_name
 from .effects import show_number
 
 Say: TypeAlias = Callable[[tr.Event], str]
@@ -32,7 +33,7 @@ class Machine:
 
 
 def canonical(event: tr.Event) -> tr.Event:
-    return tr.Key(event.key.upper()) if isinstance(event, tr.Key) else event
+    return tr.Key(key_name(event.key)) if isinstance(event, tr.Key) else event
 
 
 def describe(event: tr.Event) -> str:

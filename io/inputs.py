@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ..stedel.phrases import print_name, print_number
@@ -11,6 +12,7 @@ from ..world.axes import change_of_axes, turn_vector
 from ..world.collector import collector_paused
 from ..world.diagnostics import InputError, Location, Report
 from ..world.inputs import TICKS_PER_SECOND, Click, Input, Point, Press, Stand, TimedInput, ticks
+from ..world.keys import is_key, unknown_key
 from ..world.model import World
 from ..world.nodes import walk
 from ..world.scopes import suggest
@@ -55,7 +57,15 @@ def parse_inputs(text: str, file: str, world: World, report: Report) -> list[Tim
             if (errors := errors + 1) == MAX_ERRORS:
                 break
     report.raise_errors()
+    _warn_of_unknown_keys(entries, report)
     return sorted(entries, key=lambda entry: entry.tick)
+
+
+def _warn_of_unknown_keys(entries: list[TimedInput], report: Report) -> None:
+    """Such a key still goes into the run, where a rule or a receiver may wait for that word."""
+    presses = ((e.input.key, e.where) for e in entries if isinstance(e.input, Press))
+    for key, where in islice((press for press in presses if not is_key(press[0])), MAX_ERRORS):
+        report.warn(unknown_key(key), where)
 
 
 def _turned(entry: TimedInput, change: Array) -> TimedInput:

@@ -9,7 +9,9 @@ from bpy.types import Context, Event
 from ..scene import runs
 from ..scene.runs import RUNS
 from ..world.diagnostics import Report, WorldcueError
+from ..world.keys import key_name
 from .addressing import AddressesItem
+from .keys import names_of
 from .play_windows import BlockWindow, HoldsWindow, block_other_windows
 from .recording import chosen_inputs
 from .reporting import summary
@@ -17,8 +19,6 @@ from .reporting import summary
 if TYPE_CHECKING:
     from ..scene.playing import Playing
 
-_DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
-_KEY_NAMES = {"RET": "ENTER", **{name: str(digit) for digit, name in enumerate(_DIGITS)}}
 # Blender calls a move "in between" if another follows it before the next frame.
 _MOVING = {"MOUSEMOVE", "INBETWEEN_MOUSEMOVE"}
 _SCROLLING = {"WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN"}
@@ -93,27 +93,24 @@ class _Plays(HoldsWindow):
         walks = playing.walker is not None and event.type in playing.walk_keys
         if walks:
             playing.walk_keys.held.add(event.type)
-        key = (
-            event.type
-            if playing.listens_for(event.type)
-            else _KEY_NAMES.get(event.type, event.type)
-        )
-        if not event.is_repeat:
-            playing.press(key)
-        if not (playing.listens_for(key) or walks):  # the world's own keys come first
-            _control(playing, key)
+        names = names_of(event)
+        awaited = playing.awaited_key(names)
+        if names and not event.is_repeat:
+            playing.press(awaited or key_name(event.type) or names[0])
+        if not (awaited or walks):  # the world's own keys come first
+            _control(playing, set(names), event.is_repeat)
 
 
-def _control(playing: "Playing", key: str) -> None:
-    if key == "P":
+def _control(playing: "Playing", names: set[str], is_repeat: bool) -> None:
+    if "P" in names and not is_repeat:
         playing.paused = not playing.paused
-    elif key == "PERIOD":
+    elif "PERIOD" in names:
         playing.single_step()
-    elif key in ("LEFT_BRACKET", "MINUS"):
+    elif names & {"LEFT_BRACKET", "MINUS"}:
         playing.speed = max(playing.speed / 2, 1 / 16)
-    elif key in ("RIGHT_BRACKET", "EQUAL", "PLUS"):
+    elif names & {"RIGHT_BRACKET", "EQUAL", "PLUS"}:
         playing.speed = min(playing.speed * 2, 8)
-    elif key == "SPACE":
+    elif "SPACE" in names:
         playing.jumping = True
 
 

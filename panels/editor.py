@@ -10,6 +10,7 @@ from ..scene.wording import field_text
 from ..world import triggers
 from ..world.actions import Use
 from ..world.families import Expression, Valued
+from ..world.keys import is_key
 from ..world.rules import Control, Rule
 from ..world.terms import Form, Slot, slots
 from .drawing import button
@@ -101,8 +102,20 @@ class ItemEditor:
                 self.parts(column, index, name, slot)
             elif slot.form is Form.NAME:
                 self.reference(column if compact else _labelled(column, slot.label), index, slot)
+            elif encoding.kind_of(row) is triggers.Key:
+                self.key(column, index)
             else:
                 _plain_field(column, row, name, slot, compact)
+
+    def key(self, layout: Any, index: int) -> None:
+        line = layout.row(align=True)
+        running = self.context.window.modal_operators
+        if any(op.bl_idname == "WORLDCUE_OT_take_key" and op.index == index for op in running):
+            line.operator("worldcue.take_key", text="Press a key", depress=True)
+            return
+        line.alert = not is_key(self.rows[index].key)
+        line.prop(self.rows[index], "key", text="")
+        self.button(line, "take_key", index, icon="EYEDROPPER")
 
     def expression(self, layout: Any, index: int, field: str, when_empty: str) -> None:
         text = field_text(self.context.scene, self.ref, index, field) or when_empty

@@ -22,7 +22,7 @@ from ..world.nodes import walk
 from ..world.rules import Control, Declaration, Rule, Verb
 from ..world.sensors import CollisionSensor, ProximitySensor, VisibilitySensor
 from ..world.shapes import Start
-from ..world.triggers import Hover, Key, Started, Startup, Unhover
+from ..world.triggers import Hover, Started, Startup, Unhover
 from . import runs
 from .audio import Speakers
 from .inventory import inventory
@@ -136,11 +136,13 @@ class Playing:
         self._point()
         self._want(*map(Click, self.pointed))
 
-    def listens_for(self, key: str) -> bool:
-        return Key(key) in self.engine.stage.watched
+    def awaited_key(self, names: list[str]) -> str:
+        """The first of these keys that a rule waits for, as the rules spell it, or nothing."""
+        routes = self.engine.cast.rules.key_routes
+        return next((routes[name] for name in names if name in routes), "")
 
     def press(self, key: str) -> None:
-        if self.listens_for(key) or self.engine.cast.scripts:
+        if self.awaited_key([key]) or self.engine.cast.scripts:
             self._want(Press(key))
 
     def single_step(self) -> None:

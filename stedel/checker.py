@@ -8,6 +8,7 @@ from ..world import actions
 from ..world.diagnostics import Location, Report
 from ..world.expressions import Condition, Named
 from ..world.families import Detector, Expression
+from ..world.keys import is_key, unknown_key
 from ..world.model import World
 from ..world.nodes import AVATAR, Node, Role, walk
 from ..world.rules import Control, Declaration, Receiver, Verb
@@ -15,7 +16,7 @@ from ..world.scopes import suggest
 from ..world.sensors import DetectCollision, DetectProximity
 from ..world.shapes import Curve, Geometry, Light
 from ..world.terms import Form, Slot, Term, descend, parts, slots
-from ..world.triggers import Every
+from ..world.triggers import Every, Key
 from .reachability import warn_of_dead_logic
 
 # With every name written out, since the engine goes through them as if it were.
@@ -172,6 +173,8 @@ class _Checker:
                 return "" if isinstance(node.shape, Light) else f"'{node.name}' is no light"
             case actions.Animate(limit=None) if term.clip and term.clip not in self.world.resources:
                 return f"the Action '{term.clip}' exists only in Blender; here it takes no time"
+            case Key(key) if key and not is_key(key):
+                return unknown_key(key)
             case Receiver() if term.scheme == "gide":
                 return f"{term.url} is Deeptown's own bytecode: it is kept, but does not run"
         return ""

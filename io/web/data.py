@@ -13,6 +13,7 @@ from ...world.bodies import Body
 from ...world.diagnostics import OutputError
 from ...world.expressions import Related
 from ...world.families import Detector
+from ...world.keys import key_routes
 from ...world.materials import Material
 from ...world.meshes import Mesh
 from ...world.model import Resource, World
@@ -23,6 +24,7 @@ from ...world.shapes import Geometry, Light, MeshShape, Shape
 from ...world.surfaces import Joint
 from ...world.terms import Form, Term, slots, values
 from ...world.transforms import Array
+from ...world.triggers import Key
 from . import survey
 
 Json: TypeAlias = dict[str, Any]
@@ -58,16 +60,18 @@ def world_data(world: World, with_bodies: bool) -> Json:
     used = {name for found, _ in logic for _, _, name in values(found.term, Form.FILE, Form.CLIP)}
     # A file's key may be its path, which is nobody else's business.
     keys = {name: str(number) for number, name in enumerate(sorted(used & world.resources.keys()))}
+    routes = key_routes(event.key for event in survey.terms(world, Key))
     return {
         "nodes": nodes,
         "declarations": [
-            {"name": d.name, "term": _term(d.term, keys), "muted": d.muted, "node": node}
+            {"name": d.name, "term": _term(d.term, keys, routes), "muted": d.muted, "node": node}
             for d, node in logic
         ],
         "resources": [[key, _resource(world.resources[name])] for name, key in keys.items()],
         "surfaces": [_surface(mesh) for mesh in surfaces],
         "gravity": world.pull,
         "frameRate": world.frame_rate,
+        "keyRoutes": list(routes.items()),
     }
 
 
@@ -170,18 +174,20 @@ def _rows(matrices: Array) -> Any:
     return matrices[:, :3].reshape(-1, 12).round(7).tolist()
 
 
-def _term(term: Term, keys: dict[str, str]) -> Json:
+def _term(term: Term, keys: dict[str, str], routes: dict[str, str]) -> Json:
     data: Json = {"kind": type(term).__name__}
     for name, slot in slots(term).items():
         value = getattr(term, name)
         if slot.form is Form.TERMS:
-            value = [_term(part, keys) for part in value]
+            value = [_term(part, keys, routes) for part in value]
         elif slot.form in (Form.FILE, Form.CLIP):
             value = keys.get(value, "")
         elif isinstance(value, Term):
-            value = _term(value, keys)
+            value = _term(value, keys, routes)
         elif isinstance(value, Joint):
             value = _joint(value)
+        elif isinstance(term, Key):  # one spelling for each key, so that the runtime needs no table
+            value = routes.get(value.upper(), value)
         data[name] = value
     return data
 

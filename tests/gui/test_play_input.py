@@ -7,3 +7,7 @@ def test_a_real_mouse_turns_and_the_walk_keymap_walks(run_story):
 
 def test_the_played_state_stays_out_of_undo_whatever_the_window(run_story):
     run_story("windows", size=(800, 500))
+
+
+def test_a_rule_takes_a_pressed_key_and_play_hears_it(run_story):
+    assert (run_story("keys", size=(900, 900), real_input=True) / "waiting.png").is_file()

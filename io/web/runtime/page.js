@@ -15,9 +15,6 @@ const STEERING = {
 };
 const STEERING_PIXELS = 200; // a held key is as strong as a drag this long
 
-/** @type {Record<string, string>} */
-const KEYS = { Enter: "\n", Tab: "\t", Backspace: "\b", PageUp: "PAGE_UP", PageDown: "PAGE_DOWN" };
-
 const element = (/** @type {string} */ id) =>
   /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -124,6 +121,20 @@ async function unpackRapier(packed) {
   return rapier;
 }
 
+/** Only modifiers have a left and a right. @param {KeyboardEvent} event */
+function isModifier({ location }) {
+  const { DOM_KEY_LOCATION_LEFT: left, DOM_KEY_LOCATION_RIGHT: right } = KeyboardEvent;
+  return location === left || location === right;
+}
+
+/** What a key press may be called, the best first, as in operators/keys.py. @param {KeyboardEvent} event */
+function namesOf(event) {
+  const { code, key } = event;
+  if (isModifier(event)) return [code];
+  if (code.startsWith("Numpad")) return [code, key];
+  return code.startsWith("Digit") ? [key, code] : [key];
+}
+
 /** @param {Show} show @param {X3DNode} browser */
 function listenToKeys(show, browser) {
   /** @type {Set<string>} */
@@ -142,9 +153,9 @@ function listenToKeys(show, browser) {
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     const isDown = event.type === "keydown";
-    if (isDown && (event.ctrlKey || event.metaKey || event.altKey)) return;
-    const key = KEYS[event.key] ?? event.key.replace("Arrow", "").toUpperCase();
-    if (isDown && !event.repeat && show.press(key)) event.preventDefault();
+    const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !isModifier(event);
+    if (isDown && isShortcut) return;
+    if (isDown && !event.repeat && show.press(...namesOf(event))) event.preventDefault();
     if (!(event.code in STEERING)) return;
     held[isDown ? "add" : "delete"](event.code);
     steer();

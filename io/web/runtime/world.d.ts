@@ -79,6 +79,8 @@ interface World {
   surfaces: Surface[];
   gravity: Vec3;
   frameRate: number;
+  /** Each spelling of a key that reaches a rule, and the rules' own. From world/keys.py. */
+  keyRoutes: [string, string][];
 }
 
 type Stand = { eye: Vec3; yaw: number | null; pitch: number };

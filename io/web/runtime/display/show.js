@@ -1,7 +1,7 @@
 // Plays a world in an X3D browser: its sensors are the engine's input, and its frames the clock.
 
 import { Engine } from "../engine.js";
-import { event, RunError, showNumber, TICKS_PER_SECOND } from "../logic/events.js";
+import { RunError, showNumber, TICKS_PER_SECOND } from "../logic/events.js";
 import { Mirror } from "./mirror.js";
 import { Sounds } from "./sounds.js";
 import { Viewer } from "./viewer.js";
@@ -14,24 +14,6 @@ const ACTION_KEYS = [
   ...Array.from({ length: 12 }, (_, i) => `F${i + 1}`),
   ..."HOME END PAGE_UP PAGE_DOWN UP DOWN LEFT RIGHT".split(" "),
 ];
-
-/** Other names for a key, Blender's among them. @type {Map<string, string[]>} */
-const KEY_NAMES = new Map([
-  ...Object.entries({
-    " ": ["SPACE"],
-    "\n": ["ENTER", "RET", "RETURN"],
-    "\r": ["ENTER", "RET", "RETURN"],
-    "\t": ["TAB"],
-    "\b": ["BACK_SPACE"],
-    ",": ["COMMA"],
-    ".": ["PERIOD"],
-    "-": ["MINUS"],
-    "+": ["PLUS"],
-  }),
-  ...["UP", "DOWN", "LEFT", "RIGHT"].map(
-    (key) => /** @type {[string, string[]]} */ ([key, [key, `${key}_ARROW`]]),
-  ),
-]);
 
 export class Show {
   /** @type {Input[]} */ #inputs = [];
@@ -79,12 +61,12 @@ export class Show {
     else this.#active.set(name, value);
   }
 
-  /** Says whether a rule waits for the key. @param {string} key A character, or a name such as F1. */
-  press(key) {
-    const names = KEY_NAMES.get(key) ?? [key.toUpperCase()];
-    const awaited = names.filter((name) => this.engine.rules.listening.has(event("Key", name).key));
-    for (const name of awaited) this.#inputs.push({ kind: "Press", key: name });
-    return awaited.length > 0;
+  /** Says whether a rule waits for the key. @param {string[]} names Its names, the best first. */
+  press(...names) {
+    const { keyRoutes } = this.engine.visitor;
+    const key = names.map((name) => keyRoutes.get(name.toUpperCase())).find(Boolean);
+    if (key) this.#inputs.push({ kind: "Press", key });
+    return Boolean(key);
   }
 
   #newEngine() {

@@ -20,6 +20,7 @@ export class Visitor {
   /** @param {Stage} stage */
   constructor(stage) {
     this.stage = stage;
+    this.keyRoutes = new Map(stage.world.keyRoutes);
   }
 
   /** @param {Input} deed */
@@ -28,7 +29,8 @@ export class Visitor {
     if (deed.kind === "Stand") {
       this.stand(deed);
     } else if (deed.kind === "Press") {
-      raise(event("Key", deed.key.toUpperCase()));
+      const name = deed.key.toUpperCase(); // the trace keeps the input's own spelling
+      raise({ ...event("Key", this.keyRoutes.get(name) ?? name), name });
     } else if (deed.kind === "Click") {
       if (this.sensors.get(deed.sensor)?.shown) raise(event("Touch", deed.sensor));
     } else if (deed.sensor !== this.#pointed) {
