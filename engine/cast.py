@@ -108,7 +108,7 @@ class Cast:
             terms = (term for found, _ in self._declared for term in descend(found.term))
             asked = {term.target for term in terms if isinstance(term, ActionTime)}
             watches = (self.watches[name] for name in sorted(asked & self.watches.keys()))
-            self.detectors.timed += [watch for watch in watches if watch.duration is None]
+            self.detectors.timed |= dict.fromkeys(watches)
 
     def _make_scripts(self, apply: Callable[[str, Verb], None]) -> list[Script]:
         scripts = []

@@ -1,9 +1,13 @@
 """Watches pairs of nodes. All their boxes are compared at once; few need their true shapes."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..physics.solids import TOLERANCE, are_within, came_within
 from ..physics.walking import REACH
@@ -12,10 +16,20 @@ from ..world.inputs import ticks
 from ..world.rules import Verb
 from ..world.sensors import DetectCollision, DetectProximity
 from ..world.transforms import Array
-from ..world.triggers import DetectedCollision, Enter, Event, Exit, Finished, Started
+from ..world.triggers import (
+    DetectedCollision,
+    DetectedDistance,
+    Enter,
+    Event,
+    Exit,
+    Finished,
+    Started,
+)
 from .graph import Numbers
 from .stage import Stage
 
+Flags: TypeAlias = NDArray[np.bool_]
+_FARTHEST = 1 << 30  # millimetres
 _MARGIN = 0.03  # bodies within Rapier's contact distance may be pressing on each other
 
 
@@ -33,10 +47,12 @@ class Watch:
     on_enter: Event | None = None
     on_exit: Event | None = None
     while_close: Event | None = None
+    step: int = 1  # ticks from one check to the next
     number: int = 0
     state: State = State.RUNNING
     elapsed: int = 0
     close: bool = False
+    gap: float | None = None  # as last announced
     sides: tuple[list[int], list[int]] = field(default_factory=lambda: ([], []))
 
     @classmethod
@@ -56,6 +72,7 @@ class Watch:
             Enter(shown),
             Exit(shown),
             DetectedCollision(shown) if collides else None,
+            max(ticks(term.time_step), 1),
         )
 
 
@@ -65,8 +82,14 @@ class Detectors:
     ) -> None:
         self.stage, self.graph, self.colliders = stage, stage.graph, stage.colliders
         self.watches, self._raise = watches, raise_event
-        # Time is counted only for those that end, or that an expression asks about.
-        self.timed = [watch for watch in watches if watch.duration is not None]
+        # Time is counted only for those that end, take steps, or that an expression asks about.
+        self.timed = {
+            watch: None for watch in watches if watch.duration is not None or watch.step > 1
+        }
+        self._stepping = [watch for watch in watches if watch.step > 1]
+        self._measuring = {
+            watch: None for watch in watches if DetectedDistance(watch.name) in stage.watched
+        }
         self._reach = np.array([watch.distance for watch in watches]) + _MARGIN
         self._structure = -1
         for number, watch in enumerate(watches):
@@ -75,7 +98,7 @@ class Detectors:
 
     def reset(self) -> None:
         for watch in self.watches:
-            watch.state, watch.elapsed, watch.close = watch.starts, 0, False
+            watch.state, watch.elapsed, watch.close, watch.gap = watch.starts, 0, False, None
         self._running = np.array([w.state is State.RUNNING for w in self.watches], bool)
         self._close = np.zeros(len(self.watches), bool)
         self._unchecked = np.ones(len(self.watches), bool)
@@ -89,14 +112,16 @@ class Detectors:
         if verb is Verb.TEST:
             self._regroup()
             was = watch.close and watch.state is State.RUNNING
-            close = self._pair_is_close(watch, sweep=False)
+            close = self._sides_are_close(watch.sides, watch.distance, sweep=False)
             self._record(watch, close, entered=close and not was)
             if close and watch.while_close:
                 self._raise(watch.while_close, watch.order)
+            if watch in self._measuring:
+                self._announce_gap(watch)
         elif verb is Verb.PLAY:
             if watch.state not in (State.RUNNING, State.PAUSED) or watch in self._unstarted:
                 self._unstarted.discard(watch)
-                watch.elapsed = 0
+                watch.elapsed, watch.gap = 0, None
                 self._record(watch, False, silent=True)
                 self._raise(Started(watch.name), watch.order)
             self._unchecked[watch.number] |= watch.state is not State.RUNNING
@@ -110,10 +135,14 @@ class Detectors:
         if not self.watches:
             return
         self._regroup()
-        self._check_moved()
+        checking = self._checking_now()
+        stirred = self._check_moved(checking)
         for watch in self._repeating:
-            if watch.state is State.RUNNING and watch.while_close:
+            if checking[watch.number] and watch.while_close:
                 self._raise(watch.while_close, watch.order)
+        for watch in self._measuring:
+            if stirred[watch.number]:
+                self._announce_gap(watch)
         for watch in self.timed:
             if watch.state is State.RUNNING:
                 watch.elapsed += self.stage.clock > 0
@@ -121,9 +150,37 @@ class Detectors:
                     watch.state, self._running[watch.number] = State.FINISHED, False
                     self._raise(Finished(watch.name), watch.order)
 
+    def _checking_now(self) -> Flags:
+        """One that takes steps looks afresh at each, and misses what passes between them."""
+        checking = self._running.copy()
+        for watch in self._stepping:
+            if not (watch.elapsed + (self.stage.clock > 0)) % watch.step:
+                self._unchecked[watch.number] = True
+            checking[watch.number] &= self._unchecked[watch.number]
+        return checking
+
+    def measure(self, watch: Watch) -> float:
+        """Rapier can only say whether shapes are within a distance, so this bisects."""
+        self._regroup()
+        if not all(self.graph.shown[side].any() for side in watch.sides):
+            return math.dist(self.graph.position(watch.first), self.graph.position(watch.second))
+
+        def is_within(millimetres: int) -> bool:
+            return self._sides_are_close(watch.sides, millimetres / 1000, sweep=False)
+
+        far = 1024
+        while far < _FARTHEST and not is_within(far):
+            far *= 32
+        return bisect_left(range(far), True, key=is_within) / 1000
+
+    def _announce_gap(self, watch: Watch) -> None:
+        if (gap := self.measure(watch)) != watch.gap:
+            watch.gap = gap
+            self._raise(DetectedDistance(watch.name), watch.order)
+
     def touching(self, first: int, second: int) -> bool:
         self.graph.refresh()
-        return self._pair_is_close(Watch(first, second, 0, sides=self._sides(first, second)), False)
+        return self._sides_are_close(self._sides(first, second), 0.0, False)
 
     def _record(
         self, watch: Watch, close: bool, entered: bool = False, silent: bool = False
@@ -178,7 +235,8 @@ class Detectors:
             high[turning] += swing
         return low, high
 
-    def _check_moved(self) -> None:
+    def _check_moved(self, checking: Flags) -> Flags:
+        """Returns those whose objects have changed since their last check."""
         graph, members, starts = self.graph, self._members, self._starts
         changed = np.maximum(graph.moved_at, graph.reshaped_at)[members] > self._checked_at
         self._checked_at = graph.version
@@ -187,9 +245,9 @@ class Detectors:
         elif changed.any():
             self._lows[changed], self._highs[changed] = self._swept_bounds(members[changed])
         stirred = np.logical_or.reduceat(changed, starts)
-        due = self._running & (stirred[self._firsts] | stirred[self._seconds] | self._unchecked)
+        due: Flags = checking & (stirred[self._firsts] | stirred[self._seconds] | self._unchecked)
         if not due.any():
-            return
+            return due
         low, high = (
             np.minimum.reduceat(self._lows, starts),
             np.maximum.reduceat(self._highs, starts),
@@ -200,24 +258,27 @@ class Detectors:
         for number in np.flatnonzero(due & (near | self._close)).tolist():
             watch = self.watches[number]
             sweep = not (watch.close or self._unchecked[number])
-            close = bool(near[number]) and self._pair_is_close(watch, sweep)
+            close = bool(near[number]) and self._sides_are_close(watch.sides, watch.distance, sweep)
             if close != watch.close:
                 self._record(watch, close, entered=close)
                 # What only passed by is gone by the next tick, even if it then stands still.
                 passing += [number] if close and sweep else []
-        self._unchecked &= ~self._running
+        self._unchecked &= ~checking
         self._unchecked[passing] = True
+        return due
 
-    def _pair_is_close(self, watch: Watch, sweep: bool) -> bool:
-        ones, others = watch.sides
+    def _sides_are_close(
+        self, sides: tuple[list[int], list[int]], distance: float, sweep: bool
+    ) -> bool:
+        ones, others = sides
         if len(ones) == len(others) == 1:
-            return self._parts_are_close(ones[0], others[0], watch.distance, sweep)
+            return self._parts_are_close(ones[0], others[0], distance, sweep)
         low, high = self._swept_bounds(np.array(ones + others))
         first, second = np.s_[: len(ones), None], np.s_[None, len(ones) :]
         gaps = _gaps(low[first], high[first], low[second], high[second])
         return any(
-            self._parts_are_close(ones[i], others[j], watch.distance, sweep)
-            for i, j in np.argwhere(gaps <= watch.distance + _MARGIN + TOLERANCE).tolist()
+            self._parts_are_close(ones[i], others[j], distance, sweep)
+            for i, j in np.argwhere(gaps <= distance + _MARGIN + TOLERANCE).tolist()
         )
 
     def _parts_are_close(self, one: int, other: int, distance: float, sweep: bool) -> bool:

@@ -128,6 +128,10 @@ class Interpreter:
             *(self.graph.position(self.graph.index[n]) for n in (term.node, term.other))
         )
 
+    def gap(self, term: ex.Gap) -> float:
+        watch = self.watches.get(term.target)
+        return self.detectors.measure(watch) if watch else 0.0
+
     def related(self, term: ex.Related) -> bool:
         graph, relation = self.graph, term.relation
         one, other = graph.index[term.node], graph.index[term.other]
@@ -176,6 +180,7 @@ _METHODS: dict[type[Expression], Callable[[Interpreter, Any], float]] = {
     ex.NodeIs: Interpreter.node_is,
     ex.MeasureOf: Interpreter.measure,
     ex.Distance: Interpreter.distance,
+    ex.Gap: Interpreter.gap,
     ex.Related: Interpreter.related,
     ex.HasShape: Interpreter.has_shape,
     ex.HasColor: Interpreter.has_color,

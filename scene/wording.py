@@ -92,7 +92,7 @@ class Speaker:
         ref = self.found.refs.get(getattr(event, "target", ""))
         watched = self.found.term(ref) if ref else None
         if isinstance(watched, DetectCollision | DetectProximity) and not isinstance(
-            event, tr.Finished | tr.Started
+            event, tr.Finished | tr.Started | tr.DetectedDistance
         ):
             near = "hits" if isinstance(watched, DetectCollision) else "nears"
             verbs: dict[type, str] = {tr.Enter: near, tr.Exit: "leaves"}

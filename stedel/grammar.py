@@ -85,7 +85,9 @@ def _sequence(parts: tuple[Part, ...]) -> str:
 def _word(word: str) -> str:
     if word.startswith("$"):
         return f"field_{word[1:]}"
-    return {"@": "name", "~": "roots"}.get(word, f'"{word}"i' if word.isalpha() else f'"{word}"')
+    return {"@": "name", "~": "roots"}.get(
+        word, f'"{word}"i' if word.isidentifier() else f'"{word}"'
+    )
 
 
 def _field(name: str, slot: Slot) -> str:

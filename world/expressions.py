@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, ClassVar, TypeAlias
 
-from .families import ControlledName, Expression, NodeName, OtherNode, Value, Valued
+from .families import ControlledName, Expression, Measuring, NodeName, OtherNode, Value, Valued
 from .terms import Form, Slot, kind
 from .transforms import ONE, Vec3
 
@@ -151,6 +151,13 @@ class Distance(Expression):
 
     node: NodeName = ""
     other: OtherNode = ""
+
+
+@kind("Detector's Distance", "distance of $target")
+class Gap(Expression):
+    """The distance between the closest points of a detector's objects, to the millimetre"""
+
+    target: Measuring = ""
 
 
 class Relation(StrEnum):

@@ -42,6 +42,7 @@ class Trigger(Term):
 NodeName: TypeAlias = Annotated[str, Slot(Form.NODE, "Object")]
 OtherNode: TypeAlias = Annotated[str, Slot(Form.NODE, "Other")]
 ControlledName: TypeAlias = Annotated[str, Slot(Form.NAME, "Action", accepts=(Controlled,))]
+Measuring: TypeAlias = Annotated[str, Slot(Form.NAME, "Detector", accepts=(Detector,))]
 Value: TypeAlias = Annotated[Expression, Slot(Form.TERM, "Value", accepts=(Expression,))]
 Seconds: TypeAlias = Annotated[float, Slot(Form.NUMBER, "Seconds", "How long it takes", minimum=0)]
 Limit: TypeAlias = Annotated[

@@ -13,6 +13,10 @@ BoxCenter: TypeAlias = Annotated[
     Vec3, Slot(Form.VECTOR, "Center", "The box's middle", axes="own", is_point=True, unit="LENGTH")
 ]
 Paused: TypeAlias = Annotated[bool, Slot(Form.FLAG, "Start Paused", "Wait for a rule to play it")]
+TimeStep: TypeAlias = Annotated[
+    float, Slot(Form.NUMBER, "Time Step", "Seconds between checks; 0 is every tick", minimum=0)
+]
+_WATCHING = "[For $limit sec] [time_step $time_step [sec]] [~] [$paused]"
 
 
 @kind("Touch (a Click)", "Touch @")
@@ -67,7 +71,7 @@ class Sound(Sensor, Controlled):
     loop: Annotated[bool, Slot(Form.FLAG, "Loop", "Start again at the end")] = False
 
 
-@kind("Objects Touch", "DetectCollision $node $other [For $limit sec] [~] [$paused]")
+@kind("Objects Touch", f"DetectCollision $node $other {_WATCHING}")
 class DetectCollision(Detector):
     """Notices when the collision shapes of two objects touch"""
 
@@ -76,11 +80,10 @@ class DetectCollision(Detector):
     other: OtherNode = ""
     limit: Limit = None
     paused: Paused = False
+    time_step: TimeStep = 0.0
 
 
-@kind(
-    "Objects Near", "DetectProximity $node $other [radius $radius] [For $limit sec] [~] [$paused]"
-)
+@kind("Objects Near", f"DetectProximity $node $other [radius $radius] {_WATCHING}")
 class DetectProximity(Detector):
     """Notices when the closest points of two objects come within a distance"""
 
@@ -90,3 +93,4 @@ class DetectProximity(Detector):
     radius: Annotated[float, Slot(Form.NUMBER, "Distance", minimum=0, unit="LENGTH")] = 20.0
     limit: Limit = None
     paused: Paused = False
+    time_step: TimeStep = 0.0

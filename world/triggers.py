@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, ClassVar, TypeAlias
 
 from .expressions import Condition
-from .families import ControlledName, Detector, NodeName, SignalName, Trigger
+from .families import ControlledName, Detector, Measuring, NodeName, SignalName, Trigger
 from .sensors import (
     CollisionSensor,
     DetectCollision,
@@ -65,6 +65,14 @@ class DetectedCollision(Event):
 
     phrase = "{target} detects a hit"
     target: Annotated[str, Slot(Form.NAME, "Detector", accepts=(DetectCollision,))] = ""
+
+
+@kind("Distance Changes", "DetectedDistance $target")
+class DetectedDistance(Event):
+    """A detector's first check, and each one that finds another distance, to the millimetre"""
+
+    phrase = "the distance of {target} changes"
+    target: Measuring = ""
 
 
 @kind("Avatar Bumps", "Collide $target")

@@ -19,12 +19,13 @@ TABLE = re.compile(r"(<!-- kinds: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 FROM_THE_THESIS = {
     *("TouchSensor", "CollisionSensor", "ProximitySensor", "VisibilitySensor", "Sound"),
     *("DetectCollision", "DetectProximity", "Touch", "Finished", "Startup", "Enter", "Exit"),
-    *("Collide", "Visible", "NotVisible", "DetectedCollision"),
+    *("Collide", "Visible", "NotVisible", "DetectedCollision", "DetectedDistance"),
 }
 OUR_PARTS = {
+    "DetectedDistance": "; the spelling is ours",
     "Sound": "; `{ }` is ours",
-    "DetectCollision": "; `paused` is ours",
-    "DetectProximity": "; `paused` is ours",
+    "DetectCollision": "; `paused`, and the spelling of `time_step`, are ours",
+    "DetectProximity": "; `paused`, and the spelling of `time_step`, are ours",
 }
 TIMED = "[For SECONDS sec] [WithLaw LAW [CYCLES]] [once|loop|swing]"
 BY_FORM = {
@@ -40,6 +41,7 @@ BY_WORD = {
     "~": "WithLaw [ … ]",
     "$law": "LAW",
     "$limit": "SECONDS",
+    "$time_step": "SECONDS",
     "$message": '"TEXT"',
     "$keep": "NAME …",
     "$members": "MEMBER …",

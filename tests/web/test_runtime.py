@@ -396,3 +396,15 @@ def test_joints_inertia_and_fields(both, shape, body, joint):
     )
     python, javascript = both(world, 1.5)
     np.testing.assert_allclose(javascript.poses, python.poses, atol=0.02)
+
+
+@pytest.mark.parametrize("options", ["", "time_step 0.25", "time_step 0.4 For 1.5 sec paused"])
+@pytest.mark.parametrize("kind", ["DetectCollision", "DetectProximity"])
+def test_time_steps_and_distances(both, kind, options):
+    text = f"""SpatialGraph A Box  translation 4 0 0 SpatialGraph B Sphere {{ radius 0.5 }}
+        {kind} A B {options} is D  Variable gap 0  When Time 0.1 sec play D
+        When Startup play (Move B by -6 0 0 For 2 sec)
+        When DetectedDistance D play (Set gap to distance of D)"""
+    python, javascript = both(world_of(text), 3)
+    assert len(python.ticks("DetectedDistance")) > 2
+    assert_same(python, javascript)

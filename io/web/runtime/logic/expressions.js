@@ -97,6 +97,11 @@ export const EXPRESSIONS = {
   Distance: (term, { graph }) =>
     v.distance(graph.position(graph.named(term.node)), graph.position(graph.named(term.other))),
 
+  Gap({ target }, { detectors }) {
+    const watch = detectors.named.get(target);
+    return watch ? detectors.measure(watch) : 0;
+  },
+
   Related({ relation, ...term }, { graph, detectors }) {
     const [one, other] = [graph.named(term.node), graph.named(term.other)];
     if (!(graph.exists(one) && graph.exists(other))) return false;

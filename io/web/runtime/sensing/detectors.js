@@ -2,6 +2,7 @@
 
 import { event, ticks } from "../logic/events.js";
 import * as m from "../space/matrices.js";
+import * as v from "../space/vectors.js";
 import { solidOf, solidsBelow, sweptBounds } from "./colliders.js";
 import { areWithin, TOLERANCE } from "./solids.js";
 
@@ -12,6 +13,7 @@ import { areWithin, TOLERANCE } from "./solids.js";
 
 const MARGIN = 0.03; // bodies within Rapier's contact distance may be pressing on each other
 const AVATAR_REACH = 0.03;
+const FARTHEST = 2 ** 30; // millimetres
 // A browser may stop the visitor short, and does not say when a contact ends: it lasts to here.
 const BUMP_REACH = 0.3;
 
@@ -23,6 +25,7 @@ class Watch {
   unchecked = true;
   unstarted = false;
   bumped = false;
+  /** @type {number | undefined} As last announced. */ gap;
   /** @type {Node[][]} */ sides = [];
 
   /** @param {Declaration} declaration @param {number} order @param {Graph} graph */
@@ -34,6 +37,7 @@ class Watch {
     this.first = isSensor ? graph.avatarBody : graph.named(term.node);
     this.second = isSensor ? graph.nodes[node] : graph.named(term.other);
     this.duration = ticks(term.limit ?? Infinity);
+    this.step = Math.max(ticks(term.time_step ?? 0), 1); // ticks from one check to the next
     this.onEnter = event(isSensor ? "Collide" : "Enter", this.name);
     this.onExit = isSensor ? undefined : event("Exit", this.name);
     this.whileClose =
@@ -44,6 +48,7 @@ class Watch {
   reset() {
     this.state = this.term.paused ? "paused" : "running";
     [this.elapsed, this.close, this.unchecked] = [0, false, true];
+    this.gap = undefined;
     this.unstarted = this.state === "paused";
   }
 }
@@ -80,9 +85,11 @@ export class Detectors {
       const close = this.#areClose(watch.sides, watch.term.radius ?? 0, false);
       this.#record(watch, close, close && !(watch.close && state === "running"));
       if (close && watch.whileClose) this.stage.raise(watch.whileClose, order);
+      this.#announceGap(watch);
     } else if (verb === "play") {
       if (!["running", "paused"].includes(state) || watch.unstarted) {
         [watch.unstarted, watch.elapsed, watch.close] = [false, 0, false];
+        watch.gap = undefined;
         this.stage.raise(event("Started", watch.name), order);
       }
       watch.unchecked ||= state !== "running";
@@ -103,15 +110,46 @@ export class Detectors {
     this.#regroup();
     for (const watch of this.watches) {
       if (watch.state !== "running") continue;
-      this.#checkIfMoved(watch);
-      if (watch.close && watch.whileClose) this.stage.raise(watch.whileClose, watch.order);
       watch.elapsed += Number(this.stage.clock > 0);
+      // One that takes steps looks afresh at each, and misses what passes between them.
+      watch.unchecked ||= watch.step > 1 && watch.elapsed % watch.step === 0;
+      if (watch.step === 1 || watch.unchecked) {
+        const stirred = this.#checkIfMoved(watch);
+        if (watch.close && watch.whileClose) this.stage.raise(watch.whileClose, watch.order);
+        if (stirred) this.#announceGap(watch);
+      }
       if (watch.elapsed >= watch.duration) {
         watch.state = "finished";
         this.stage.raise(event("Finished", watch.name), watch.order);
       }
     }
     this.#checkedAt = this.graph.version;
+  }
+
+  /** The distance between the closest points, to the millimetre. @param {Watch} watch */
+  measure({ first, second }) {
+    this.#regroup();
+    const sides = sidesOf(first, second);
+    if (!sides.every((side) => side.some((node) => node.shown))) {
+      return v.distance(this.graph.position(first), this.graph.position(second));
+    }
+    let [near, far] = [0, 1024];
+    while (far < FARTHEST && !this.#areClose(sides, far / 1000, false)) far *= 32;
+    while (near < far) {
+      const middle = Math.floor((near + far) / 2);
+      if (this.#areClose(sides, middle / 1000, false)) far = middle;
+      else near = middle + 1;
+    }
+    return near / 1000;
+  }
+
+  /** @param {Watch} watch */
+  #announceGap(watch) {
+    const changed = event("DetectedDistance", watch.name);
+    if (!this.stage.watched.has(changed.key)) return;
+    const gap = this.measure(watch);
+    if (gap !== watch.gap) this.stage.raise(changed, watch.order);
+    watch.gap = gap;
   }
 
   /** @param {Node} first @param {Node} second */
@@ -125,7 +163,7 @@ export class Detectors {
     const stirred = watch.sides.some((side) =>
       side.some((node) => Math.max(node.movedAt, node.reshapedAt) > this.#checkedAt),
     );
-    if (!(stirred || watch.unchecked)) return;
+    if (!(stirred || watch.unchecked)) return false;
     const sweep = !(watch.close || watch.unchecked);
     const distance = watch.bumped ? BUMP_REACH : (watch.term.radius ?? 0);
     const close = this.#areClose(watch.sides, distance, sweep);
@@ -133,6 +171,7 @@ export class Detectors {
     // What only passed by is gone by the next tick, even if it then stands still.
     watch.unchecked = close && sweep;
     if (close !== watch.close) this.#record(watch, close, close);
+    return true;
   }
 
   /** @param {Watch} watch @param {boolean} close @param {boolean} entered */
