@@ -22,6 +22,11 @@ def scatters(obj: Object) -> bool:
     )
 
 
+def is_repeated(obj: Object) -> bool:
+    """Whether its parent's vertices or faces repeat it. A render then omits the object itself."""
+    return obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES")
+
+
 def too_many(holder: Object) -> InputError:
     message = f"the instances add up to more than {MAX_INSTANCED:,} objects"
     return InputError(message, Location(holder.name))
@@ -85,7 +90,8 @@ def evaluated_as_if_shown(context: Context, objects: Iterable[Object]) -> Iterat
     wanted = [
         obj
         for obj in _with_members(objects)
-        if (obj.modifiers or scatters(obj)) and not obj.visible_get(view_layer=layer)
+        if (obj.modifiers or scatters(obj) or is_repeated(obj))
+        and not obj.visible_get(view_layer=layer)
     ]
     with ExitStack() as undo:
         if wanted:

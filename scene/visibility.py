@@ -18,6 +18,7 @@ from ..world.terms import descend
 from .bodies import is_part
 from .compat import action_curves
 from .logic import Logic
+from .scatter import is_repeated
 from .stored import stored
 
 HIDING = ("hide_viewport", "hide_render")
@@ -138,9 +139,7 @@ def _cutters(objects: Iterable[Any]) -> Iterator[Object]:
 
 
 def _renders(obj: Object, is_enabled: bool) -> bool:
-    # What is repeated on its parent's vertices or faces is not drawn in its own place.
-    is_repeated = obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES")
-    return is_enabled and not is_repeated and (obj.visible_camera or obj.type == "LIGHT")
+    return is_enabled and not is_repeated(obj) and (obj.visible_camera or obj.type == "LIGHT")
 
 
 def _draws_nothing(obj: Any) -> bool:
