@@ -7,6 +7,7 @@ from ..world.nodes import Role
 from ..world.shapes import Geometry, MeshShape, Plane, center, extent
 from ..world.transforms import Array
 from .graph import Graph, Numbers
+from .limits import LARGEST, too_large
 
 _ENDLESS = 1e9
 
@@ -42,6 +43,9 @@ class Colliders:
                 solid = Solid(geometry, matrix)
             else:
                 solid.place(geometry, matrix)
+            # A large shape, its scale and its stretch may overflow only together.
+            if not (solid.form.is_plane or solid.form.size < 1000 * LARGEST):
+                raise too_large("size", graph.nodes[node].name, graph.blame(node))
             self._solids[node] = (solid, graph.version)
         return solid
 

@@ -10,10 +10,12 @@ from ..physics.solids import Pose, relative
 from ..world import transforms as tf
 from ..world.bodies import Body
 from ..world.diagnostics import RunError
+from ..world.model import World
 from ..world.shapes import FieldKind, ForceField
 from ..world.transforms import Vec3
 from .colliders import Colliders
 from .graph import Graph
+from .limits import quoted
 
 _FARTHEST = 1e9  # Rapier's 32 bits mean nothing out there
 
@@ -21,8 +23,9 @@ _FARTHEST = 1e9  # Rapier's 32 bits mean nothing out there
 class Dynamics:
     """A node with mass is a body made of the solids below it. Any other solid is one on its own."""
 
-    def __init__(self, graph: Graph, colliders: Colliders, gravity: Vec3) -> None:
-        self.graph, self.colliders, self.gravity = graph, colliders, gravity
+    def __init__(self, graph: Graph, colliders: Colliders, world: World) -> None:
+        self.graph, self.colliders = graph, colliders
+        self.gravity, self.physics = world.pull, world.physics
         nodes = list(enumerate(graph.nodes))
         self.dynamic = {i for i, node in nodes if node.body and node.body.mass is not None}
         self._fields = [i for i, node in nodes if isinstance(node.shape, ForceField)]
@@ -42,8 +45,12 @@ class Dynamics:
         """Push the body that the node is part of, or else the first body below it."""
         near = (*self.graph.lineage(node), *self.graph.subtree(node))
         body = next((found for found in near if found in self.dynamic), None)
-        if body is not None:
-            self._impulses.append((body, impulse))
+        if body is None:
+            return
+        if not math.hypot(*impulse) < _FARTHEST * (self._settings(body).mass or 0):
+            name = quoted(self.graph.nodes[body].name)
+            raise RunError(f"{name} is pushed by more than {_FARTHEST:g} m/s, too fast to simulate")
+        self._impulses.append((body, impulse))
 
     def pressed(self, node: int, other: int) -> bool:
         """Whether the last step had them push each other."""
@@ -58,9 +65,10 @@ class Dynamics:
 
     def start(self) -> Simulation:
         if self.simulation is None:
-            self.simulation = Simulation(self.gravity)
+            self.simulation = Simulation(self.gravity, self.physics)
             self._sync(self.simulation)
             self._join(self.simulation)
+            self.simulation.support_heavy_bodies()
             self.simulation.world.update_query_pipeline()
         return self.simulation
 
@@ -76,6 +84,8 @@ class Dynamics:
             simulation.set_force(body, self._force_at(simulation.center_of_mass(body)))
         moved, rows = simulation.step()
         if moved:
+            if (lost := np.flatnonzero(~(np.abs(rows).max(axis=1) < _FARTHEST))).size:
+                raise self._beyond(moved[lost[0]], "away, too far")
             matrices = tf.compose_many(np.hstack([rows, np.ones((len(moved), 3))]))
             matrices = matrices @ self._scales[moved]
             # A sleeping body must not ride along on a body that it hangs from.
@@ -104,9 +114,13 @@ class Dynamics:
     def _pose(self, body: int) -> Pose:
         position, rotation, _ = tf.decompose(self.graph.world[body])
         if not max(map(abs, position)) < _FARTHEST:
-            name = self.graph.nodes[body].name
-            raise RunError(f"'{name}' is more than {_FARTHEST:g} m away, too far to simulate")
+            raise self._beyond(body, "away, too far")
         return position, rotation
+
+    def _beyond(self, node: int, how: str) -> RunError:
+        name = quoted(self.graph.nodes[node].name)
+        message = f"{name} is more than {_FARTHEST:g} m {how} to simulate"
+        return RunError(message, self.graph.blame(node))
 
     def _regroup(self) -> set[int]:
         """Work out which solids make up which body, and say which bodies that changes."""
@@ -149,6 +163,8 @@ class Dynamics:
         for node in self._parts[body]:
             if self.graph.shown[node]:
                 solid = self.colliders.solid(node)
+                if body in self.dynamic and _FARTHEST < 2 * solid.form.size < math.inf:
+                    raise self._beyond(node, "across, too large")
                 inside = (tf.ZERO, solid.form.turn) if node == body else relative(solid.pose, pose)
                 parts[node] = Part(solid.form, inside)
         simulation.set_parts(body, parts)
@@ -158,7 +174,7 @@ class Dynamics:
 
     def _settings(self, body: int) -> Body:
         found = (self.graph.nodes[node].body for node in self.graph.lineage(body))
-        return next((settings for settings in found if settings is not None), Body())
+        return next((settings for settings in found if settings is not None), self.physics.bare)
 
     def _join(self, simulation: Simulation) -> None:
         for node, declared in enumerate(self.graph.nodes):

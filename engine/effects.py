@@ -1,11 +1,14 @@
 """The runs of actions that change looks, the view, variables and the run itself."""
 
+import math
+
 from ..world import actions as act
 from ..world import transforms as tf
 from ..world.expressions import Words
 from ..world.inputs import ticks
 from ..world.sensors import Sound
 from ..world.triggers import Restyled, Signal
+from .limits import too_large
 from .runs import RUNS, Progressing, Run, runs
 from .stage import Stage, Viewpoint
 
@@ -47,6 +50,7 @@ class PaintRun(Progressing[act.Paint]):
     def advance(self, step: float, progress: float) -> None:
         look = self.stage.look(self.node)
         look.color = tf.add(look.color, tf.scaled(self.way, step))
+        self.check_range("colour", look.color)
         self.stage.restyled.add(self.node)
         self.stage.announce(Restyled(self.term.node))
 
@@ -57,7 +61,9 @@ class ChangeRun(Progressing[act.Change]):
         self.way = self.term.amount - self.stage.look(self.node).qualities[self.term.quality]
 
     def advance(self, step: float, progress: float) -> None:
-        self.stage.look(self.node).qualities[self.term.quality] += self.way * step
+        qualities, quality = self.stage.look(self.node).qualities, self.term.quality
+        qualities[quality] += self.way * step
+        self.check_range(quality.value, [qualities[quality]])
         self.stage.restyled.add(self.node)
         self.stage.announce(Restyled(self.term.node))
 
@@ -111,6 +117,8 @@ class SetRun(Run[act.Set]):
 
     def undo(self) -> None:
         since = self.stage.variables[self.term.target] - self.after
+        if not math.isfinite(self.before + since):
+            raise too_large("value", self.term.target)
         self.stage.assign(self.term.target, self.before + since)
 
 

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from ..physics.walking import BODY, BODY_CENTER
 from ..world import transforms as tf
+from ..world.diagnostics import Location
 from ..world.model import World
 from ..world.nodes import AVATAR, Node, Placement, Presence, Role, basis_matrix, walk
 from ..world.shapes import Shape
 from ..world.transforms import Array, Vec3
+from .limits import LARGEST, too_large
 from .pose import Pose
 
 Numbers: TypeAlias = NDArray[np.intp]
@@ -67,6 +69,7 @@ class Graph:
         self.carried: set[int] = set()  # bodies that are attached to something
         self.joints: dict[int, Vec3] = {}  # the direction that a from-joint has slid to
         self.overrides: dict[int, Array] = {}  # world matrices that Blender decides
+        self.moved_by: dict[int, Location] = {}  # the action that last moved or sized a node
         self.dirty = set(range(count))
         self._stale: set[int] = set()  # the local matrix is right, the world matrix is not
         self._jumps = set(self.children[NO_PARENT])
@@ -188,6 +191,11 @@ class Graph:
             yield node
             node = int(self.parents[node])
 
+    def blame(self, node: int) -> Location:
+        """The action that last moved or sized the node or one above it, or else the node itself."""
+        causes = (self.moved_by[found] for found in self.lineage(node) if found in self.moved_by)
+        return next(causes, self.nodes[node].note.where)
+
     def _update_shown(self, root: int) -> None:
         nodes = self.subtree(root)
         for node in nodes:
@@ -200,7 +208,11 @@ class Graph:
     def begin_tick(self) -> None:
         self.refresh()
         moved = np.flatnonzero(self.moved_at > self._tick_version)
-        self.previous[moved] = self.world[moved]
+        matrices = self.previous[moved] = self.world[moved]
+        # Actions watch their own node's pose, but those of nested nodes multiply.
+        if not np.abs(matrices).max(initial=0) < LARGEST:
+            node = next(n for n in moved.tolist() if not np.abs(self.world[n]).max() < LARGEST)
+            raise too_large("position or scale", self.nodes[node].name, self.blame(node))
         self._tick_version = self.version
 
     def refresh(self) -> None:

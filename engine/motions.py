@@ -19,11 +19,13 @@ _SMALLEST = 1e-6  # a factor of zero could not be taken back
 class Motion(Progressing[T]):
     """Remembers how far it has moved its node's origin."""
 
+    displaces = True
     shifted: Vec3 = tf.ZERO
 
     def shift(self, pose: Pose, x: float, y: float, z: float) -> None:
         px, py, pz = pose.position
         pose.position = (px + x, py + y, pz + z)
+        self.check_range("position", pose.position)
         px, py, pz = self.shifted
         self.shifted = (px + x, py + y, pz + z)
 
@@ -92,6 +94,7 @@ class MoveToRun(Motion[act.MoveTo]):
 
 @runs(act.Rotate)
 class RotateRun(Motion[act.Rotate]):
+    displaces = False
     degrees = 0.0
 
     def advance(self, step: float, progress: float) -> None:
@@ -125,6 +128,7 @@ class ScaleRun(Motion[act.Scale]):
         pose, pivot = self.graph.pose(self.node), own_joint(self.graph, self.node)
         before = pose.offset_of(pivot)
         pose.scale = tf.times(pose.scale, _ratio(self.term.factors, self.progress, progress))
+        self.check_range("scale", pose.scale)
         self.shift(pose, *tf.subtract(before, pose.offset_of(pivot)))
         self.stage.announce(Resized(self.term.node))
 
@@ -135,11 +139,14 @@ class ScaleRun(Motion[act.Scale]):
 
 @runs(act.Resize)
 class ResizeRun(Progressing[act.Resize]):
+    displaces = True
+
     def advance(self, step: float, progress: float) -> None:
         graph, node = self.graph, self.node
         standing = [c for c in graph.children[node] if graph.nodes[c].placement.from_joint]
         before, joint = [footing(graph, child) for child in standing], own_joint(graph, node)
         graph.stretch[node] *= _ratio(self.term.factors, self.progress, progress)
+        self.check_range("size", graph.stretch[node].tolist())
         graph.reshape(node)
         for child, frame in zip(standing, before, strict=True):
             _displace(graph.pose(child), tf.vec3((footing(graph, child) - frame)[:3, 3]))
@@ -181,6 +188,8 @@ class SlideRun(Motion[act.Slide]):
 
 @runs(act.Push)
 class PushRun(Run[act.Push]):
+    displaces = True
+
     def seek(self) -> None:
         graph = self.graph
         axes = graph.matrix(self.node if self.term.local else graph.parents[self.node])

@@ -137,6 +137,8 @@ class Player:
             self._announce(Started, action)
         run = action.run
         assert run is not None
+        if run.displaces:
+            self.stage.graph.moved_by[run.node] = action.where
         action.backward = run.at_end = run.at_start = False
         self._enter(action, State.RUNNING)
         if isinstance(run, GroupRun):

@@ -1,7 +1,7 @@
 """A run is one playing of an action. Each kind of action has a class of run, listed in RUNS."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -12,6 +12,7 @@ from ..world.families import Expression
 from ..world.inputs import ticks
 from ..world.terms import Term
 from ..world.triggers import Passed
+from .limits import LARGEST, too_large
 from .stage import Stage
 
 T = TypeVar("T", bound=Term)
@@ -45,6 +46,8 @@ def runs(*kinds: type[Term]) -> Callable[[R], R]:
 class Run(Generic[T]):
     """Takes time and does nothing, which is all that a timer, a wait or a sound needs."""
 
+    displaces = False  # whether it can take its node far away, or make it large
+
     def __init__(self, term: T, stage: Stage, evaluate: Evaluate) -> None:
         self.term, self.stage, self.graph, self.evaluate = term, stage, stage.graph, evaluate
         self.node = stage.graph.index.get(getattr(term, "node", ""), -1)
@@ -59,6 +62,11 @@ class Run(Generic[T]):
         """The ticks of one pass, or None if it has no end."""
         seconds = getattr(term, "seconds", getattr(term, "limit", 0.0))
         return None if seconds is None else ticks(seconds)
+
+    def check_range(self, what: str, numbers: Iterable[float]) -> None:
+        """Stop the run if these numbers of its node's have grown too large."""
+        if not sum(map(abs, numbers)) < LARGEST:
+            raise too_large(what, self.graph.nodes[self.node].name)
 
     def begin(self) -> None:
         """Called when it is played."""

@@ -61,7 +61,7 @@ class Stage:
     def __post_init__(self) -> None:
         self.graph = Graph(self.world)
         self.colliders = Colliders(self.graph)
-        self.dynamics = Dynamics(self.graph, self.colliders, self.world.pull)
+        self.dynamics = Dynamics(self.graph, self.colliders, self.world)
         self.pitch = 0.0
         self.restyled: set[int] = set()  # for whoever shows the run to empty
         self.looks: dict[int, Look] = {}

@@ -9,10 +9,11 @@ import numpy as np
 import rapier3d as rapier
 
 from ..world import transforms as tf
-from ..world.bodies import Body, BodyJoint, JointKind
+from ..world.bodies import Body, BodyJoint, JointKind, Physics
 from ..world.inputs import TICKS_PER_SECOND
 from ..world.transforms import Array, Vec3
-from .solids import Form, Pose, isometry, relative
+from .solids import Form, Pose, between, isometry, relative
+from .substeps import Bulk, count_substeps, is_fast
 
 GROUND = -1
 
@@ -25,6 +26,19 @@ _LOCKED = {
     JointKind.SLIDER: _MASKS.LOCKED_PRISMATIC_AXES,
 }
 _MOTOR_FIRMNESS = 1e4  # high enough that a motor's strength is its only limit
+_COMBINE: Any = rapier.CoefficientCombineRule
+_FRICTION_AND_BOUNCE = {
+    Physics.PLAIN: (_COMBINE.AVERAGE, _COMBINE.MAX),
+    Physics.BLENDER: (_COMBINE.MULTIPLY, _COMBINE.MULTIPLY),
+}
+_NO_SPEED_LIMIT = 1e18  # Rapier squares it in 32 bits
+_BREAKING_SPEED = 400  # metres a second, above which only a stiffer wall stops a body
+_HERTZ_PER_SPEED = 1.2  # at which it then sinks in by less than a centimetre
+_STILL = 1e-3  # metres a second; Rapier's own 5 cm would stop a ball that is rolling slowly
+# A contact is a spring that is tuned to the lighter body, so a much heavier one squashes it.
+_MUCH_HEAVIER = 20
+_STIFF_HERTZ = 240
+_STIFF_ITERATIONS = 28
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +54,23 @@ class _Entry:
     settings: Body
     parts: dict[int, Part] = field(default_factory=dict)
     led: bool = False  # it goes where `lead` says, whatever is in the way
+    bulk: Bulk = field(default_factory=Bulk)
 
 
 class Simulation:
-    def __init__(self, gravity: Vec3) -> None:
+    def __init__(self, gravity: Vec3, physics: Physics = Physics.PLAIN) -> None:
+        self.physics = physics
         self.world: Any = rapier.PhysicsWorld(gravity)
         self.world.set_num_threads(1)  # Blender's own threads need the cores more
         self.world.integration_parameters.dt = 1 / TICKS_PER_SECOND
+        self.world.integration_parameters.normalized_max_linear_velocity = _NO_SPEED_LIMIT
         self._entries: dict[int, _Entry] = {}
         self._by_handle: dict[Any, int] = {}
         self.colliders: dict[int, Any] = {}  # handles, by part
         self._contacts = self.world.narrow_phase
         self._awake: set[int] = set()
+        self._goals: dict[int, Pose] = {}  # of the bodies that are led in the next step
+        self._pressed: set[frozenset[int]] = set()  # parts, in the last step's earlier substeps
         self.add_body(GROUND, (tf.ZERO, tf.NO_TURN), Body())
 
     def __contains__(self, key: int) -> bool:
@@ -62,7 +81,8 @@ class Simulation:
         if settings.mass is not None:
             builder = (
                 rapier.RigidBody.dynamic()
-                .ccd_enabled(True)
+                # This sweep against moving bodies holds a ball back inside the bat that drives it.
+                .ccd_enabled(self.physics is Physics.PLAIN)
                 .gyroscopic_forces(True)
                 .allow_fast_rotation(True)
                 .linear_damping(settings.linear_damping)
@@ -71,10 +91,16 @@ class Simulation:
         handle = self.world.add_body(builder.position(isometry(pose)), [])
         self._entries[key] = _Entry(handle, self.world.rigid_bodies.get(handle), settings)
         self._by_handle[handle] = key
+        if self.physics is Physics.BLENDER:
+            activation = rapier.RigidBodyActivation.active()
+            activation.linear_threshold = _STILL
+            self._entries[key].body.activation = activation
 
     def set_parts(self, key: int, parts: Mapping[int, Part]) -> None:
         entry = self._entries[key]
         old, entry.parts = entry.parts, dict(parts)
+        if self.physics is Physics.BLENDER and entry.parts != old:
+            entry.bulk = Bulk.of((part.form, part.pose) for part in parts.values())
         if old and {n: p.form for n, p in old.items()} == {n: p.form for n, p in parts.items()}:
             for number, part in parts.items():
                 if part.pose != old[number].pose:
@@ -84,13 +110,15 @@ class Simulation:
         for handle in entry.body.colliders:
             self.world.remove_collider(handle)
         density = self._weigh(entry)
+        friction_rule, bounce_rule = _FRICTION_AND_BOUNCE[self.physics]
         for number, part in parts.items():
             builder = (
                 rapier.Collider.new(part.form.shape)
                 .position(isometry(part.pose))
                 .friction(entry.settings.friction)
+                .friction_combine_rule(friction_rule)
                 .restitution(entry.settings.bounce)
-                .restitution_combine_rule(rapier.CoefficientCombineRule.MAX)
+                .restitution_combine_rule(bounce_rule)
                 .density(0.0)
                 .user_data(number)
             )
@@ -117,6 +145,24 @@ class Simulation:
         given = rapier.MassProperties(settings.center, settings.mass, tf.vec3(moments), turn)
         entry.body.set_additional_mass_properties(given, True)
         return 0.0
+
+    def support_heavy_bodies(self) -> None:
+        """Once all bodies are added: let a heavy one rest on a light one without sinking in."""
+        masses = {k: e.settings.mass for k, e in self._entries.items() if e.settings.mass}
+        if self.physics is Physics.PLAIN or not masses:
+            return
+        least, most = min(masses.values()), max(masses.values())
+        heavy = [key for key, mass in masses.items() if mass > least * _MUCH_HEAVIER]
+        light = [key for key, mass in masses.items() if mass * _MUCH_HEAVIER < most]
+        if not heavy:
+            return
+        parameters = self.world.integration_parameters
+        damping = parameters.contact_softness.damping_ratio
+        parameters.contact_softness = rapier.SpringCoefficients(_STIFF_HERTZ, damping)
+        parameters.static_contact_softness = rapier.SpringCoefficients(2 * _STIFF_HERTZ, damping)
+        # All that touches such a body gets its iterations too, so the smaller group will do.
+        for key in min(heavy, light, key=len):
+            self._entries[key].body.additional_solver_iterations = _STIFF_ITERATIONS
 
     def pose(self, key: int) -> Pose:
         body = self._entries[key].body
@@ -163,6 +209,7 @@ class Simulation:
         if not entry.led:
             entry.led, entry.body.body_type = True, _TYPES.KINEMATIC_POSITION_BASED
         entry.body.set_next_kinematic_position(isometry(pose))
+        self._goals[key] = pose
 
     def release(self, key: int) -> None:
         """Hand a body that was led back to its dynamics, at rest."""
@@ -189,9 +236,17 @@ class Simulation:
 
     def step(self) -> tuple[list[int], Array]:
         """The bodies that their dynamics moved, and a row of position and rotation for each."""
-        self.world.step()
+        entries, parameters = self._entries, self.world.integration_parameters
+        free = [e for e in entries.values() if e.settings.mass and not e.led and e.parts]
+        top_speed = max([entry.body.linvel.norm() for entry in free], default=0.0)
+        usual = parameters.static_contact_softness
+        if top_speed > _BREAKING_SPEED:
+            hertz = max(top_speed * _HERTZ_PER_SPEED, usual.natural_frequency)
+            stiff = rapier.SpringCoefficients(hertz, usual.damping_ratio)
+            parameters.static_contact_softness = stiff
+        self._advance(self._substeps(free, top_speed))
+        parameters.static_contact_softness = usual
         awake = {self._by_handle[handle] for handle in self.world.active_bodies()}
-        entries = self._entries
         keys = sorted(
             key
             for key in awake | self._awake  # a body moves once more in the step that it dozes off
@@ -202,9 +257,57 @@ class Simulation:
         rows = np.array([b.translation.to_tuple() + b.rotation.to_tuple() for b in bodies])
         return keys, rows.reshape(-1, 7)[:, [0, 1, 2, 6, 3, 4, 5]]
 
+    def _advance(self, substeps: int) -> None:
+        """One tick, in so many steps. What is led goes an equal part of its way in each."""
+        ways = [(k, self.pose(k), goal) for k, goal in self._goals.items()] if substeps > 1 else []
+        self._goals.clear()
+        self._pressed.clear()
+        self.world.integration_parameters.dt = 1 / TICKS_PER_SECOND / substeps
+        for done in range(1, substeps + 1):
+            for key, start, goal in ways:
+                pose = between(start, goal, done / substeps)
+                self._entries[key].body.set_next_kinematic_position(isometry(pose))
+            self.world.step()
+            if done < substeps:
+                self._note_pressed()
+
+    def _note_pressed(self) -> None:
+        parts = {handle: number for number, handle in self.colliders.items()}
+        self._pressed.update(
+            frozenset((parts[pair.collider1], parts[pair.collider2]))
+            for pair in self._contacts.contact_pairs()
+            if pair.total_impulse_magnitude() > 0
+        )
+
+    def _substeps(self, free: list[_Entry], top_speed: float) -> int:
+        if self.physics is Physics.PLAIN or not free:
+            return 1
+        led = [self._led_row(key, e.bulk) for key, e in self._entries.items() if e.led and e.parts]
+        swings = [e.bulk.arm and e.bulk.arm * e.body.angvel.norm() for e in free]
+        fastest = max([top_speed + max(swings), *(math.hypot(*row[3:6]) + row[6] for row in led)])
+        # Reading whole vectors from Rapier is slow, and most ticks need only the speeds.
+        if not is_fast(fastest, min([e.bulk.stride for e in free] + [row[8] for row in led])):
+            return 1
+        rows = [
+            (*e.body.translation.to_tuple(), *e.body.linvel.to_tuple(), swing, *e.bulk[:2])
+            for e, swing in zip(free, swings, strict=True)
+        ]
+        return count_substeps(np.array(rows + led), len(free))
+
+    def _led_row(self, key: int, bulk: Bulk) -> tuple[float, ...]:
+        """What `count_substeps` asks of a body that is led."""
+        start = self.pose(key)
+        goal = self._goals.get(key, start)
+        velocity = tf.scaled(tf.subtract(goal[0], start[0]), TICKS_PER_SECOND)
+        degrees = tf.axis_angle(tf.multiply(goal[1], tf.inverse(start[1])))[1]
+        swing = math.radians(degrees) * TICKS_PER_SECOND * bulk.reach
+        return (*start[0], *velocity, swing, bulk.reach, bulk.stride)
+
     def pressed(self, part: int, other: int) -> bool:
         """Whether two parts pushed each other in the last step, even if they have bounced apart."""
         if part not in self.colliders or other not in self.colliders:
             return False
+        if self._pressed and frozenset((part, other)) in self._pressed:
+            return True
         pair = self._contacts.contact_pair(self.colliders[part], self.colliders[other])
         return pair is not None and bool(pair.total_impulse_magnitude() > 0)

@@ -99,6 +99,24 @@ class Form:
         return float(self.shape.compute_aabb(rapier.Isometry3.identity()).half_extents.norm())
 
     @cached_property
+    def depth(self) -> float:
+        """How far something can sink in before it is nearer to the other side."""
+        if self.is_plane:
+            return math.inf
+        if self.is_hollow:
+            return 0.0
+        box = self.shape.compute_aabb(rapier.Isometry3.identity())
+        return float(min(box.half_extents.to_tuple()))
+
+    @cached_property
+    def reach(self) -> float:
+        """No point is farther than this from the origin."""
+        if self.is_plane:
+            return 0.0  # endless ground cannot be passed, so only its own motion matters
+        box = self.shape.compute_aabb(rapier.Isometry3.identity())
+        return math.hypot(*box.center.to_tuple()) + self.size
+
+    @cached_property
     def query(self) -> Any:
         """Rapier casts only against a set of colliders, so this is a set of one."""
         bodies, colliders = rapier.RigidBodySet(), rapier.ColliderSet()
@@ -189,7 +207,7 @@ def came_within(a: Solid, a_before: Pose, b: Solid, b_before: Pose, distance: fl
     # A cast goes straight and does not turn, so a turning pair is swept in short pieces.
     pieces = 1 + int(turned / _SWEEP_DEGREES)
     poses = [
-        relative(_between(b_before, b.pose, i / pieces), _between(a_before, a.pose, i / pieces))
+        relative(between(b_before, b.pose, i / pieces), between(a_before, a.pose, i / pieces))
         for i in range(pieces + 1)
     ]
     return any(
@@ -198,6 +216,6 @@ def came_within(a: Solid, a_before: Pose, b: Solid, b_before: Pose, distance: fl
     )
 
 
-def _between(start: Pose, end: Pose, fraction: float) -> Pose:
+def between(start: Pose, end: Pose, fraction: float) -> Pose:
     position = tf.add(start[0], tf.scaled(tf.subtract(end[0], start[0]), fraction))
     return position, tf.normalized(tf.slerp(start[1], end[1], fraction))

@@ -1,6 +1,7 @@
 """Bodies as Blender's own rigid bodies, and back."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -103,7 +104,11 @@ def build_body(context: Context, obj: Object, body: Body, shape: ShapeName) -> N
     if body.inertia is not None:
         node.has_inertia = True
         node.inertia = [number for row in body.inertia for number in row]
-    Exact(obj).keep_fields(body, read_body(obj, rigid))
+    exact = Exact(obj)
+    exact.keep_fields(replace(body, plain=None), read_body(obj, rigid))
+    # The plain values count only until either of the converted ones is edited.
+    contact = (body.friction, body.bounce)
+    exact.keep("contact", (contact, body.plain), (contact, None))
 
 
 def read_body(obj: Object, rigid: RigidBodyObject) -> Body:
@@ -123,7 +128,12 @@ def read_body(obj: Object, rigid: RigidBodyObject) -> Body:
         linear_damping=_rate(rigid.linear_damping),
         angular_damping=_rate(rigid.angular_damping),
     )
-    return Exact(obj).recall_fields(body)
+    exact = Exact(obj)
+    body = exact.recall_fields(body)
+    contact = (body.friction, body.bounce)
+    is_unconverted = node.order and not node.has_blender_physics
+    _, plain = exact.recall("contact", (contact, contact if is_unconverted else None))
+    return replace(body, plain=plain)
 
 
 def _share_lost(rate: float) -> float:

@@ -8,6 +8,7 @@ from bpy.types import Collection, Context, Object
 
 from ..world import transforms as tf
 from ..world.baking import baked, color_material, split
+from ..world.contacts import with_blender_physics
 from ..world.diagnostics import Report
 from ..world.model import World
 from ..world.nodes import Node, Placement, Presence, Role, basis_matrix, local_matrix
@@ -56,6 +57,7 @@ def build_nodes(
     progress: Callable[[float], None] | None = None,
 ) -> Built:
     """Build a flat, z-up world as a new collection in the scene."""
+    world = with_blender_physics(world, report)
     builder = _Builder(context, world, report)
     plans = [plan for root in world.nodes for plan in builder.plan(root)]
     # Blender keeps its data-blocks sorted by name, and searches for a new one's place from the end.
@@ -153,6 +155,7 @@ class _Builder:
         own, stored(obj).version = stored(obj).node, FORMAT_VERSION
         self.order += 1
         own.file_name, own.given_name, own.order = node.name, obj.name, self.order
+        own.has_blender_physics = True
         if node.role is not Role.BOTH:
             own.role = node.role.name
         if node.presence is not Presence.SHOWN:

@@ -16,7 +16,6 @@ from ..world.shapes import Box, Camera, Curve, Light, Shape
 from ..world.surfaces import Joint
 from ..world.terms import descend
 from ..world.transforms import ZERO
-from .compat import action_curves
 from .logic import Logic
 from .stored import stored
 
@@ -97,24 +96,6 @@ def _warn_of_constraints(found: Declaration, objects: Mapping[str, Object], repo
             if cancels and not adds and constraint.enabled and constraint.influence == 1:
                 message = f"the constraint '{constraint.name}' applies last and cancels this motion"
                 report.warn(message, found.note.where)
-
-
-def warn_of_bullet_settings(scene: Scene, report: Report) -> None:
-    """Of those that the engine does not follow."""
-    if scene.rigidbody_world is not None and scene.rigidbody_world.time_scale != 1:
-        report.warn("the rigid body world's Speed is not used in a run", Location(scene.name))
-    bodies = [(obj, obj.rigid_body) for obj in scene.objects if obj.rigid_body]
-    if len({body.collision_collections[:] for _, body in bodies}) > 1:
-        report.warn("collision collections are not used in a run: all bodies collide")
-    for obj, body in bodies:
-        if body.use_deactivation and body.use_start_deactivated:
-            report.warn("Start Deactivated is not used in a run", Location(obj.name))
-        action = obj.animation_data and obj.animation_data.action
-        if action and any(
-            c.data_path.startswith("rigid_body.") for c in action_curves(action, obj)
-        ):
-            message = "keys on its rigid body, such as on Animated, are not used in a run"
-            report.warn(message, Location(obj.name))
 
 
 def warn_of_lost_animation(objects: Iterable[Object], report: Report) -> None:

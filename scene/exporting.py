@@ -8,6 +8,7 @@ from ..io.formats import Content
 from ..world.diagnostics import Report
 from ..world.model import World
 from .bakes import without_bake
+from .bullet_settings import warn_of_bullet_settings
 from .checking import check_scene, warn_of_lost_animation
 from .logic import read_logic
 from .read import Purpose
@@ -22,6 +23,8 @@ def read_content(
     assert scene is not None
     # A world that is to be played starts where a run does, so a bake is left out.
     with nullcontext() if content is Content.GEOMETRY else without_bake(context):
+        if content not in (Content.GEOMETRY, Content.SET):  # which hold no bodies
+            warn_of_bullet_settings(scene, report)
         if content is Content.ANIMATED:
             return read_animated_scene(context, report, selected_only)  # which checks it too
         logic = None

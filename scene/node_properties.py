@@ -80,6 +80,7 @@ class WorldcueNode(PropertyGroup):
     order: IntProperty()  # among all imported objects, from 1
     is_scope: BoolProperty()
     is_body: BoolProperty()  # even below a compound, which Blender would take it to be a part of
+    has_blender_physics: BoolProperty()  # off in older imports, whose bodies have plain values
     is_helper: BoolProperty()  # Blender needs it, and no file has it
     is_placeholder: BoolProperty()  # its mesh file was missing
     exact: StringProperty()  # see `exact.Exact`

@@ -17,7 +17,8 @@ from ..world.model import World
 from ..world.receivers import runnable
 from .animation import Clips, Timeline
 from .bakes import suspend_bake
-from .checking import check_scene, warn_of_bullet_settings
+from .bullet_settings import warn_of_bullet_settings
+from .checking import check_scene
 from .dressing import Dresser
 from .feedback import BlenderMotion
 from .journal import Journal

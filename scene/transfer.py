@@ -12,6 +12,8 @@ from bpy.types import ID, Context, Object, Scene
 
 from ..world import transforms as tf
 from ..world.axes import turned
+from ..world.bodies import Physics
+from ..world.contacts import as_imported
 from ..world.diagnostics import Report
 from ..world.model import World
 from ..world.nodes import Node, Role
@@ -120,6 +122,9 @@ def read_scene(
             resources[new.term.key] = logic.resources[old.term.key]
     world = World((*nodes, *declarations), "z", resources=resources, gravity=_gravity(scene))
     world = replace(world, frame_rate=scene.render.fps / scene.render.fps_base)
+    world = replace(world, physics=Physics.BLENDER)
+    if purpose not in (Purpose.PLAY, Purpose.PUBLISH):
+        world = as_imported(world)
     return from_blender(_with_models(world, scene, objects), scene, report, for_play)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
+from ..world.bodies import Physics
 from ..world.diagnostics import Location, Report
 from ..world.families import Expression
 from ..world.model import Definition, Fitting, Statement, World
@@ -18,7 +19,7 @@ from .terms import TermBuilder, keywords, subtrees
 from .tokens import Source, scan
 from .trees import Branch, first_token, read_statements
 
-_ANCHORS = ("up", "node", "definition", "fitting", "declaration")
+_ANCHORS = ("up", "physics", "node", "definition", "fitting", "declaration")
 _SHAPES = {name.lower(): shape for name, shape in properties.SHAPES.items()}
 
 
@@ -30,14 +31,19 @@ def parse(text: str, file: str, report: Report) -> World:
     builder.find_definitions(forest.statements)
     closing = builder.place_comments(forest.statements)
     up: Up = "y"
+    physics = Physics.PLAIN
     opening: tuple[str, ...] = ()
     statements = []
     for tree in forest.statements:
-        if tree.data == "up":
-            up, note = builder.up(tree), builder.note(tree)
-            opening = (*note.above, *filter(None, [note.beside]))
-        else:
+        if tree.data == "statement":
             statements.append(builder.statement(tree))
+            continue
+        if tree.data == "up":
+            up = builder.up(tree)
+        else:
+            physics = builder.physics(tree)
+        note = builder.note(tree)
+        opening += (*note.above, *filter(None, [note.beside]))
     return World(
         tuple(statements),
         up,
@@ -45,6 +51,7 @@ def parse(text: str, file: str, report: Report) -> World:
         opening_comments=opening,
         closing_comments=closing,
         unread=frozenset(forest.unread),
+        physics=physics,
     )
 
 
@@ -95,6 +102,13 @@ class _Builder(TermBuilder):
         if axis not in ("y", "z"):
             self.report.error("'Up' must be followed by y or z", self.where(tree))
         return "z" if axis == "z" else "y"
+
+    def physics(self, tree: Branch) -> Physics:
+        try:
+            return Physics(keywords(tree)[1])
+        except ValueError:
+            self.report.error("'Physics' must be followed by Blender or plain", self.where(tree))
+            return Physics.PLAIN
 
     def statement(self, statement: Branch) -> Statement:
         (tree,) = subtrees(statement)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..world.bodies import Physics
 from ..world.expressions import Variable
 from ..world.families import Action, Detector, Sensor
 from ..world.model import Definition, Fitting, Statement, World
@@ -29,6 +30,8 @@ def print_world(world: World) -> str:
     lines = [*world.opening_comments]
     if world.up == "z" or lines:
         lines.append(f"Up {world.up}")
+    if world.physics is Physics.BLENDER:
+        lines.append("Physics Blender")
     for statement in world.statements:
         lines += _statement(statement)
     return "\n".join([*lines, *world.closing_comments]).lstrip("\n") + "\n"

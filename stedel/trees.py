@@ -26,6 +26,7 @@ _WEAK = {"capsule", "plane", "mesh", "curve", "serial", "parallel"}
 # And these do where a node's name stands, so that it may be called Ghost.
 _FLAGS = {"hidden", "spare", "ghost", "collider"}
 _GROUPS = ("serial", "parallel")
+_TOP_LEVEL = ("up", "physics", "statement")
 _LISTED = 8
 
 
@@ -145,7 +146,7 @@ class _Feeder:
             if not isinstance(value, Tree):
                 break
             parts = value.children if value.data.startswith("__start") else [value]
-            found += [p for p in parts if isinstance(p, Tree) and p.data in ("statement", "up")]
+            found += [p for p in parts if isinstance(p, Tree) and p.data in _TOP_LEVEL]
         return found
 
     def next_statement(self, index: int, after: int) -> int:

@@ -1,6 +1,6 @@
 """Rigid bodies and the mechanical joints between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from .transforms import ZERO, Vec3
@@ -20,6 +20,24 @@ class Body:
     bounce: float = 0.0
     linear_damping: float = 0.0  # per second: speed falls as exp(-damping * t)
     angular_damping: float = 0.0
+    # Where `contacts` has converted the friction and bounce, those that it had in plain physics.
+    plain: tuple[float, float] | None = field(default=None, compare=False)
+
+
+class Physics(StrEnum):
+    """The rules that a world's bodies follow."""
+
+    # Two bodies' friction is averaged and the larger bounce counts. Each tick is one step.
+    PLAIN = "plain"
+    # Both multiply, slow bodies stay awake, and fast or heavy ones get the steps that they need.
+    BLENDER = "blender"
+
+    @property
+    def bare(self) -> Body:
+        """What a solid has that belongs to no body."""
+        # Blender's own simulation passes through those. With these values a body keeps its own
+        # bounce, and one that is converted from plain physics its friction too: 0.7 * 0.7 is 0.5.
+        return Body(friction=0.7, bounce=1.0) if self is Physics.BLENDER else Body()
 
 
 class JointKind(StrEnum):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from .bodies import GRAVITY
+from .bodies import GRAVITY, Physics
 from .nodes import Foreign, Node
 from .paths import AnimationPath
 from .rules import Declaration, Note, Receiver
@@ -61,6 +61,7 @@ class World:
     closing_comments: tuple[str, ...] = field(default=(), compare=False)
     # The words of statements with syntax errors. Such a name is not reported as unknown too.
     unread: frozenset[str] = field(default=frozenset(), compare=False)
+    physics: Physics = Physics.PLAIN
 
     @property
     def nodes(self) -> tuple[Node, ...]:

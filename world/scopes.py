@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from .axes import turned
+from .bodies import Physics
+from .contacts import convert_marked, marked
 from .diagnostics import InputError, Location, Report
 from .expressions import Variable
 from .model import Definition, Fitting, Resource, Statement, World
@@ -40,7 +42,7 @@ def flatten(world: World, report: Report) -> World:
     """A world of nodes and declarations alone, in which a model's names read `Placed.Name`.
 
     A model's logic stands where the statement that placed it stood. Names that mean nothing stay
-    as they are, for the checker to find.
+    as they are, for the checker to find. If any of the files has Blender's physics, the whole has.
     """
     if not any(isinstance(s, Definition | Fitting) for s in world.statements) and not any(
         isinstance(node.shape, Model) for node, _ in walk(world.nodes)
@@ -92,10 +94,12 @@ class _Flattener:
         self.unnamed: Counter[str] = Counter()
         self.unread = set(world.unread)
         self.expanded = self.depth = 0
+        self.mixes_physics = False
 
     def flatten(self) -> World:
         top = _Scope(self.world, self.world)
         self.size(top)
+        self.mixes_physics = any(w.physics is not top.world.physics for w in self.upright.values())
         # Names are qualified first and references after, since a reference may look ahead.
         statements = self.expand(self.world.statements, top)
         fitted: defaultdict[str, list[Declaration]] = defaultdict(list)
@@ -110,7 +114,8 @@ class _Flattener:
             for found in statements
         )
         unread = frozenset(self.unread)
-        return replace(self.world, statements=bound, resources=self.resources, unread=unread)
+        flat = replace(self.world, statements=bound, resources=self.resources, unread=unread)
+        return convert_marked(flat, self.report) if self.mixes_physics else flat
 
     def missing(self, noun: str, name: str, known: Iterable[str], where: Location) -> None:
         if self.unread.isdisjoint((name, *name.split("."))):
@@ -182,6 +187,8 @@ class _Flattener:
         self.depth -= 1
         name = node.name and scope.prefix + node.name
         self.names[Form.NODE].add(name)
+        if node.body is not None and self.mixes_physics and scope.world.physics is Physics.PLAIN:
+            node = replace(node, body=marked(node.body))
         joint = node.body_joint
         if joint is not None:
             first, second = (end and scope.prefix + end for end in (joint.first, joint.second))

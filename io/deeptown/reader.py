@@ -10,7 +10,7 @@ from lxml import etree
 
 from ...world import shapes
 from ...world import transforms as tf
-from ...world.bodies import Body, BodyJoint, JointKind, Motor
+from ...world.bodies import Body, BodyJoint, JointKind, Motor, Physics
 from ...world.diagnostics import InputError, Location, Report
 from ...world.model import Resource, World
 from ...world.nodes import Foreign, Node, Placement, Role
@@ -69,6 +69,9 @@ class _Reader:
     def model(self, root: Element, options: Options) -> World:
         self.bodies = {body.get("name", "") for body in root.iterchildren("body")}
         self.unplaced = set(self.bodies)
+        physics = Physics.PLAIN
+        with self.gathering():
+            physics = Physics(self.values(root)["physics"])
         foreign: list[Foreign] = []
         for script in _known(root, "material_script"):
             with self.gathering():
@@ -96,6 +99,7 @@ class _Reader:
             name=self.path.name.partition(".")[0],
             resources=resources,
             foreign=(self.spelling(root), *foreign, *self.media.foreign()),
+            physics=physics,
         )
 
     @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 from ...world import shapes
 from ...world import transforms as tf
 from ...world.baking import baked, color_material, primitive_mesh, split
-from ...world.bodies import Body
+from ...world.bodies import Body, Physics
 from ...world.model import World
 from ...world.nodes import Node, Role, walk
 from ...world.shapes import Box, Geometry, MeshShape
@@ -44,6 +44,8 @@ def reduced(world: World, layout: Layout, losses: Losses) -> Layout:
     for foreign in (*world.foreign, *(f for node, _ in walk(world.nodes) for f in node.foreign)):
         if foreign.format == FORMAT and foreign.label:
             losses.add(_LEFT_OUT, foreign.label)
+    if world.physics is Physics.BLENDER:
+        losses.add(_LEFT_OUT, "the rule that friction and bounce multiply")
     for item in (*layout.loose, *layout.joints):
         losses.add(_LEFT_OUT, title(item.node))
     for receiver in layout.receivers:

@@ -57,7 +57,8 @@ _XYZ = dict.fromkeys("xyz", Number(0.0))
 
 TAGS: dict[str, Entry] = {
     "model": Entry(
-        {"bxd": Text()}, ("material_script", "body", "geometry", "surfaces", "joint", "externals")
+        {"bxd": Text(), "physics": Text("plain", choices=("plain", "blender"))},
+        ("material_script", "body", "geometry", "surfaces", "joint", "externals"),
     ),
     "material_script": Entry(_FILE),
     "body": Entry(_NAME, (*_POSE, "mass_data", "contact", "damping", "geometry", "surfaces")),

@@ -72,6 +72,7 @@ class Writer:
         receivers = [self.receiver(receiver, owner, bodies) for receiver in layout.receivers]
         children = [*self.scripts(), *roots, Tag("externals", {}, receivers)]
         values = {"bxd": BXD} if self.old is None else {}
+        values["physics"] = self.world.physics.value
         return Tag("model", values, children, self.old, self.assets.where)
 
     def scripts(self) -> list[Tag]:
@@ -97,9 +98,9 @@ class Writer:
 
     def group(self, group: Group, must_be_body: bool) -> Tag:
         node, old = group.node, group.old
-        body, where = node.body or Body(), node.note.where
+        body, where = node.body or self.world.physics.bare, node.note.where
         if old is not None and old.tag != "body":
-            if body == Body() and not must_be_body:
+            if node.body in (None, Body()) and not must_be_body:
                 items = [replace(item, matrix=group.pose @ item.matrix) for item in group.items]
                 fitting, other = self.containers(items)[:: 1 if old.tag == "geometry" else -1]
                 if not other.children:

@@ -17,6 +17,7 @@ import { Stage } from "./stage.js";
  */
 
 const MAX_CASCADE = 50_000; // events that rules cause in one tick, beyond ten for each rule
+const MAX_RESTARTS = 100; // in one tick
 const RECENT = 2000;
 
 export class Engine {
@@ -26,6 +27,7 @@ export class Engine {
   /** @type {Map<Term, Playable>} By the control that plays it. */ #unnamed = new Map();
   /** @type {Map<string, boolean>} The conditions that `Becomes` waits for. */ #truths = new Map();
   /** @type {number[]} The rules that fired in this tick. */ #fired = [];
+  #restarts = 0; // in this tick
 
   /** @type {Evaluate} */
   evaluate = (term) => Number(EXPRESSIONS[term.kind](term, this));
@@ -74,6 +76,7 @@ export class Engine {
   step(inputs) {
     const { stage } = this;
     this.tick += 1;
+    this.#restarts = 0;
     this.graph.beginTick();
     if (this.tick) stage.clock += 1;
     else this.#queue.push(event("Startup"));
@@ -143,9 +146,15 @@ export class Engine {
       if (!due) return;
       this.#react(due.wait, [due.rule]);
     }
-    const looping = [...new Set(this.#fired.slice(-RECENT))].sort((a, b) => a - b).slice(0, 20);
+    throw this.#endlessCascade();
+  }
+
+  #endlessCascade() {
+    const recent = this.#fired.slice(-RECENT);
+    const again = recent.filter((number, i) => recent.indexOf(number) < i);
+    const looping = [...new Set(again.length ? again : recent)].sort((a, b) => a - b).slice(0, 20);
     const names = looping.map((number) => `rule ${number}`).join(", ");
-    throw new RunError(`an endless loop within tick ${tick}: these keep firing: ${names}`);
+    return new RunError(`an endless loop within tick ${this.tick}: these keep firing: ${names}`);
   }
 
   /** Every `If` is evaluated before any control applies. @param {Occurrence | Timeout} heard @param {Rule[]} rules */
@@ -187,6 +196,8 @@ export class Engine {
     const kept = [...stage.variables].filter(([name]) => stage.restart?.includes(name));
     // What the old world raised goes with it, but the visitor did not act in vain.
     const deeds = this.#queue.filter(({ kind }) => kind === "Touch" || kind === "Key");
+    this.#restarts += 1;
+    if (this.#restarts > MAX_RESTARTS) throw this.#endlessCascade();
     for (const part of [stage, this.player, this.rules, this.zones, this.detectors]) part.reset();
     for (const name of this.#truths.keys()) this.#truths.set(name, false);
     if (visitor.standing) visitor.stand(visitor.standing);

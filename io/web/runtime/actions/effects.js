@@ -1,6 +1,6 @@
 // The runs of actions that change looks, the view, variables and the run itself.
 
-import { event, showNumber, ticks } from "../logic/events.js";
+import { event, showNumber, ticks, tooLarge } from "../logic/events.js";
 import * as v from "../space/vectors.js";
 import { Progressing, Run } from "./runs.js";
 
@@ -30,6 +30,7 @@ export class Paint extends Restyling {
   advance(step) {
     const look = this.restyle();
     look.color = v.add(look.color, v.scaled(this.#way, step));
+    this.checkRange("colour", look.color);
   }
 }
 
@@ -38,7 +39,9 @@ export class Change extends Restyling {
 
   /** @param {number} step */
   advance(step) {
-    this.restyle().qualities[this.term.quality] += this.#way * step;
+    const [{ qualities }, { quality }] = [this.restyle(), this.term];
+    qualities[quality] += this.#way * step;
+    this.checkRange(quality, [qualities[quality]]);
   }
 }
 
@@ -99,7 +102,9 @@ export class Assign extends Run {
   }
 
   undo() {
-    this.stage.variables.set(this.term.target, this.#before + (this.#value - this.#after));
+    const value = this.#before + (this.#value - this.#after);
+    if (!Number.isFinite(value)) throw tooLarge("value", this.term.target);
+    this.stage.variables.set(this.term.target, value);
   }
 }
 

@@ -30,6 +30,7 @@ class Motion extends Progressing {
   /** @param {Vec3} by */
   shift(by) {
     this.pose.position = v.add(this.pose.position, by);
+    this.checkRange("position", this.pose.position);
     this.shifted = v.add(this.shifted, by);
   }
 
@@ -112,6 +113,7 @@ export class Scale extends Motion {
     const [pose, pivot] = [this.pose, ownJoint(this.node)];
     const before = pose.offsetOf(pivot);
     pose.scale = v.times(pose.scale, ratio(this.term.factors, this.progress, progress));
+    this.checkRange("scale", pose.scale);
     this.shift(v.subtract(before, pose.offsetOf(pivot)));
     this.stage.announce(event("Resized", this.term.node));
   }
@@ -130,6 +132,7 @@ export class Resize extends Progressing {
     const before = standing.map((child) => m.origin(footing(child)));
     const joint = ownJoint(node);
     node.stretch = v.times(node.stretch, ratio(this.term.factors, this.progress, progress));
+    this.checkRange("size", node.stretch);
     graph.reshape(node);
     for (const [i, child] of standing.entries()) {
       displace(graph.pose(child), v.subtract(m.origin(footing(child)), before[i]));

@@ -1,6 +1,6 @@
 // A run is one playing of an action. Each kind of action has a class of run.
 
-import { ticks } from "../logic/events.js";
+import { LARGEST, ticks, tooLarge } from "../logic/events.js";
 
 /** @import { Stage } from "../stage.js" */
 
@@ -38,6 +38,12 @@ export class Run {
     return term.limit === null && !("seconds" in term)
       ? Infinity
       : ticks(term.seconds ?? term.limit ?? 0);
+  }
+
+  /** Stops the run if these numbers of its node's have grown too large. @param {string} what @param {readonly number[]} numbers */
+  checkRange(what, numbers) {
+    const total = numbers.reduce((sum, number) => sum + Math.abs(number), 0);
+    if (!(total < LARGEST)) throw tooLarge(what, this.node.name);
   }
 
   /** Called when it is played. */

@@ -1,11 +1,11 @@
 // Keeps the graph and the rigid-body simulation in step. A node with mass is a body made of the
 // solids below it; any other solid is one on its own.
 
-import { RunError } from "../logic/events.js";
+import { quoted, RunError } from "../logic/events.js";
 import * as m from "../space/matrices.js";
 import * as v from "../space/vectors.js";
 import { solidOf } from "./colliders.js";
-import { PLAIN, Simulation } from "./simulation.js";
+import { BARE, Simulation } from "./simulation.js";
 
 /** @import { Graph, Node } from "../space/graph.js" */
 
@@ -26,6 +26,8 @@ export class Dynamics {
     this.graph = graph;
     this.world = world;
     this.rapier = rapier;
+    /** @type {import("./simulation.js").Physics} */
+    this.physics = "plain";
     const hasMass = (/** @type {Node} */ node) => (node.declared.body?.mass ?? null) !== null;
     this.dynamic = new Set(rapier ? graph.nodes.filter(hasMass) : []);
     this.fields = graph.nodes.filter((node) => node.shape?.kind === "ForceField");
@@ -41,7 +43,12 @@ export class Dynamics {
   /** Pushes the body that the node is part of, or else the first below it. @param {Node} node @param {Vec3} impulse */
   push(node, impulse) {
     const body = [...node.lineage(), ...node.subtree()].find((found) => this.dynamic.has(found));
-    if (body) this.#impulses.push([body, impulse]);
+    if (!body) return;
+    if (!(v.length(impulse) < FARTHEST * (body.declared.body?.mass ?? 0))) {
+      const name = quoted(body.name);
+      throw new RunError(`${name} is pushed by more than 1e+09 m/s, too fast to simulate`);
+    }
+    this.#impulses.push([body, impulse]);
   }
 
   /** Whether the last step had them push each other. @param {Node} one @param {Node} other */
@@ -52,10 +59,11 @@ export class Dynamics {
 
   start() {
     if (!this.#simulation && this.rapier && this.dynamic.size) {
-      this.#simulation = new Simulation(this.rapier, this.world.gravity);
-      this.#simulation.addBody(this.graph.root, poseOf(this.graph.root), PLAIN);
+      this.#simulation = new Simulation(this.rapier, this.world.gravity, this.physics);
+      this.#simulation.addBody(this.graph.root, poseOf(this.graph.root), BARE[this.physics]);
       this.#sync(this.#simulation);
       this.#join(this.#simulation);
+      this.#simulation.supportHeavyBodies();
     }
     return this.#simulation;
   }
@@ -70,6 +78,7 @@ export class Dynamics {
     }
     const matrices = new Map();
     for (const [body, pose] of simulation.step()) {
+      checkNear(body, pose);
       matrices.set(body, m.product(m.matrixOf(pose), this.#scales.get(body) ?? m.IDENTITY));
     }
     // A sleeping body must not ride along on a body that it hangs from.
@@ -134,7 +143,7 @@ export class Dynamics {
       const pose = poseOf(body);
       if (!simulation.has(body)) {
         const settings = body.lineage().find((node) => node.declared.body)?.declared.body;
-        simulation.addBody(body, pose, settings ?? PLAIN);
+        simulation.addBody(body, pose, settings ?? BARE[this.physics]);
       } else if (body.jumpedAt > since) simulation.put(body, pose);
       else if (body.movedAt > since) led.add(body);
       if (led.has(body)) simulation.lead(body, pose);
@@ -151,6 +160,9 @@ export class Dynamics {
       .filter((node) => node.shown)
       .map((node) => {
         const solid = solidOf(node, this.world.surfaces);
+        if (this.dynamic.has(body) && solid.form.size > FARTHEST && !solid.form.isPlane) {
+          throw beyond(node, "across, too large");
+        }
         return {
           node,
           form: solid.form,
@@ -174,7 +186,7 @@ export class Dynamics {
       const ends = [joint.first, joint.second].map((name) => this.#owner(this.graph.named(name)));
       for (const end of ends) {
         if (simulation.has(end)) continue;
-        simulation.addBody(end, poseOf(end), PLAIN);
+        simulation.addBody(end, poseOf(end), BARE[this.physics]);
         this.#owners.set(end, end);
         this.#parts.set(end, []);
       }
@@ -186,6 +198,16 @@ export class Dynamics {
 /** @param {Node} body @returns {Rigid} */
 function poseOf(body) {
   const pose = m.decompose(body.world);
-  if (pose.position.every((part) => Math.abs(part) < FARTHEST)) return pose;
-  throw new RunError(`'${body.name}' is more than 1e+09 m away, too far to simulate`);
+  checkNear(body, pose);
+  return pose;
+}
+
+/** @param {Node} body @param {Rigid} pose */
+function checkNear(body, { position }) {
+  if (!position.every((part) => Math.abs(part) < FARTHEST)) throw beyond(body, "away, too far");
+}
+
+/** @param {Node} node @param {string} how */
+function beyond(node, how) {
+  return new RunError(`${quoted(node.name)} is more than 1e+09 m ${how} to simulate`);
 }

@@ -3,17 +3,27 @@
 import { TICKS_PER_SECOND } from "../logic/events.js";
 import * as v from "../space/vectors.js";
 import { colliderOf, poseOf, quaternion, vector, weighHull } from "./forms.js";
+import { bulkOf, countSubsteps, mostSubsteps } from "./substeps.js";
 
 /**
  * @import { Collider, RigidBody, UnitImpulseJoint } from "@dimforge/rapier3d-compat"
  * @import { Node } from "../space/graph.js"
+ * @import { Bulk, Mover } from "./substeps.js"
  * @typedef {{ node: Node, form: import("./solids.js").Form, pose: Rigid }} Part Its pose is in its body.
  * @typedef {Part & { collider: Collider, turn: Quat }} FittedPart
- * @typedef {{ body: RigidBody, settings: BodySettings, parts: FittedPart[], led: boolean, awake: boolean }} Entry
+ * @typedef {object} Entry
+ * @property {RigidBody} body
+ * @property {BodySettings} settings
+ * @property {FittedPart[]} parts
+ * @property {Bulk} bulk
+ * @property {boolean} led It goes where `lead` says, whatever is in the way.
+ * @property {Rigid} [goal] Where it is led in the next step.
+ * @property {boolean} [driven] A motor turns it, so it must not doze off however slowly it starts.
+ * @property {boolean} awake
  */
 
 /** @type {BodySettings} */
-export const PLAIN = {
+const PLAIN = {
   mass: null,
   inertia: null,
   center: v.ZERO,
@@ -23,18 +33,33 @@ export const PLAIN = {
   angularDamping: 0,
 };
 
+/** What a solid has that belongs to no body. @type {Record<Physics, BodySettings>} */
+export const BARE = { plain: PLAIN, blender: { ...PLAIN, friction: 0.7, bounce: 1 } };
+
+/** @typedef {"plain" | "blender"} Physics */
+
 const MOTOR_FIRMNESS = 1e4; // high enough that a motor's strength is its only limit
 const STILL = vector(v.ZERO);
+const SLOWEST = 1e-3; // metres a second; Rapier's own 5 cm would stop a ball that is rolling slowly
+const SPEED_LIMIT = 400; // Rapier's, in units of length a second
+const SPIN_LIMIT = (Math.PI / 4) * TICKS_PER_SECOND; // Rapier's, in radians a second
+// A contact is a spring that is tuned to the lighter body, so a much heavier one squashes it.
+const MUCH_HEAVIER = 20;
+const STIFF_HERTZ = 240;
+const STIFF_ITERATIONS = 28;
 
 export class Simulation {
   /** @type {Map<Node, Entry>} */ #entries = new Map();
   /** @type {Map<Node, Collider>} */ #colliders = new Map();
+  /** @type {Set<string>} Pairs of colliders, in the last tick's earlier steps. */ #pressed =
+    new Set();
+  #isBlender;
 
-  /** @param {Rapier} rapier @param {Vec3} gravity */
-  constructor(rapier, gravity) {
+  /** @param {Rapier} rapier @param {Vec3} gravity @param {Physics} physics */
+  constructor(rapier, gravity, physics) {
+    this.#isBlender = physics === "blender";
     this.rapier = rapier;
     this.world = new rapier.World(vector(gravity));
-    this.world.timestep = 1 / TICKS_PER_SECOND;
   }
 
   free() {
@@ -58,19 +83,28 @@ export class Simulation {
       settings.mass === null
         ? RigidBodyDesc.fixed()
         : RigidBodyDesc.dynamic()
-            .setCcdEnabled(true)
+            // This sweep against moving bodies holds a ball back inside the bat that drives it.
+            .setCcdEnabled(!this.#isBlender)
             .setLinearDamping(settings.linearDamping)
             .setAngularDamping(settings.angularDamping);
     const body = this.world.createRigidBody(
       plan.setTranslation(x, y, z).setRotation(quaternion(rotation)),
     );
-    this.#entries.set(key, { body, settings, parts: [], led: false, awake: false });
+    this.#entries.set(key, {
+      body,
+      settings,
+      parts: [],
+      bulk: bulkOf([]),
+      led: false,
+      awake: false,
+    });
   }
 
   /** @param {Node} key @param {Part[]} parts */
   setParts(key, parts) {
     const entry = this.#entry(key);
     const old = entry.parts;
+    entry.bulk = bulkOf(parts);
     if (
       old.length &&
       old.length === parts.length &&
@@ -96,12 +130,14 @@ export class Simulation {
   #fit(part, { body, settings }) {
     const { plan, turn } = colliderOf(this.rapier, part.form);
     const [x, y, z] = part.pose.position;
+    const { Average, Max, Multiply } = this.rapier.CoefficientCombineRule;
     plan
       .setTranslation(x, y, z)
       .setRotation(quaternion(v.multiply(part.pose.rotation, turn)))
       .setFriction(settings.friction)
+      .setFrictionCombineRule(this.#isBlender ? Multiply : Average)
       .setRestitution(settings.bounce)
-      .setRestitutionCombineRule(this.rapier.CoefficientCombineRule.Max)
+      .setRestitutionCombineRule(this.#isBlender ? Multiply : Max)
       .setDensity(0);
     const collider = this.world.createCollider(plan, body);
     this.#colliders.set(part.node, collider);
@@ -140,6 +176,22 @@ export class Simulation {
     body.recomputeMassPropertiesFromColliders();
   }
 
+  /** Once all bodies are added: lets a heavy one rest on a light one without sinking in. */
+  supportHeavyBodies() {
+    const bodies = [...this.#entries.values()].flatMap(({ body, settings: { mass } }) =>
+      mass && this.#isBlender ? [{ body, mass }] : [],
+    );
+    bodies.sort((a, b) => a.mass - b.mass);
+    const heavy = bodies.filter(({ mass }) => mass > bodies[0].mass * MUCH_HEAVIER);
+    if (!heavy.length) return;
+    const light = bodies.filter(({ mass }) => mass * MUCH_HEAVIER < heavy[heavy.length - 1].mass);
+    this.world.integrationParameters.contact_natural_frequency = STIFF_HERTZ;
+    // All that touches such a body gets its iterations too, so the smaller group will do.
+    for (const { body } of light.length < heavy.length ? light : heavy) {
+      body.setAdditionalSolverIterations(STIFF_ITERATIONS);
+    }
+  }
+
   /** @param {Node[]} ends @param {Rigid} at @param {BodyJoint} joint */
   join(ends, at, joint) {
     const { JointData } = this.rapier;
@@ -166,6 +218,8 @@ export class Simulation {
     if (joint.motor) {
       free.configureMotorVelocity(joint.motor.speed * unit, MOTOR_FIRMNESS);
       free.setMotorMaxForce(joint.motor.strength);
+      this.world.integrationParameters.numInternalPgsIterations = 8; // a loaded motor needs more
+      for (const end of joint.motor.speed ? ends : []) this.#entry(end).driven = true;
     }
   }
 
@@ -182,8 +236,8 @@ export class Simulation {
     const entry = this.#entry(key);
     if (!entry.led) entry.body.setBodyType(this.rapier.RigidBodyType.KinematicPositionBased, true);
     entry.led = true;
-    entry.body.setNextKinematicTranslation(vector(pose.position));
-    entry.body.setNextKinematicRotation(quaternion(pose.rotation));
+    entry.goal = pose;
+    aim(entry.body, pose);
   }
 
   /** Hands a body that was led back to its dynamics, at rest. @param {Node} key */
@@ -219,7 +273,17 @@ export class Simulation {
 
   /** The bodies that their dynamics moved, with their poses. */
   step() {
-    this.world.step();
+    const free = [...this.#entries.values()]
+      .filter(({ settings, led, parts }) => settings.mass !== null && !led && parts.length)
+      .map((entry) => ({ ...entry, ...motionOf(entry.body) }));
+    for (const { body, bulk, velocity, spin, driven } of free) {
+      // This build of Rapier has no setting for when a body dozes off, so it is kept awake instead.
+      const creeps = this.#isBlender && v.length(velocity) + spin * bulk.reach > SLOWEST;
+      if (driven || (creeps && !body.isSleeping())) body.wakeUp();
+    }
+    const topSpeed = free.reduce((most, { velocity }) => Math.max(most, v.length(velocity)), 0);
+    this.#allowSpeed(topSpeed);
+    this.#advance(this.#substeps(free, topSpeed));
     /** @type {[Node, Rigid][]} */
     const moved = [];
     for (const [key, entry] of this.#entries) {
@@ -231,16 +295,92 @@ export class Simulation {
     return moved;
   }
 
-  /** Whether two parts pushed each other in the last step. @param {Node} part @param {Node} other */
+  /** Rapier's speed limit is in units of length, and only those can be set here. @param {number} speed */
+  #allowSpeed(speed) {
+    const parameters = this.world.integrationParameters;
+    const unit = 2 ** Math.max(Math.ceil(Math.log2((2 * speed) / SPEED_LIMIT)), 0);
+    parameters.normalizedAllowedLinearError *= parameters.lengthUnit / unit;
+    parameters.normalizedPredictionDistance *= parameters.lengthUnit / unit;
+    parameters.lengthUnit = unit;
+  }
+
+  /** @param {Mover[]} free @param {number} topSpeed */
+  #substeps(free, topSpeed) {
+    const most = mostSubsteps(free.length);
+    // Python lifts the limit on spin and stiffens the walls. Here, only shorter steps do the same.
+    if (topSpeed > SPEED_LIMIT) return most;
+    const spun = free.reduce((n, { spin }) => Math.max(n, Math.ceil((1.5 * spin) / SPIN_LIMIT)), 1);
+    if (!this.#isBlender || !free.length) return Math.min(spun, most);
+    const led = [...this.#entries.values()]
+      .filter((entry) => entry.led && entry.parts.length)
+      .map((entry) => ({ ...entry, ...motionTo(poseOf(entry.body), entry.goal) }));
+    return Math.min(Math.max(spun, countSubsteps([...free, ...led])), most);
+  }
+
+  /** One tick, in so many steps. What is led goes an equal part of its way in each. @param {number} substeps */
+  #advance(substeps) {
+    const entries = [...this.#entries.values()];
+    const ways = entries.flatMap(({ body, goal }) =>
+      goal && substeps > 1 ? [{ body, start: poseOf(body), goal }] : [],
+    );
+    for (const entry of entries) entry.goal = undefined;
+    this.#pressed.clear();
+    this.world.timestep = 1 / TICKS_PER_SECOND / substeps;
+    for (let done = 1; done <= substeps; done++) {
+      for (const { body, start, goal } of ways) aim(body, v.between(start, goal, done / substeps));
+      this.world.step();
+      if (done < substeps) this.#notePressed();
+    }
+  }
+
+  #notePressed() {
+    for (const { settings, parts } of this.#entries.values()) {
+      for (const { collider } of settings.mass === null ? [] : parts) {
+        this.world.contactPairsWith(collider, (other) => {
+          if (this.#pushes(collider, other)) this.#pressed.add(pairKey(collider, other));
+        });
+      }
+    }
+  }
+
+  /** Whether two parts pushed each other in the last tick. @param {Node} part @param {Node} other */
   pressed(part, other) {
     const [a, b] = [this.#colliders.get(part), this.#colliders.get(other)];
+    return Boolean(a && b && (this.#pressed.has(pairKey(a, b)) || this.#pushes(a, b)));
+  }
+
+  /** @param {Collider} a @param {Collider} b */
+  #pushes(a, b) {
     let impulse = 0;
-    if (!(a && b)) return false;
     this.world.contactPair(a, b, (contacts) => {
       for (let i = 0; i < contacts.numContacts(); i++) impulse += contacts.contactImpulse(i);
     });
     return impulse > 0;
   }
+}
+
+/** @type {(a: Collider, b: Collider) => string} */
+const pairKey = (a, b) => [a.handle, b.handle].sort().join();
+
+/** @param {RigidBody} body */
+function motionOf(body) {
+  const [position, velocity, turning] = [body.translation(), body.linvel(), body.angvel()].map(
+    ({ x, y, z }) => [x, y, z],
+  );
+  return { position, velocity, spin: v.length(turning) };
+}
+
+/** The motion that gets there in one tick. @param {Rigid} start @param {Rigid} goal */
+function motionTo(start, goal = start) {
+  const { angle } = v.axisAngle(v.multiply(goal.rotation, v.inverse(start.rotation)));
+  const velocity = v.scaled(v.subtract(goal.position, start.position), TICKS_PER_SECOND);
+  return { position: start.position, velocity, spin: angle * TICKS_PER_SECOND };
+}
+
+/** @param {RigidBody} body @param {Rigid} pose */
+function aim(body, pose) {
+  body.setNextKinematicTranslation(vector(pose.position));
+  body.setNextKinematicRotation(quaternion(pose.rotation));
 }
 
 /** @param {RigidBody} body */

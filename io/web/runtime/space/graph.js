@@ -1,6 +1,7 @@
 // The spatial graph while it runs. A change only marks its node; `refresh` then works out the world
 // matrices and stamps them, so that each user of the graph can ask what changed since it last looked.
 
+import { LARGEST, tooLarge } from "../logic/events.js";
 import * as m from "./matrices.js";
 import { Pose } from "./pose.js";
 import * as v from "./vectors.js";
@@ -208,7 +209,13 @@ export class Graph {
 
   beginTick() {
     this.refresh();
-    for (const node of this.#moved) node.previous = node.world;
+    for (const node of this.#moved) {
+      node.previous = node.world;
+      // Actions watch their own node's pose, but those of nested nodes multiply.
+      if (!node.world.every((part) => Math.abs(part) < LARGEST)) {
+        throw tooLarge("position or scale", node.name);
+      }
+    }
     this.#moved.clear();
   }
 
