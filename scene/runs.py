@@ -44,6 +44,8 @@ class _Runs:
 RUNS = _Runs()
 # Anything that would store the played state, or take the scene away under it.
 _INTERRUPTIONS = ("save_pre", "undo_pre", "redo_pre", "load_pre")
+# Quitting writes a file for Recover Last Session. Blender 4 gives no notice before that.
+_QUITTING = ("exit_pre",) if hasattr(bpy.app.handlers, "exit_pre") else ()
 
 
 def leave(give_back: Callable[[], None]) -> None:
@@ -83,7 +85,7 @@ def _forget(*_arguments: Any) -> None:
 
 
 def register() -> None:
-    for name in _INTERRUPTIONS:
+    for name in (*_INTERRUPTIONS, *_QUITTING):
         getattr(bpy.app.handlers, name).append(_interrupt)
     bpy.app.handlers.load_post.append(_forget)
 
@@ -93,6 +95,6 @@ def unregister() -> None:
     for give_back in list(RUNS.on_leaving):
         leave(give_back)
     RUNS.last = None
-    for name in _INTERRUPTIONS:
+    for name in (*_INTERRUPTIONS, *_QUITTING):
         getattr(bpy.app.handlers, name).remove(_interrupt)
     bpy.app.handlers.load_post.remove(_forget)
