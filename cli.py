@@ -4,6 +4,7 @@ import json
 import math
 import os
 import sys
+import tomllib
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -36,8 +37,15 @@ def _seconds(text: str) -> float:
     raise ArgumentTypeError(f"'{text}' is not a number of seconds")
 
 
+def _version() -> str:
+    """The manifest is in the extension and in the wheel alike."""
+    manifest = Path(__file__).with_name("blender_manifest.toml")
+    return str(tomllib.loads(manifest.read_text(encoding="utf-8"))["version"])
+
+
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="worldcue", description="Play, convert and check worlds.")
+    parser.add_argument("--version", action="version", version=f"worldcue {_version()}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run = commands.add_parser("run", help="play a world without a window")
     run.add_argument("world", type=Path, metavar="WORLD")
@@ -121,7 +129,8 @@ def _check(call: Namespace, report: Report) -> None:
 
 def _convert(call: Namespace, report: Report) -> None:
     if format_of(call.out).module != "deeptown" and call.strict:
-        report.warn("--strict is for Deeptown models, and does nothing here")
+        message = "--strict is for Deeptown models, and does nothing here"
+        report.warn(message, Location(str(call.out)))
     options = Options(strict=call.strict)
     if _is_blend(call.world):
         from .blendfiles import converted

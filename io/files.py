@@ -1,8 +1,7 @@
-"""Reads files as people save them, and finds the files that they refer to."""
+"""Reads files as people save them."""
 
 import codecs
 import stat
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,37 +76,3 @@ def encoding_of(data: bytes) -> str:
     if even.count(0) * 2 > len(even) and not odd.count(0):
         return "utf-16-be"
     return "utf-8"
-
-
-def locate(folder: Path, reference: str, root: Path | None, where: Location) -> Path:
-    """The file that `reference` means, seen from `folder`, whether or not it exists.
-
-    Backslashes and the wrong letter case are forgiven, since such files work on Windows. Where a
-    `root` is given, neither `..` nor a link may lead out of it.
-    """
-    try:
-        path = folder
-        for part in Path(reference.replace("\\", "/")).parts:
-            path = _entry(path, part)
-        path = path.resolve()
-    except (OSError, RuntimeError, ValueError) as error:
-        raise InputError(f"'{reference}' is not a usable path: {error}", where) from error
-    if root is not None and not path.is_relative_to(root.resolve()):
-        raise InputError(
-            f"'{reference}' is outside {root}, the folder that this file may use; "
-            "move it there, or choose a wider root folder (--root)",
-            where,
-        )
-    return path
-
-
-def _entry(folder: Path, name: str) -> Path:
-    exact = folder / name
-    if exact.exists() or not folder.is_dir():
-        return exact
-    wanted = _folded(name)
-    return min((path for path in folder.iterdir() if _folded(path.name) == wanted), default=exact)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

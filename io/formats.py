@@ -1,14 +1,20 @@
 """The table of formats, and loading and saving by a file's extension."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from ..world.diagnostics import InputError, Location, OutputError, Report
+import numpy as np
+
+from ..world.diagnostics import Diagnostic, InputError, Location, OutputError, Report, WorldcueError
 from ..world.model import World
 from .files import disk_errors_as
+from .limits import refuse_absurd_numbers
+from .names import warn_of_unportable
 from .options import Options
 from .output import Files, write_files
 
@@ -72,7 +78,8 @@ def reader_of(path: Path) -> Codec:
 
 @disk_errors_as(InputError)
 def read_world(path: Path, report: Report, options: Options) -> World:
-    world = reader_of(path).read(path, report, options)
+    with about(path, report) as own:
+        world = reader_of(path).read(path, own, options)
     report.raise_errors()
     return world
 
@@ -86,6 +93,27 @@ def world_files(world: World, path: Path, report: Report, options: Options) -> F
     codec = format_of(path).codec
     if not hasattr(codec, "write"):
         raise OutputError("Worldcue reads this format but does not write it", Location(str(path)))
-    files = codec.write(world, path, report, options)
+    # A number that overflows on the way is refused by the writer, which can name its node.
+    with about(path, report) as own, np.errstate(over="ignore", invalid="ignore"):
+        refuse_absurd_numbers(world)
+        files = codec.write(world, path, own, options)
     report.raise_errors()
+    warn_of_unportable(files, report)
     return files
+
+
+@contextmanager
+def about(path: Path, report: Report) -> Iterator[Report]:
+    """A report for work on this file. Whatever names no place of its own gets the file's."""
+
+    def placed(found: tuple[Diagnostic, ...]) -> list[Diagnostic]:
+        where = Location(str(path))
+        return [one if one.where.file else replace(one, where=where) for one in found]
+
+    own = Report()
+    try:
+        yield own
+    except WorldcueError as error:
+        raise type(error)(placed(error.diagnostics)) from error
+    finally:
+        report.extend(placed(own.diagnostics))

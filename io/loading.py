@@ -9,7 +9,7 @@ from ..world.model import World
 from ..world.receivers import runnable
 from ..world.rules import Receiver
 from .files import disk_errors_as
-from .formats import reader_of
+from .formats import about, reader_of
 from .options import Options
 
 
@@ -19,8 +19,9 @@ def load_world(path: Path, report: Report, options: Options) -> World:
     """Raises one InputError with every error, of syntax and of meaning alike."""
     codec = reader_of(path)
     try:
-        world = codec.read(path, report, options)
-        check(runnable(world, report), report)
+        with about(path, report) as own:
+            world = codec.read(path, own, options)
+            check(runnable(world, own), own)
     except InputError as error:
         report.extend(error.diagnostics)
     report.raise_errors()

@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..world.diagnostics import Location, Report
 
 _FORBIDDEN = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 # Windows takes these for devices, in any folder and with any extension.
@@ -21,3 +25,14 @@ def portable_name(name: str) -> str:
 def folded(name: str) -> str:
     """What is the same for all the names that Windows or macOS takes for one file."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def warn_of_unportable(files: Iterable[Path], report: Report) -> None:
+    """Such names come from the user or from an imported file, so they are kept."""
+    seen: dict[str, Path] = {}
+    for file in files:
+        where = Location(str(file))
+        if portable_name(name := file.name.lstrip(".")) != name:
+            report.warn("Windows does not allow this file's name", where)
+        if (twin := seen.setdefault(folded(str(file)), file)) != file:
+            report.warn(f"on Windows and macOS this is the same file as {twin}", where)

@@ -88,8 +88,11 @@ def _odd_line(widths: list[int]) -> int | None:
     return None
 
 
-def path_bytes(path: AnimationPath) -> bytes:
-    """With a last newline, without which OpenSceneGraph loses a point."""
+def path_bytes(path: AnimationPath, name: str = "") -> bytes:
+    """With a last newline, or OpenSceneGraph loses a point. `name` is of what moves, for errors."""
+    if not (abs(np.c_[path.times, path.positions, path.rotations]) <= LARGEST).all():
+        fault = f"a number that is not finite, or is beyond the limit of {LARGEST:g}"
+        raise OutputError(f"the path{f' of {name!r}' if name else ''} has {fault}")
     points = zip(path.times, path.positions, path.rotations, strict=True)
     rows = ((time, *position, x, y, z, w) for time, position, (w, x, y, z) in points)
     lines = (" ".join(repr(n + 0.0).removesuffix(".0") for n in row) + "\n" for row in rows)
@@ -151,7 +154,7 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
         raise OutputError(message, Location(str(path)))
     if len(entries) > 1:
         report.warn(f"a path holds the motion of one node, so all but '{name}' is left out")
-    return {path: path_bytes(points)}
+    return {path: path_bytes(points, name)}
 
 
 def _moves(node: Node) -> bool:

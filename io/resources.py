@@ -10,7 +10,8 @@ from ..world.model import Resource
 from ..world.rules import Receiver
 from ..world.sensors import Sound
 from ..world.terms import Term
-from .files import locate, read_bytes, read_text
+from .files import read_bytes, read_text
+from .places import locate
 
 
 def read_resource(

@@ -19,7 +19,7 @@ from bpy import props
 from bpy.types import Context, Event, FileHandler, Menu
 
 from ..io.files import disk_errors_as
-from ..io.formats import format_of, read_world, write_world
+from ..io.formats import about, format_of, read_world, write_world
 from ..io.options import Options
 from ..scene.exporting import read_content
 from ..scene.transfer import all_or_nothing, import_world
@@ -95,7 +95,8 @@ class ImportOperator(FileOperator):
         with all_or_nothing(context), collector_paused():
             for number, path in enumerate(paths):
                 options = replace(self.file_options(), progress=part(progress, number, len(paths)))
-                self.import_file(context, path, report, options)
+                with about(path, report) as own:
+                    self.import_file(context, path, own, options)
                 report.raise_errors()
 
 
@@ -131,6 +132,11 @@ class ExportOperator(FileOperator):
         return path + self.default_extension()
 
     def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+        from ..scene.scenegraph.display import warn_of_missing_geometry
+
+        assert context.scene is not None
+        objects = context.selected_objects if self.selected_only else context.scene.objects
+        warn_of_missing_geometry(objects or (), report)
         world = read_content(context, format_of(path).content, report, self.selected_only)
         if self.selected_only and not world.statements:
             raise OutputError("nothing is selected")
@@ -143,9 +149,9 @@ class ExportOperator(FileOperator):
             raise OutputError("give the file a name", Location(name))
         for obj in context.objects_in_mode or ():
             obj.update_from_editmode()
-        self.export_file(
-            context, absolute(name), report, replace(self.file_options(), progress=progress)
-        )
+        path, options = absolute(name), replace(self.file_options(), progress=progress)
+        with about(path, report) as own:
+            self.export_file(context, path, own, options)
 
 
 def absolute(path: str) -> Path:

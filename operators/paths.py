@@ -84,12 +84,12 @@ class ExportPath(ExportOperator):
 
         assert context.scene is not None
         if self.inputs:
-            points = read_walk(absolute(self.inputs), self.up, report)
+            data = path_bytes(read_walk(absolute(self.inputs), self.up, report))
         elif (obj := context.active_object or context.scene.camera) is not None:
-            points = read_motion(context, obj, report)
+            data = path_bytes(read_motion(context, obj, report), obj.name)
         else:
             raise InputError("select the object whose motion is to be written")
-        write_files({path: path_bytes(points)})
+        write_files({path: data})
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout

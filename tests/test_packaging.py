@@ -91,7 +91,11 @@ def test_the_wheel_holds_the_product_and_nothing_else(checkout, tracked_files, t
     [wheel] = tmp_path.glob("*.whl")
     with ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert held == {f"worldcue/{name}" for name in product(tracked_files) | new | FETCHED}
+        archive.extractall(tmp_path / "installed")
+    wanted = product(tracked_files) | new | FETCHED | {"blender_manifest.toml"}
+    assert held == {f"worldcue/{name}" for name in wanted}
+    said = run(sys.executable, "-m", "worldcue", "--version", cwd=tmp_path / "installed").stdout
+    assert said == f"worldcue {wheel.name.split('-')[1]}\n"
 
 
 def test_there_is_a_zip_for_each_platform(zips):

@@ -25,7 +25,7 @@ class Polygons:
 
     def triangles(self) -> Indices:
         fans = [(f[0], f[i], f[i + 1]) for f in self.faces for i in range(1, len(f) - 1)]
-        return np.array(fans, np.uint32)
+        return np.array(fans, np.uint32).reshape(-1, 3)
 
 
 def tessellate(shape: Primitive) -> Polygons:

@@ -11,6 +11,7 @@ from ...world.nodes import walk
 from ...world.scopes import flatten
 from ...world.shapes import MeshShape
 from ..files import MAX_TEXT_BYTES, read_bytes
+from ..limits import naming
 from ..markup import Element, count_tags, parse_xml_bytes
 from ..options import Options
 from . import bxd, bxl, strict
@@ -65,11 +66,12 @@ def write(world: World, path: Path, report: Report, options: Options) -> dict[Pa
     root = options.root or media_root(path, [*files, *scripts_of(flat.foreign)])
     assets = Assets(path, root, report, options)
     try:
-        tag = Writer(flat, assets, losses).model(layout)
+        with naming(flat.nodes):
+            tag = Writer(flat, assets, losses).model(layout)
+            model = render(strict.pruned(tag) if options.strict else tag)
     except InputError as error:  # an address that leaves the root, or a texture that is unreadable
         raise OutputError(error.diagnostics) from error
-    model = render(strict.pruned(tag) if options.strict else tag)
-    losses.tell(report, Location(path.name))
+    losses.tell(report, Location(str(path)))
     if _is_xml(path):
         return assets.files | {path: _xml(model)}
     data = bxd.convert(options.bxd, _xml(model)) if options.bxd else bxl.encode(model)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from ...world.model import Resource
 from ...world.rules import Receiver
 from ...world.shapes import MeshShape
 from ..files import read_bytes
+from ..names import folded, portable_name
 from ..ogre import material_files, mesh_files, read_materials, read_mesh
 from ..options import Options
 from .media import MEDIA, RUNNABLE, resolve
@@ -22,7 +24,7 @@ _MESH_ENDINGS = (".mesh", ".mesh.xml")
 
 
 def _file_name(name: str) -> str:
-    return re.sub(r"[^\w-]+", "_", name).strip("_")[:40] or "model"
+    return portable_name(re.sub(r"[^\w-]+", "_", name).strip("_")[:40] or "model")
 
 
 class Assets:
@@ -57,17 +59,17 @@ class Assets:
         address = kept if kept.strip().lower().endswith(_MESH_ENDINGS) else f"{fresh}.mesh"
         while True:
             path = self._path(address)
-            key = str(path).casefold()
+            key = folded(str(path))
             if key not in self._owners:
                 break
             if self._are_alike(self._owners[key], mesh, path):
                 return address
-            address = f"{fresh}_{next(self._numbers[fresh.casefold()])}.mesh"
+            address = f"{fresh}_{next(self._numbers[folded(fresh)])}.mesh"
         self._owners[key] = mesh
         if not self._is_there(mesh, path):
             if address == kept and path.is_file():
                 self.report.warn(f"'{address}' is replaced; other models may use it", self.where)
-            self.files |= mesh_files(mesh, path, self.report, self.options)
+            self.files |= mesh_files(replace(mesh, name=name), path, self.report, self.options)
         return address
 
     def _is_there(self, mesh: Mesh, path: Path) -> bool:
@@ -113,7 +115,7 @@ class Assets:
                     return True
         for file, data in files.items():
             if self.files.setdefault(file, data) != data:
-                self.report.error(f"two different textures are named '{file.name}'", self.where)
+                self.report.error(f"two different textures would both be {file}", self.where)
         return bool(files)
 
     def receiver(self, receiver: Receiver, resource: Resource | None) -> None:

@@ -1,5 +1,7 @@
 """Calls Deeptown's own converter, for those who have it."""
 
+import os
+import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +19,7 @@ def convert(program: Path, xml: bytes) -> bytes:
         try:
             source.write_bytes(xml)
             done = subprocess.run(
-                [program.absolute(), source.name, "-f", target.name],
+                [*_command(program.absolute(), where), source.name, "-f", target.name],
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -33,3 +35,16 @@ def convert(program: Path, xml: bytes) -> bytes:
             outcome = f"ended with status {done.returncode}" if done.returncode else "wrote no file"
             raise OutputError(f"bxd {outcome}{': ' * bool(said)}{said}", where)
         return target.read_bytes()
+
+
+def _command(program: Path, where: Location) -> list[Path | str]:
+    """bxd is a Perl script, and Windows cannot start a script by its first line."""
+    with program.open("rb") as stream:
+        first_line = stream.readline(200)
+    is_perl = program.suffix.lower() == ".pl" or (first_line[:2] == b"#!" and b"perl" in first_line)
+    starts_itself = os.name == "posix" and first_line[:2] == b"#!" and os.access(program, os.X_OK)
+    if not is_perl or starts_itself:
+        return [program]
+    if (perl := shutil.which("perl")) is None:
+        raise OutputError("bxd is a Perl program; install Perl, and put it on the path", where)
+    return [perl, program]

@@ -12,9 +12,9 @@ from ...world.model import Resource
 from ...world.nodes import Foreign
 from ...world.rules import Receiver
 from ...world.shapes import MeshShape
-from ..files import locate
 from ..markup import Element
 from ..ogre import read_materials, read_mesh
+from ..places import locate
 from ..resources import read_receiver
 
 MEDIA = "media"  # the folder of the root in which new files go

@@ -211,8 +211,12 @@ def _set_attributes(element: Element, tag: Tag, where: Location) -> None:
             if value != known[name].default:
                 element.set(name, "")
             continue
-        if demand := unmet_demand(known[name], value):
-            raise OutputError(f"'{name}' of <{tag.name}> is {value}, but must be {demand}", where)
+        written = value if isinstance(value, str) else float(_digits(value))
+        flattens = tag.name == "scale" and not written
+        if demand := "more than 0" if flattens else unmet_demand(known[name], written):
+            rounded = f", which is written as {written:g}" if value and not written else ""
+            message = f"'{name}' of <{tag.name}> is {value}{rounded}, but must be {demand}"
+            raise OutputError(message, where)
         try:
             element.set(name, value if isinstance(value, str) else _digits(value))
         except ValueError as error:

@@ -13,6 +13,7 @@ from ...world.model import World
 from ...world.nodes import Node
 from ...world.shapes import MeshShape
 from ..files import read_bytes
+from ..names import portable_name
 from ..options import Options
 from .binary_reader import read_binary
 from .binary_writer import write_binary
@@ -87,7 +88,7 @@ def mesh_files(mesh: Mesh, path: Path, report: Report, options: Options) -> dict
     if mesh.skeleton is not None:
         document.skeleton = mesh.skeleton.name
         if mesh.skeleton.bones:
-            name = PureWindowsPath(document.skeleton).name
+            name = portable_name(PureWindowsPath(document.skeleton).name)
             document.skeleton = (
                 name if name.lower().endswith(".skeleton") else f"{stem(path)}.skeleton"
             )

@@ -16,6 +16,7 @@ from ...world.shapes import Box, MeshShape, Primitive
 from ...world.skeletons import Skeleton
 from ...world.tessellation import tessellate
 from ...world.transforms import Array
+from ..limits import LARGEST, refuse_beyond
 from .kept import TANGENTS, kept_names
 
 _SMOOTH = np.cos(np.radians(30))  # faces of a primitive that meet more sharply keep their edge
@@ -41,7 +42,9 @@ def drawn_meshes(world: World, where: Location, report: Report) -> list[Mesh]:
                 report.warn(
                     f"'{node.name}' is scaled unevenly, which its bones cannot follow", where
                 )
-            meshes.append(mesh if np.array_equal(matrix, np.eye(4)) else mesh.transformed(matrix))
+            mesh = mesh if np.array_equal(matrix, np.eye(4)) else mesh.transformed(matrix)
+            refuse_beyond(LARGEST, mesh, node)
+            meshes.append(mesh)
     for found in world.declarations:
         name = f"'{found.name}'" if found.name else type(found.term).__name__
         lost.setdefault("logic", []).append(name)
@@ -82,13 +85,15 @@ def _mesh_of(node: Node) -> Mesh | None:
         return None
     shape = node.shape
     polygons = tessellate(shape)
-    points = polygons.points
+    points, triangles = polygons.points, polygons.triangles()
+    if not len(triangles):  # a sphere whose radius is 0
+        return None
     if not isinstance(shape, Box):  # a box's size is already in the world's axes
         points = tf.transform_points(change_of_axes("z", "y"), points)
     color = node.color
     name = color and "Color_" + bytes(round(255 * min(max(c, 0), 1)) for c in color).hex()
     material = Material(name, color) if name and color else None
-    return Mesh(node.name, (_shaded(points, polygons.triangles(), material),))
+    return Mesh(node.name, (_shaded(points, triangles, material),))
 
 
 def _shaded(points: Array, triangles: Indices, material: Material | None) -> Submesh:

@@ -1,7 +1,6 @@
 """Writes material scripts. A material that came from one changes only where it was edited."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -11,6 +10,8 @@ import numpy as np
 from ...world.diagnostics import InputError, Location, OutputError, Report
 from ...world.materials import Material, Texture, Use
 from ..files import read_bytes, read_text
+from ..names import folded, portable_name
+from ..places import entry
 from . import shading
 from .scripts import Statement, parse, printed, word
 
@@ -205,7 +206,7 @@ class _TextureFiles:
         self.folder, self.root = folder, root and root.resolve()
         self.where, self.report = where, report
         self.files: dict[Path, bytes] = {}
-        self._taken: dict[str, bytes] = {}  # by name in one letter case, as on Windows
+        self._taken: dict[str, Path] = {}  # by name in one letter case, as on Windows
 
     def add(self, texture: Texture) -> str:
         """How the script is to spell the texture."""
@@ -221,17 +222,18 @@ class _TextureFiles:
             )
             same = PureWindowsPath(texture.reference).name == texture.name
             return texture.reference if same else texture.name
-        path = self.folder / (
-            re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", texture.name).lstrip(".") or "_"
-        )
+        path = self._path(portable_name(texture.name))
         if self._holds(path) not in (None, data):
-            path = path.with_stem(f"{path.stem}-{hashlib.sha256(data).hexdigest()[:8]}")
+            path = self._path(f"{path.stem}-{hashlib.sha256(data).hexdigest()[:8]}{path.suffix}")
         if not path.is_file():
-            self.files[path] = self._taken[path.name.casefold()] = data
+            self.files[path] = data
         return self._spelled(path)
 
+    def _path(self, name: str) -> Path:
+        return self._taken.setdefault(folded(name), entry(self.folder, name))
+
     def _holds(self, path: Path) -> bytes | None:
-        return read_bytes(path) if path.is_file() else self._taken.get(path.name.casefold())
+        return read_bytes(path) if path.is_file() else self.files.get(path)
 
     def _spelled(self, path: Path) -> str:
         if self.root is None:

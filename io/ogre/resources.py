@@ -1,12 +1,13 @@
 """Finds the files that a script names. OGRE looks them up by name in all its resource folders."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
-from ...world.diagnostics import InputError, Location, Report
-from ..files import locate
+from ...world.diagnostics import NOWHERE, InputError, Location, Report
+from ..places import locate
 
 MAX_SEARCHED_FILES = 100_000
 IMAGE_SUFFIXES = (
@@ -23,7 +24,9 @@ class Resources:
 
     @cached_property
     def _by_name(self) -> dict[str, Path]:
-        top = self.root or self.folder / "textures"
+        top = self.root or self._inside(self.folder / "textures")
+        if top is None:
+            return {}
         found: dict[str, Path] = {}
         # A folder counts too, so that a tree of empty ones also ends.
         paths = (Path(at, name) for at, _, names in os.walk(top) for name in ["", *names])
@@ -39,13 +42,21 @@ class Resources:
             paths = []
         paths += self._by_name.values() if self.root else []
         named = (path for path in paths if path.suffix.lower() == ".material")
-        return [path.resolve() for path in dict.fromkeys(named) if self._is_inside(path)]
+        return list(filter(None, map(self._file, dict.fromkeys(named))))
 
     def _area_of(self, path: Path) -> Path:
         return self.root if self.root and path.is_relative_to(self.root) else self.folder
 
-    def _is_inside(self, path: Path) -> bool:
-        return _is_file(path) and (real := path.resolve()).is_relative_to(self._area_of(real))
+    def _inside(self, path: Path) -> Path | None:
+        """Where the path leads, unless a link takes it out of the folder and the root."""
+        for area in filter(None, (self.root, self.folder)):
+            with suppress(InputError):
+                return locate(path.parent, path.name, area, NOWHERE)
+        return None
+
+    def _file(self, path: Path) -> Path | None:
+        found = self._inside(path)
+        return found if found and _is_file(found) else None
 
     def find(self, reference: str, where: Location, report: Report) -> Path | None:
         """The file that the script at `where` means. It is an error to lead out of a root."""
@@ -68,7 +79,7 @@ class Resources:
         if _is_file(path):
             return path
         found = self._by_name.get(spelled.name.casefold())
-        return found.resolve() if found and self._is_inside(found) else None
+        return found and self._file(found)
 
 
 def _is_file(path: Path) -> bool:

@@ -6,9 +6,10 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from ...world import transforms as tf
-from ...world.diagnostics import InputError, Location, Report
+from ...world.diagnostics import InputError, Location, OutputError, Report
 from ...world.skeletons import BoneTrack, Skeleton
-from ..files import locate, read_bytes
+from ..files import read_bytes
+from ..places import locate
 from . import skeleton_binary, skeleton_xml
 from .document import is_since
 
@@ -94,6 +95,8 @@ def _tidy(track: BoneTrack) -> BoneTrack:
 
 def skeleton_file(skeleton: Skeleton, path: Path, version: str, report: Report) -> bytes:
     where = Location(str(path))
+    if problem := _problem(skeleton):
+        raise OutputError(f"in '{skeleton.name}', {problem}", where)
     if len(skeleton.bones) > OGRE_BONES:
         report.warn(
             f"OGRE loads at most {OGRE_BONES} bones, and these are {len(skeleton.bones)}", where

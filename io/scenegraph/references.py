@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...world.diagnostics import NOWHERE, InputError, Location
-from ..files import locate
+from ..places import locate
 
 REMAP_VARIABLE = "WORLDCUE_REMAP"
 
@@ -33,7 +33,8 @@ class Finder:
         for old, new in self._prefixes():
             rest = written[len(old) :]
             if written[: len(old)].casefold() == old.casefold() and rest.startswith("/"):
-                return locate(Path(folder), new + rest, self.root, where)
+                start = locate(Path(folder), f"{new}/", None, where)  # the user's own choice
+                return locate(start, rest.lstrip("/"), self.root, where)
         # Windows would log in to any server that a file names, so a share needs a remapping.
         if _FOREIGN.match(written) and (written.startswith("//") or not Path(written).drive):
             return None

@@ -14,9 +14,10 @@ from ...world.rules import Declaration, Receiver
 from ...world.scopes import MAX_NESTING
 from ...world.shapes import MeshShape, Model
 from ...world.terms import Form, values
-from ..files import locate, read_text
+from ..files import read_text
 from ..formats import format_of, read_world
 from ..options import Options
+from ..places import locate
 from ..resources import read_receiver, read_resource
 
 

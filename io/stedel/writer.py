@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ...stedel.printer import print_world
-from ...stedel.properties import SHAPES
+from ...stedel.properties import POSITIVE, SHAPES, SIGNED, stated_properties
+from ...stedel.terms import MAX_NUMBER
 from ...world.axes import change_of_axes
 from ...world.diagnostics import Report
 from ...world.meshes import Material, Mesh
@@ -19,6 +20,8 @@ from ...world.shapes import Box, Geometry, MeshShape, Model
 from ...world.terms import Form, Slot, Term, rewrite
 from .. import ogre
 from ..files import read_bytes
+from ..limits import refusal, refuse_beyond
+from ..names import folded, portable_name
 from ..options import Options
 from ..output import Files
 
@@ -77,6 +80,7 @@ class _Writer:
             resource = self.world.resources.get(value) if slot.form is Form.FILE else None
             return self.reference(resource.file) if resource and resource.file else value
 
+        refuse_beyond(MAX_NUMBER, found.term, found)
         term = rewrite(found.term, relocate)
         script = self.world.script(term) if isinstance(term, Receiver) else None
         if isinstance(term, Receiver) and script and script.file and script.file.is_file():
@@ -91,11 +95,11 @@ class _Writer:
 
     def new_asset(self, name: str, suffix: str) -> Path:
         stem = re.sub(r"[^\w.-]+", "_", name.removesuffix(suffix)).strip(".")[:80] or "file"
-        chosen, number = stem + suffix, 1
-        while chosen.casefold() in self.taken:
+        chosen, number = portable_name(stem + suffix), 1
+        while folded(chosen) in self.taken:
             number += 1
-            chosen = f"{stem}_{number}{suffix}"
-        self.taken.add(chosen.casefold())
+            chosen = portable_name(f"{stem}_{number}{suffix}")
+        self.taken.add(folded(chosen))
         return self.assets / chosen
 
     def relative(self, file: Path) -> str:
@@ -143,6 +147,7 @@ class _Writer:
                 shape, role = _BODY_MARK, Role.SURFACE  # only a shape has a place for a mass
             elif node.body.mass is not None:
                 self.cannot_carry("the mass", node)
+        _refuse_unreadable(replace(node, shape=shape))
         return replace(
             node,
             shape=shape,
@@ -150,3 +155,16 @@ class _Writer:
             sensors=tuple(map(self.declaration, node.sensors)),
             children=tuple([self.node(child) for child in node.children]),
         )
+
+
+def _refuse_unreadable(node: Node) -> None:
+    """Blender and other formats allow numbers that STEDEL's parser does not."""
+    if node.shape is None or isinstance(node.shape, Model):
+        refuse_beyond(MAX_NUMBER, (node.placement, node.shape), node)
+        return
+    stated = stated_properties(node)
+    refuse_beyond(MAX_NUMBER, (node.placement, stated), node)
+    for name, values in stated:
+        least = min((value for value in values if not isinstance(value, str)), default=1)
+        if (least < 0 and name not in SIGNED) or (least == 0 and name in POSITIVE):
+            raise refusal(node, f"has a {name} of {least:g}, which STEDEL does not allow")

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from ...world.materials import Texture
 from ..files import read_bytes
+from ..names import folded, portable_name
 from .x3d import Target
 
 # What browsers decode, by how a file begins.
@@ -56,8 +57,8 @@ class Assets:
     def _store(self, name: str, data: bytes, kind: str) -> str:
         if self._folder is None:
             return f"data:{kind};base64,{base64.b64encode(data).decode()}"
-        name = re.sub(r"[^\w.-]", "_", name).lstrip(".") or "file"
-        while any(path.name.casefold() == name.casefold() for path in self.files):
+        name = portable_name(re.sub(r"[^\w.-]", "_", name))
+        while any(folded(path.name) == folded(name) for path in self.files):
             name = f"{len(self.files)}_{name}"
         self.files[self._folder / name] = data
         return quote(f"{self._folder.name}/{name}")

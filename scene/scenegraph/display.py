@@ -12,8 +12,10 @@ import bpy
 from bpy.types import Object
 
 from ...io.scenegraph.document import ALEMBIC, LOD_GROUP, XML, Lod, unchosen_levels
-from .instances import file_type_of, own
-from .library import Library, is_ours
+from ...io.scenegraph.references import Finder
+from ...world.diagnostics import Location, Report
+from .instances import file_type_of, folder_of, own
+from .library import Library, is_ours, shows_geometry
 
 
 def with_sources(objects: Iterable[Object]) -> list[Object]:
@@ -95,6 +97,21 @@ def refresh(objects: Iterable[Object], library: Library) -> None:
         if obj.instance_collection != found:
             obj.instance_type = "NONE" if found is None else "COLLECTION"
             obj.instance_collection = found
+
+
+def warn_of_missing_geometry(objects: Iterable[Object], report: Report) -> None:
+    """For an export, long after the warning of the import. Each file is named once."""
+    seen = set()
+    for obj in with_sources(objects):
+        data = own(obj)
+        if file_type_of(data) != ALEMBIC or shows_geometry(obj):
+            continue
+        if (key := (data.file, data.folder, data.remap)) not in seen:
+            seen.add(key)
+            file = Finder(data.remap).find(data.file, folder_of(data), Location(obj.name))
+            if file is None or not file.is_file():
+                message = f"its Alembic file {file or data.file} is missing, so it has no geometry"
+                report.warn(message, Location(obj.name))
 
 
 def _is_off(obj: Object) -> bool:

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object
 
-from ...io.names import portable_name
+from ...io.names import folded, portable_name
 from ...io.scenegraph import kept
 from ...io.scenegraph.alembic_mesh import MeshFile
 from ...io.scenegraph.document import (
@@ -40,7 +40,7 @@ from ..remarks import read_foreign
 from ..sampling import evaluating
 from ..stored import stored
 from ..units import metres_per_unit
-from .display import children_of, with_descendants
+from .display import children_of, warn_of_missing_geometry, with_descendants
 from .geometry import own_polygons, with_instances
 from .instances import Exact, custom_properties, own, tidied
 from .library import is_ours, unit_of
@@ -75,6 +75,7 @@ def scene_files(
         document = Document(file, exporter.instances(None))
         exporter.write_live_geometry()
     warn_of_losses(exporter.lost, Location(str(file)), report)
+    warn_of_missing_geometry(pending, report)
     wanted = set(objects)
     homes = (c for c in scene.collection.children_recursive if stored(c).model.foreign)
     homes = (home for home in homes if not wanted.isdisjoint(home.all_objects))
@@ -110,7 +111,7 @@ class _Exporter:
         self.edited: set[Object] = set()  # moved or added since the import, or above such a one
         # A file that an earlier export wrote, and that the scene now refers to, must stay.
         named = (row.file for obj in bpy.data.objects for row in (own(obj), *own(obj).proxies))
-        self.taken = {Path(name).stem.casefold(): 1 for name in set(named)}
+        self.taken = {folded(Path(name).stem): 1 for name in set(named)}
 
     def instances(self, collection: Collection | None) -> tuple[Instance, ...]:
         parents = _parents(self.groups[collection])
@@ -243,7 +244,7 @@ class _Exporter:
 
     def new_file(self, name: str, suffix: str) -> Path:
         stem = portable_name(re.sub(r"[^\w-]+", "_", name)[:50])
-        number = unique_name(stem.casefold(), self.taken).removeprefix(stem.casefold())
+        number = unique_name(folded(stem), self.taken).removeprefix(folded(stem))
         return self.folder / f"{stem}{number}{suffix}"
 
     def note_losses(self, obj: Object) -> None:

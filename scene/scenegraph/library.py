@@ -36,6 +36,11 @@ def mark_as_ours(collection: Collection, source: str, unit: float) -> None:
         collection[_UNIT] = unit
 
 
+def shows_geometry(obj: Object) -> bool:
+    shown = obj.instance_collection
+    return shown is not None and not str(shown.get(SOURCE)).startswith("box ")
+
+
 class Library:
     """`is_checked` says that a reader has already warned of the files that are missing."""
 

@@ -80,7 +80,7 @@ def follow(
     if not (moving or changing):
         frames = frames[:1]
     elif len(frames) > MAX_FRAMES:
-        raise OutputError(f"the scene has more than {MAX_FRAMES:,} frames")
+        raise OutputError(f"the scene has more than {MAX_FRAMES:,} frames", Location(scene.name))
     for number, frame in enumerate(frames):
         scene.frame_set(frame)
         depsgraph = context.evaluated_depsgraph_get()

@@ -206,7 +206,7 @@ def test_different_meshes_never_share_a_file_and_equal_ones_do(tmp_path):
 @pytest.mark.parametrize(
     ("node", "message"),
     [
-        (Node("A", Placement((math.nan, 0, 0)), s.Box()), "'x' of <position> is nan"),
+        (Node("A", Placement((math.nan, 0, 0)), s.Box()), "'A' has the number nan"),
         (Node("A\x07", shape=s.Box()), "XML cannot hold"),
         (Node("A", body=Body(1, ((1, 5, 0), (5, 1, 0), (0, 0, 1)))), "not positive definite"),
         (Node("A", shape=s.MeshShape(None, "/../a.mesh")), "outside"),
