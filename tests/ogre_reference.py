@@ -100,6 +100,17 @@ def save(world, path, **options):
     return said(report)
 
 
+def linear(*srgb):
+    """By the formula of IEC 61966-2-1."""
+    return [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in srgb]
+
+
+def shown_diffuse(truth, text):
+    """OGRE's reading of `diffuse` as linear light, with the alpha that a pass's text uses."""
+    *color, alpha = truth.get("diffuse", [1] * 4)
+    return [*linear(*color), alpha if "alpha_blend" in text or "src_alpha" in text else 1]
+
+
 def said(report):
     return "\n".join(map(str, report.diagnostics))
 

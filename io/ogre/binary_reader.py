@@ -18,7 +18,8 @@ from ...world.meshes import Indices, Weights
 from . import chunks, elements
 from . import document as doc
 from .chunks import OVERHEAD, MeshChunk, Stream
-from .document import Document, Geometry, Operation, Part, Semantic, is_since
+from .document import Document, Geometry, Part, Semantic, is_since
+from .repairs import set_operation
 
 _SIGNATURE = re.compile(r"\[MeshSerializer_v(.*)\]")
 _CONTAINERS = {
@@ -75,26 +76,36 @@ class _Reader:
             raise stream.damaged("the mesh should start here")
         overshoots = length - OVERHEAD > stream.left
         stream.skip(1)
-        while stream.left:
+        while stream.left >= OVERHEAD:
             kind, self.length = stream.chunk()
             if kind in handlers:
                 handlers[kind]()
-            elif kind not in _CONTAINERS:
-                self.unknown(kind)
+            elif kind not in _CONTAINERS and not self.unknown(kind):
+                break
         if overshoots and (not self.bounded or self.document.version == doc.NEWEST):
             raise stream.cut_short()
+        if stream.left:
+            self.warn(stream.rest_ignored("mesh"))
         return self.document
 
-    def unknown(self, kind: int) -> None:
+    def warn(self, message: str) -> None:
+        self.report.warn(message, self.stream.where)
+
+    def unknown(self, kind: int) -> bool:
+        """Whether reading can go on. OGRE takes the mesh to end at any part that is unknown."""
         stream = self.stream
-        if not self.bounded or not OVERHEAD <= self.length <= stream.left + OVERHEAD:
+        if not self.document.parts:
             raise stream.damaged(f"there is no such part as 0x{kind:04X}")
+        if not OVERHEAD <= self.length <= stream.left + OVERHEAD:
+            stream.at -= OVERHEAD
+            return False
         content = stream.take(self.length - OVERHEAD)
         # What we write is little-endian, and an unknown part cannot be turned round.
         is_kept = stream.order == "<"
         self.document.other_chunks += [(kind, content)] * is_kept
         fate = "kept, but not used" if is_kept else "left out"
-        self.report.warn(f"an unknown part (0x{kind:04X}) is {fate}", stream.where)
+        self.warn(f"an unknown part (0x{kind:04X}) is {fate}")
+        return True
 
     def latest(self, found: list[_T], what: str) -> _T:
         if not found:
@@ -105,6 +116,14 @@ class _Reader:
         if number >= len(self.document.parts):
             raise self.stream.damaged(f"there is no submesh {number}")
         return self.document.parts[number]
+
+    def mentioned(self, what: str) -> Part | None:
+        """The submesh whose number comes next. Tables often outlive a submesh that was removed."""
+        (number,) = self.stream.values("H")
+        if number < len(self.document.parts):
+            return self.part(number)
+        self.warn(f"there is no submesh {number}, so its {what} left out")
+        return None
 
     def geometry_of(self, target: int) -> Geometry:
         found = self.part(target - 1).geometry if target else self.document.shared
@@ -127,10 +146,9 @@ class _Reader:
         self.document.parts.append(Part(material, shared, self.indices(count, wide)))
 
     def on_operation(self) -> None:
-        (number,) = self.stream.values("H")
-        if number not in list(Operation):
-            raise self.stream.damaged(f"there is no such way to draw as {number}")
-        self.latest(self.document.parts, "a submesh").operation = Operation(number)
+        part = self.latest(self.document.parts, "a submesh")
+        if warning := set_operation(part, *self.stream.values("H")):
+            self.warn(warning)
 
     def on_texture_alias(self) -> None:
         alias = (self.stream.string(), self.stream.string())
@@ -159,7 +177,7 @@ class _Reader:
         start = stream.skip(geometry.count * stride)
         declared = [element[1:] for element in self.declared if element[0] == binding]
         for number, meaning, _, _ in declared:
-            if number not in elements.TYPES or meaning not in list(Semantic):
+            if number not in elements.TYPES:
                 raise stream.damaged(f"a vertex attribute is unknown ({meaning}, type {number})")
         if sum(elements.TYPES[element[0]].size for element in declared) > stride:
             raise stream.damaged("a vertex's attributes do not fit into its size")
@@ -167,6 +185,9 @@ class _Reader:
             found = elements.TYPES[number]
             if offset + found.size > stride:
                 raise stream.damaged("a vertex's attributes do not fit into its size")
+            if meaning not in list(Semantic):
+                self.warn(f"a vertex attribute of the unknown meaning {meaning} is left out")
+                continue
             item = np.dtype(stream.order + found.kind)
             shape, steps = (geometry.count, found.width), (stride, item.itemsize)
             first = start + offset if geometry.count else 0
@@ -178,16 +199,18 @@ class _Reader:
 
     def on_submesh_weight(self) -> None:
         part = self.latest(self.document.parts, "a submesh")
-        weights = self.weights(MeshChunk.SUBMESH_WEIGHT)
-        (part.geometry or self.geometry_of(0)).weights.append(weights)
+        self.weights(MeshChunk.SUBMESH_WEIGHT, part.geometry or self.document.shared)
 
     def on_shared_weight(self) -> None:
-        self.geometry_of(0).weights.append(self.weights(MeshChunk.SHARED_WEIGHT))
+        self.weights(MeshChunk.SHARED_WEIGHT, self.document.shared)
 
-    def weights(self, kind: MeshChunk) -> Weights:
+    def weights(self, kind: MeshChunk, geometry: Geometry | None) -> None:
         rows = self.stream.rerun(kind, chunks.WEIGHT_FIELDS)
         vertices, bones = rows["vertex"].astype(np.uint32), rows["bone"].astype(np.uint32)
-        return Weights(vertices, bones, rows["amount"].astype(np.float32))
+        if geometry is None:
+            self.warn("bone weights for shared vertices, of which there are none, are left out")
+        else:
+            geometry.weights.append(Weights(vertices, bones, rows["amount"].astype(np.float32)))
 
     def on_levels(self) -> None:
         stream, document = self.stream, self.document
@@ -247,8 +270,9 @@ class _Reader:
         self.bounded = True
 
     def on_name(self) -> None:
-        part = self.part(*self.stream.values("H"))
-        part.name = self.stream.string()
+        part, name = self.mentioned("name is"), self.stream.string()
+        if part is not None:
+            part.name = name
 
     def on_edge_list(self) -> None:
         stream = self.stream
@@ -313,6 +337,8 @@ class _Reader:
         self.latest(self.track().keys, "a key").influences.append((pose, influence))
 
     def on_extremes(self) -> None:
-        part = self.part(*self.stream.values("H"))
+        part = self.mentioned("extremes are")
         count = max(self.length - OVERHEAD - 2, 0) // 12
-        part.extremes = self.stream.array("f4", count * 3).astype(np.float32).reshape(-1, 3)
+        points = self.stream.array("f4", count * 3).astype(np.float32).reshape(-1, 3)
+        if part is not None:
+            part.extremes = points

@@ -90,6 +90,9 @@ class Stream:
             f"the file is cut short: it ends after {len(self.data):,} bytes", self.where
         )
 
+    def rest_ignored(self, kind: str) -> str:
+        return f"the last {self.left:,} bytes are no part of a {kind}, and are left out"
+
     def skip(self, size: int) -> int:
         """Move on, and return where the skipped bytes start."""
         if size > self.left:

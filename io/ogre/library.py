@@ -51,8 +51,9 @@ class Library:
                 message = f"the script has more than the limit of {MAX_MATERIALS:,} materials"
                 raise InputError(message, Location(str(path)))
             loose = [s for s in statements if s.body is None and s.keyword not in ("import", "set")]
+            note = problems.warn if blocks else problems.error  # or it is no script at all
             for found in loose[:MAX_FAULTS]:
-                problems.error(f"'{found.words[0][:40]}' is outside any block", found.where)
+                note(f"'{found.words[0][:40]}' is outside any block", found.where)
             self._scripts[path] = Script(
                 {found.name: found for found in blocks},
                 dict(sorted(materials.items(), key=lambda pair: pair[1].span)),
@@ -76,7 +77,7 @@ class Library:
             if not wanted:
                 break
             script = self._lenient(path, problems)
-            problems.extend(script.problems.errors)
+            problems.extend(script.problems.diagnostics)
             for name in sorted(wanted.intersection(script.materials)):
                 self._pass_on(script.problems)
                 found[name] = self._material(script.materials[name])

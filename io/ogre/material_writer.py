@@ -7,8 +7,10 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from ...world.colors import to_srgb
 from ...world.diagnostics import InputError, Location, OutputError, Report
 from ...world.materials import Material, Texture, Use
+from ...world.transforms import Vec3
 from ..files import read_bytes, read_text
 from ..names import folded, portable_name
 from ..places import entry
@@ -54,9 +56,10 @@ def _into_existing(path: Path, blocks: dict[tuple[str, str], Statement], report:
     """Other meshes may need the other materials of a script that is written over."""
     text, problems = "", Report()
     try:
-        text = read_text(path, problems) if path.is_file() else ""
+        text = read_text(path, Report()) if path.is_file() else ""
         old = parse(text, str(path), problems)
-        problems.raise_errors()
+        if problems.diagnostics:
+            raise InputError(problems.diagnostics)
     except InputError:
         report.warn(
             "the script that was here could not be read, and is replaced", Location(str(path))
@@ -89,6 +92,17 @@ def _numbers(*values: float) -> list[str]:
     return [f"{value + 0.0:.7g}" for value in values]
 
 
+def _srgb(color: Vec3) -> list[str]:
+    """Each part with the fewest digits that are read back as the same."""
+    words = []
+    for part in map(float, _numbers(*color)):
+        spellings = [f"{round(to_srgb(part), places):.10g}" for places in range(13)]
+        words.append(
+            next((s for s in spellings if shading.linear(float(s)) == part), spellings[-1])
+        )
+    return words
+
+
 def _blocks(
     material: Material, textures: "_TextureFiles", where: Location, report: Report
 ) -> list[Statement]:
@@ -115,29 +129,41 @@ def _blocks(
 
 
 def _with_colors(shown: Statement, new: Material, old: Material) -> Statement:
-    tint = [(*found.color, found.opacity, found.vertex_colors) for found in (new, old)]
-    if not _close(*tint):
-        words = ["vertexcolour"] if new.vertex_colors else _numbers(*new.color, new.opacity)
+    same_alpha = _close((new.opacity, new.vertex_colors), (old.opacity, old.vertex_colors))
+    # An alpha that the script had, and that did not count, must not start to.
+    starts_to_count = _blends(new) > _blends(old) or new.cutoff > old.cutoff == 0
+    has_alpha = len(shown.get("diffuse")) > 3
+    if not (_is_same(new.color, old.color) and same_alpha) or (starts_to_count and has_alpha):
+        words = (
+            ["vertexcolour"] if new.vertex_colors else [*_srgb(new.color), *_numbers(new.opacity)]
+        )
         shown = shown.put("diffuse", *words)
         shown = shown if new.script else shown.put("ambient", *words)
     if not _close((new.roughness, new.metallic), (old.roughness, 0)):
-        color = _numbers(*(_DIELECTRIC + (part - _DIELECTRIC) * new.metallic for part in new.color))
+        srgb = map(to_srgb, new.color)
+        color = _numbers(*(_DIELECTRIC + (part - _DIELECTRIC) * new.metallic for part in srgb))
         if len(shown.get("specular")) > 3 and not new.metallic:
             color = shown.get("specular")[:3]
         shown = shown.put("specular", *color, "1", *_numbers(shading.shininess_of(new.roughness)))
-    if not _close(new.glow, old.glow):
+    if not _is_same(new.glow, old.glow):
         glow = (0, 0, 0) if new.texture(Use.GLOW) else new.glow  # that unit is added as it is
-        shown = shown.put("self_illumination").put("emissive", *_numbers(*glow))
+        shown = shown.put("self_illumination").put("emissive", *_srgb(glow))
     if new.culled != old.culled:
         for keyword in ("cull_hardware", "cull_software"):
             shown = shown.put(keyword) if new.culled else shown.put(keyword, "none")
     if _blends(new) != _blends(old):
+        shown = shown.put("separate_scene_blend")
         shown = shown.put("scene_blend", *["alpha_blend"] * _blends(new))
         shown = shown.put("depth_write", *["off"] * _blends(new))
     if not _close(new.cutoff, old.cutoff):
         test = ["greater", str(round(new.cutoff * 255))] if new.cutoff > 0 else []
         shown = shown.put("alpha_rejection", *test)
     return shown
+
+
+def _is_same(color: Vec3, read: Vec3) -> bool:
+    """A .blend from version 0.1.0 has the script's sRGB numbers themselves as its colours."""
+    return _close(color, read) or _close(color, [to_srgb(part) for part in read])
 
 
 def _blends(material: Material) -> bool:

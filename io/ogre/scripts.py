@@ -98,7 +98,10 @@ def printed(statement: Statement, indent: str = "") -> str:
 
 
 def parse(text: str, file: str, report: Report) -> tuple[Statement, ...]:
-    """The script's statements. A brace out of place is reported, and the rest is still read."""
+    """The script's statements. As in OGRE, a brace out of place spoils nothing else.
+
+    That is a warning. Only a script that ends inside a block, as if cut short, gets an error.
+    """
     return _Parser(file, report).parse(text)
 
 
@@ -130,18 +133,18 @@ class _Parser:
                     self.close_block(token.end())
                 self.line += token[0].count("\n")
         self.end_line()
-        self.close_all(len(text))
+        self.close_all(len(text), is_cut_short=True)
         return tuple(self.open[0][1])
 
     @property
     def here(self) -> Location:
         return Location(self.file, self.line)
 
-    def fault(self, message: str, where: Location) -> None:
-        self.report.error(message, where)
+    def fault(self, message: str, where: Location, is_error: bool = False) -> None:
+        (self.report.error if is_error else self.report.warn)(message, where)
         self.faults += 1
         if self.faults > MAX_FAULTS:
-            raise InputError(self.report.errors)
+            raise InputError(f"{message}, and there are over {MAX_FAULTS} such faults", where)
 
     def end_line(self) -> None:
         if self.words:
@@ -173,10 +176,11 @@ class _Parser:
         head, body = self.open.pop()
         self.open[-1][1].append(replace(head, body=tuple(body), span=(head.span[0], end)))
 
-    def close_all(self, end: int) -> None:
+    def close_all(self, end: int, is_cut_short: bool = False) -> None:
         if len(self.open) > 1:
             head = self.open[1][0]
-            self.fault(f"'{' '.join(head.words)[:80]}' lacks a closing '}}'", head.where)
+            message = f"'{' '.join(head.words)[:80]}' lacks a closing '}}'"
+            self.fault(message, head.where, is_cut_short)
         while len(self.open) > 1:
             self.close_block(end)
 

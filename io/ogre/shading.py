@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import PureWindowsPath
 
+from ...world.colors import from_srgb
 from ...world.diagnostics import InputError, Report
 from ...world.materials import Material, Texture, Use, Wrap
 from ...world.transforms import ONE, ZERO, Vec3
@@ -47,8 +48,7 @@ def to_material(block: Statement, report: Report) -> Material:
     diffuse = _numbers(shown, ("diffuse",), (3, 4), report) or [*ONE]
     glow = _numbers(shown, ("emissive", "self_illumination"), (3, 4), report) or [*ZERO]
     specular = _numbers(shown, ("specular",), (3, 4, 5), report)
-    blend = shown.get("scene_blend", "separate_scene_blend")
-    blended = any("alpha" in word for word in blend)
+    blended = _blends_by_alpha(shown)
     opacity = min(max([*diffuse, 1.0][3], 0.0), 1.0)
     threshold = _numbers(shown, ("alpha_rejection",), (0, 1), report)
     rejects = threshold and shown.get("alpha_rejection")[0].startswith("greater")
@@ -62,8 +62,7 @@ def to_material(block: Statement, report: Report) -> Material:
     return Material(
         block.name,
         color=_rgb(diffuse),
-        # Without blending OGRE ignores alpha, and some exporters leave it at zero.
-        opacity=opacity if opacity or blended else 1.0,
+        opacity=opacity if blended else 1.0,
         glow=ONE if not any(glow[:3]) and any(t.use is Use.GLOW for t in textures) else _rgb(glow),
         roughness=roughness_of(specular[-1] if len(specular) in (1, 4, 5) else 0),
         textures=textures,
@@ -74,8 +73,22 @@ def to_material(block: Statement, report: Report) -> Material:
     )
 
 
+def _blends_by_alpha(shown: Statement) -> bool:
+    """Otherwise OGRE draws the pass as if its alpha were 1."""
+    found = shown.setting("scene_blend", "separate_scene_blend")
+    words = found.values if found else []
+    if found and found.keyword == "separate_scene_blend":
+        words = words[: len(words) // 2]  # the rest is for the target's own alpha
+    return any(word == "alpha_blend" or word.endswith("src_alpha") for word in words)
+
+
+def linear(value: float) -> float:
+    """A script's colours are sRGB, like its textures. Blender holds seven digits of the result."""
+    return float(f"{min(from_srgb(max(value, 0.0)), _LARGEST):.7g}")
+
+
 def _rgb(values: list[float]) -> Vec3:
-    return (max(values[0], 0.0), max(values[1], 0.0), max(values[2], 0.0))
+    return (linear(values[0]), linear(values[1]), linear(values[2]))
 
 
 def _numbers(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...world.diagnostics import InputError
+from ...world.diagnostics import InputError, Report
 from ...world.skeletons import Animation, Bone, BoneTrack, Skeleton
 from ...world.transforms import ONE, Array
 from .chunks import HEADER, OVERHEAD, Fields, Stream, chunk, line, pack, records
@@ -20,14 +20,14 @@ _KEY_FIELDS: Fields = [("time", "f4"), ("rotation", "4f4"), ("translation", "3f4
 _SCALED_KEY_FIELDS: Fields = [*_KEY_FIELDS, ("scale", "3f4")]
 
 
-def read_binary(data: bytes, path: Path) -> Skeleton:
+def read_binary(data: bytes, path: Path, report: Report) -> Skeleton:
     stream = Stream(data, path, "skeleton")
     if stream.signature not in (_OLD, _NEW):
         raise InputError("this is not an OGRE skeleton of version 1.10 or 1.80", stream.where)
     cumulative, links = False, []
     bones: dict[int, Bone] = {}
     animations: list[Animation] = []
-    while stream.left:
+    while stream.left >= OVERHEAD:
         kind, length = stream.chunk()
         if kind == _BLEND_MODE:
             cumulative = bool(stream.values("H")[0])
@@ -47,8 +47,14 @@ def read_binary(data: bytes, path: Path) -> Skeleton:
             animations.append(_animation(stream, length))
         elif kind == _LINK:
             links.append((stream.string(), stream.values("f")[0]))
+        elif OVERHEAD <= length <= stream.left + OVERHEAD:
+            stream.skip(length - OVERHEAD)
+            report.warn(f"an unknown part (0x{kind:04X}) is left out", stream.where)
         else:
-            raise stream.damaged(f"there is no such part as 0x{kind:04X}")
+            stream.at -= OVERHEAD
+            break
+    if stream.left:
+        report.warn(stream.rest_ignored("skeleton"), stream.where)
     return Skeleton(path.name, numbered(bones), tuple(animations), cumulative, tuple(links))
 
 

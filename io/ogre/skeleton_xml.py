@@ -20,8 +20,8 @@ _LAST_NUMBER = 0xFFFF
 
 
 def read_xml(path: Path, report: Report) -> Skeleton:
-    file = XmlFile(path, "skeleton")
-    file.warn_of_others(file.root, _TAGS, report)
+    file = XmlFile(path, "skeleton", report)
+    file.warn_of_others(file.root, _TAGS)
     bones: dict[int, Bone] = {}
     for found in file.root.iterfind("bones/bone"):
         number = file.whole(found, "id", len(bones))
@@ -42,7 +42,7 @@ def read_xml(path: Path, report: Report) -> Skeleton:
     animations = [
         Animation(
             found.get("name", ""),
-            file.number(found, "length"),
+            file.number_or_zero(found, "length"),
             tuple(_track(file, t, number_of(t, "bone")) for t in found.iterfind("tracks/track")),
             file.base(found),
         )
@@ -67,14 +67,17 @@ def _vector(file: XmlFile, element: Element | None, blank: float) -> Vec3:
 def _pose(file: XmlFile, element: Element, move: str, turn: str) -> tuple[Vec3, Quat, Vec3]:
     rotation = tf.NO_TURN
     if (found := element.find(turn)) is not None:
-        axis = _vector(file, file.child(found, "axis"), 0)
-        rotation = tf.turn(axis, math.degrees(file.number(found, "angle")))
+        if found.find("axis") is None:
+            file.forgive(f"<{turn}> has no <axis>, so it does not turn", found)
+        else:
+            axis = _vector(file, found.find("axis"), 0)
+            rotation = tf.turn(axis, math.degrees(file.number_or_zero(found, "angle")))
     return _vector(file, element.find(move), 0), rotation, _vector(file, element.find("scale"), 1)
 
 
 def _track(file: XmlFile, element: Element, bone: int) -> BoneTrack:
     rows = [
-        [file.number(key, "time"), *np.concatenate(_pose(file, key, "translate", "rotate"))]
+        [file.number_or_zero(key, "time"), *np.concatenate(_pose(file, key, "translate", "rotate"))]
         for key in element.iterfind("keyframes/keyframe")
     ]
     keys = np.array(rows).reshape(-1, 11)

@@ -44,7 +44,7 @@ def read_skeleton(path: Path, report: Report) -> Skeleton:
     if is_xml(path):
         skeleton = skeleton_xml.read_xml(path, report)
     else:
-        skeleton = skeleton_binary.read_binary(read_bytes(path, MAX_FILE_BYTES), path)
+        skeleton = skeleton_binary.read_binary(read_bytes(path, MAX_FILE_BYTES), path, report)
     if problem := _problem(skeleton):
         raise InputError(problem, Location(str(path)))
     for name, _ in skeleton.links:

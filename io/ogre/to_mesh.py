@@ -13,11 +13,11 @@ from . import document as doc
 from .document import Document, Geometry, Operation, Semantic
 from .kept import keep
 from .poses import morphs_to_poses, named_poses
-from .skeletons import MAX_BONES, find_skeleton
+from .repairs import repair
+from .skeletons import find_skeleton
 
 _LONGEST = 1e18
 _WIDTHS = {Semantic.POSITION: 3, Semantic.NORMAL: 3, Semantic.COLOR: 4, Semantic.SPECULAR: 4}
-_CHECKED = (Semantic.POSITION, Semantic.NORMAL, Semantic.COLOR, Semantic.SPECULAR, Semantic.UV)
 
 
 def stem(path: Path) -> str:
@@ -30,6 +30,7 @@ def to_mesh(
 ) -> Mesh:
     where = Location(str(path))
     _check_sizes(document, where)
+    repair(document, where, report)
     for geometry in document.geometries.values():
         _check_geometry(geometry, where, report)
     morphs_to_poses(document, where)
@@ -89,7 +90,7 @@ def _check_geometry(geometry: Geometry, where: Location, report: Report) -> None
         raise InputError("some of the mesh's vertices have no positions", where)
     for (meaning, index), values in list(elements.items()):
         name = meaning.name.lower()
-        if meaning in _CHECKED and not np.isfinite(values).all():
+        if not np.isfinite(values).all():
             vertex = np.isfinite(values).all(axis=1).argmin()
             raise InputError(f"the {name} of vertex {vertex} is not a finite number", where)
         if meaning in _WIDTHS:
@@ -97,11 +98,6 @@ def _check_geometry(geometry: Geometry, where: Location, report: Report) -> None
             elements[meaning, index] = _widened(values, _WIDTHS[meaning], blank)
         if index and meaning is not Semantic.UV:
             report.warn(f"only a vertex's first {name} is read", where)
-    for weights in geometry.weights:
-        if weights.vertices.max() >= geometry.count or weights.bones.max() >= MAX_BONES:
-            raise InputError("a bone weight names a vertex or a bone that is not there", where)
-        if not np.isfinite(weights.amounts).all():
-            raise InputError("a bone weight is not a finite number", where)
 
 
 def _check_poses(document: Document, where: Location) -> None:
@@ -110,16 +106,11 @@ def _check_poses(document: Document, where: Location) -> None:
     posed = len(document.poses) * sum(geometry.count for geometry in geometries.values())
     doc.check_limit(posed, doc.MAX_POSED_VERTICES, "vertices in all its poses", where)
     for pose in document.poses:
-        geometry = geometries.get(pose.target)
-        if geometry is None or (pose.vertices >= geometry.count).any():
-            raise InputError(f"pose '{pose.name}' moves vertices that are not there", where)
-        if not all(v is None or np.isfinite(v).all() for v in (pose.offsets, pose.normals)):
+        if not np.isfinite(pose.offsets).all():  # of a morph
             raise InputError(f"pose '{pose.name}' has a number that is not finite", where)
     for animation in document.animations:
         keys = [key for track in animation.tracks for key in track.keys]
         used = [pair for key in keys for pair in key.influences]
-        if any(number >= len(document.poses) for number, _ in used):
-            raise InputError(f"animation '{animation.name}' names a pose that is not there", where)
         values = [animation.seconds, *(key.time for key in keys), *(value for _, value in used)]
         if not all(abs(value) < _LONGEST for value in values):
             raise InputError(

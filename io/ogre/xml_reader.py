@@ -26,29 +26,31 @@ _SUBMESH_TAGS = ("faces", "geometry", "boneassignments", "textures")
 
 
 def read_xml(path: Path, report: Report) -> Document:
-    return _Reader(XmlFile(path, "mesh"), report).read()
+    return _Reader(XmlFile(path, "mesh", report)).read()
 
 
 class _Reader:
-    def __init__(self, file: XmlFile, report: Report) -> None:
-        self.file, self.report = file, report
+    def __init__(self, file: XmlFile) -> None:
+        self.file = file
         self.document = Document()
 
     def read(self) -> Document:
         root, document = self.file.root, self.document
         for number, parent in enumerate([root, *root.iterfind("submeshes/submesh")], -1):
             known = _MESH_TAGS if parent is root else _SUBMESH_TAGS
-            others = self.file.keep_others(parent, known, self.report)
+            others = self.file.keep_others(parent, known)
             document.other_tags += [(number, text) for text in others]
         document.shared = self.geometry(root.find("sharedgeometry"))
         self.weights(root, document.shared)
         document.parts = [self.submesh(found) for found in root.iterfind("submeshes/submesh")]
         for found in root.iterfind("skeletonlink"):
             document.skeleton = found.get("name", "")
-        for found in root.iterfind("submeshnames/submeshname"):
-            self.part(found, "index").name = found.get("name", "")
+        for found in root.iterfind("submeshnames/*"):
+            if part := self.mentioned(found, "name is"):
+                part.name = found.get("name", "")
         for found in root.iterfind("extremes/submesh_extremes"):
-            self.part(found, "index").extremes = self.file.floats(found.findall("position"), "xyz")
+            if part := self.mentioned(found, "extremes are"):
+                part.extremes = self.file.floats(found.findall("position"), "xyz")
         for found in root.iterfind("levelofdetail"):
             document.strategy = found.get("strategy", document.strategy)
             document.levels = list(map(self.level, found.iterchildren("lodmanual", "lodgenerated")))
@@ -56,22 +58,31 @@ class _Reader:
         document.animations = list(map(self.animation, root.iterfind("animations/animation")))
         return document
 
-    def part(self, element: Element, attribute: str) -> Part:
-        number = self.file.whole(element, attribute)
-        if number >= len(self.document.parts):
-            raise self.file.error(f"there is no submesh {number}", element)
-        return self.document.parts[number]
+    def mentioned(self, element: Element, what: str) -> Part | None:
+        """Tables often outlive a submesh that was removed."""
+        number = self.file.number_or_zero(element, "index")
+        if number in range(len(self.document.parts)):
+            return self.document.parts[int(number)]
+        self.file.forgive(f"there is no submesh {number:g}, so its {what} left out", element)
+        return None
 
     def submesh(self, element: Element) -> Part:
         name = element.get("operationtype", "triangle_list")
-        if name.upper() not in Operation.__members__:
-            raise self.file.error(f"'{name[:40]}' is no operation type", element)
-        operation = Operation[name.upper()]
+        operation = Operation.__members__.get(name.upper())
+        if operation is None:
+            message = f"'{name[:40]}' is no operation type, and is read as triangle_list"
+            self.file.forgive(message, element)
+            operation = Operation.TRIANGLE_LIST
         shared = flag(element, "usesharedvertices", element.find("geometry") is None)
-        geometry = None if shared else self.geometry(self.file.child(element, "geometry"))
+        faces = element.findall("faces/face")
+        own = (
+            self.file.child(element, "geometry")
+            if faces and not shared
+            else element.find("geometry")
+        )
+        geometry = None if shared else self.geometry(own)
         used = geometry or self.document.shared
         self.weights(element, used)
-        faces = element.findall("faces/face")
         indices = self.faces(faces, operation)
         if used is not None and indices.max(initial=0) >= used.count and len(indices):
             worst = max(faces, key=lambda f: max(self.file.whole(f, f"v{n}", 0) for n in "123"))
@@ -93,23 +104,23 @@ class _Reader:
         if element is None:
             return None
         buffers = [(found, found.findall("vertex")) for found in element.iterfind("vertexbuffer")]
-        geometry = Geometry(len(buffers[0][1]) if buffers else 0)
+        geometry = Geometry(min((len(found) for _, found in buffers if found), default=0))
         for buffer, vertices in buffers:
             if len(vertices) != geometry.count:
-                message = (
-                    f"this buffer has {len(vertices)} vertices, and the first {geometry.count}"
-                )
-                raise self.file.error(message, buffer)
+                message = f"this buffer has {len(vertices)} vertices, but another {geometry.count}"
+                self.file.forgive(f"{message}, which is how many are read", buffer)
+                del buffer[buffer.index(vertices[geometry.count]) if vertices else 0 :]
             if vertices:
-                self.buffer(buffer, vertices, geometry)
+                self.buffer(buffer, vertices[: geometry.count], geometry)
         return geometry
 
     def buffer(self, buffer: Element, vertices: list[Element], geometry: Geometry) -> None:
-        """The first vertex shows what they all hold."""
         for meaning, tag in VECTOR_TAGS.items():
             for column in self.columns(buffer, vertices, tag)[:1]:
                 names = "xyzw" if column[0].get("w") is not None else "xyz"
-                geometry.elements[meaning, 0] = self.file.floats(column, names)
+                geometry.elements[meaning, 0] = self.file.floats(
+                    column, names, meaning is Semantic.POSITION
+                )
         for meaning, tag in COLOR_TAGS.items():
             for column in self.columns(buffer, vertices, tag)[:1]:
                 geometry.elements[meaning, 0] = self.colors(column)
@@ -121,18 +132,31 @@ class _Reader:
             geometry.elements[Semantic.UV, index] = self.file.floats(column, names)
 
     def columns(self, buffer: Element, vertices: list[Element], tag: str) -> list[list[Element]]:
+        """The tags that every vertex has. Those that the buffer declares must be among them."""
         count, found = len(vertices[0].findall(tag)), buffer.findall(f"vertex/{tag}")
-        if len(found) != count * len(vertices):
-            odd = next(vertex for vertex in vertices if len(vertex.findall(tag)) != count)
-            raise self.file.error(f"this vertex should have {count} <{tag}>, like the first", odd)
-        return [found[start::count] for start in range(count)]
+        if len(found) == count * len(vertices):
+            return [found[start::count] for start in range(count)]
+        rows = [vertex.findall(tag) for vertex in vertices]
+        least = min(range(len(rows)), key=lambda number: len(rows[number]))
+        if len(rows[least]) < (declared := self.declared(buffer, tag)):
+            message = f"this vertex should have {declared} <{tag}>, as its buffer says"
+            raise self.file.error(message, vertices[least])
+        message = f"other vertices have more <{tag}> than this one; those are left out"
+        self.file.forgive(message, vertices[least])
+        return [list(column) for column in zip(*rows, strict=False)]
+
+    def declared(self, buffer: Element, tag: str) -> int:
+        if tag == "texcoord":
+            return self.file.whole(buffer, "texture_coords", 0)
+        return flag(buffer, tag.replace("_", "s_") if "_" in tag else f"{tag}s")
 
     def colors(self, column: list[Element]) -> Floats:
         rows = []
         for element in column:
             words, where = element.get("value", "").split(), location(self.file.path, element)
             if len(words) not in (3, 4):
-                raise self.file.error("a colour needs three or four numbers", element)
+                self.file.forgive("a colour without three or four numbers is black", element)
+                words = ["0"] * 3
             rows.append([parse_number(word, "a colour", where) for word in [*words, "1"][:4]])
         return np.asarray(np.clip(rows, 0, 1), np.float32)
 
@@ -141,7 +165,8 @@ class _Reader:
         if not rows:
             return
         if geometry is None:
-            raise self.file.error("these weights are for vertices that are not there", rows[0])
+            self.file.forgive("weights for vertices that are not there are left out", rows[0])
+            return
         vertices, bones = (
             self.file.indices(rows, "vertexindex"),
             self.file.indices(rows, "boneindex"),
@@ -151,16 +176,20 @@ class _Reader:
 
     def level(self, element: Element) -> doc.Level:
         if element.get("value") is None:
-            value = abs(self.file.number(element, "fromdepthsquared")) ** 0.5
+            value = abs(self.file.number_or_zero(element, "fromdepthsquared")) ** 0.5
         else:
             value = self.file.number(element, "value")
         if element.tag == "lodmanual":
             return doc.Level(value, element.get("meshname", "?"))
-        lists = element.findall("lodfacelist")
-        if len(lists) != len(self.document.parts):
-            raise self.file.error("a level of detail needs one <lodfacelist> a submesh", element)
-        lists.sort(key=lambda found: self.file.whole(found, "submeshindex"))
-        faces = [self.faces(found.findall("face"), Operation.TRIANGLE_LIST) for found in lists]
+        lists = {
+            self.file.whole(one, "submeshindex"): one for one in element.iterfind("lodfacelist")
+        }
+        numbers = range(len(self.document.parts))
+        if lists.keys() != set(numbers):
+            message = "this level of detail has not one <lodfacelist> for each submesh"
+            self.file.forgive(f"{message}; a submesh without one is not drawn in it", element)
+        rows = [lists[number].findall("face") if number in lists else [] for number in numbers]
+        faces = [self.faces(found, Operation.TRIANGLE_LIST) for found in rows]
         return doc.Level(value, indices=faces)
 
     def target(self, element: Element) -> int:
@@ -178,7 +207,9 @@ class _Reader:
         )
 
     def animation(self, element: Element) -> doc.Animation:
-        animation = doc.Animation(element.get("name", ""), self.file.number(element, "length"))
+        animation = doc.Animation(
+            element.get("name", ""), self.file.number_or_zero(element, "length")
+        )
         animation.base = self.file.base(element)
         for found in element.iterfind("tracks/track"):
             morph = found.get("type") == "morph"
@@ -189,7 +220,9 @@ class _Reader:
     def key(self, element: Element, morph: bool) -> doc.Key:
         time = self.file.number(element, "time")
         if morph:
-            return doc.Key(time, positions=self.file.floats(element.findall("position"), "xyz"))
+            return doc.Key(
+                time, positions=self.file.floats(element.findall("position"), "xyz", strict=True)
+            )
         influences = [
             (self.file.whole(found, "poseindex"), self.file.number(found, "influence", 1))
             for found in element.iterfind("poseref")

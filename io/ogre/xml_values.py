@@ -19,12 +19,14 @@ from ..markup import Element, location, number, parse_xml
 MAX_FILE_BYTES = 128 << 20
 _MOST_WARNINGS = 20
 _LARGEST = float(np.finfo(np.float32).max)
+_C_SUFFIX = re.compile(r"(?<=[0-9.])[fF;]+\s*$")
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class XmlFile:
-    def __init__(self, path: Path, tag: str) -> None:
-        self.path = path
+    def __init__(self, path: Path, tag: str, report: Report) -> None:
+        self.path, self.report = path, report
+        self._forgiven: set[tuple[object, str]] = set()
         self.root = parse_xml(path, MAX_FILE_BYTES, "; make it binary with OgreXMLConverter")
         if self.root.tag != tag:
             raise self.error(
@@ -34,16 +36,22 @@ class XmlFile:
     def error(self, message: str, element: Element) -> InputError:
         return InputError(message, location(self.path, element))
 
-    def warn_of_others(self, parent: Element, known: Sequence[str], report: Report) -> None:
+    def forgive(self, message: str, element: Element, kind: str = "") -> None:
+        """Warn of the first fault of each kind in each tag. There may be one in every vertex."""
+        if (key := (element.tag, kind or message)) not in self._forgiven:
+            self._forgiven.add(key)
+            self.report.warn(message, location(self.path, element))
+
+    def warn_of_others(self, parent: Element, known: Sequence[str]) -> None:
         others = (child for child in parent.iterchildren("*") if str(child.tag) not in known)
         for child in islice(others, _MOST_WARNINGS):
-            report.warn(f"<{child.tag!s}> is unknown and left out", location(self.path, child))
+            self.forgive(f"<{child.tag!s}> is unknown and left out", child)
 
-    def keep_others(self, parent: Element, known: Sequence[str], report: Report) -> list[str]:
+    def keep_others(self, parent: Element, known: Sequence[str]) -> list[str]:
         others = [child for child in parent.iterchildren("*") if str(child.tag) not in known]
         for child in others[:_MOST_WARNINGS]:
             message = f"<{child.tag!s}> is unknown: it is kept, but not used"
-            report.warn(message, location(self.path, child))
+            self.report.warn(message, location(self.path, child))
         return [etree.tostring(child, encoding="unicode", with_tail=False) for child in others]
 
     def child(self, parent: Element, tag: str) -> Element:
@@ -53,10 +61,23 @@ class XmlFile:
         return found
 
     def number(self, element: Element, name: str, default: float | None = None) -> float:
+        if _C_SUFFIX.search(text := element.get(name, "")):
+            self.forgive(f"what follows the number in '{text[:40]}' is ignored", element, "suffix")
+            element.set(name, _C_SUFFIX.sub("", text))
         value = number(self.path, element, name, default)
         if abs(value) > _LARGEST:
             raise self.error(f"'{name}' of <{element.tag!s}> is too large", element)
         return value
+
+    def number_or_zero(self, element: Element, name: str) -> float:
+        """OGRE reads 0 for what is no number. It would misread 0,5 too, which stays an error."""
+        try:
+            return self.number(element, name)
+        except InputError as error:
+            if re.search(r"\d,\d", element.get(name, "")):
+                raise
+            self.forgive(f"{error.diagnostics[0].message}; each such counts as 0", element, name)
+            return 0.0
 
     def whole(self, element: Element, name: str, default: int | None = None) -> int:
         value = self.number(element, name, default)
@@ -70,11 +91,14 @@ class XmlFile:
             return None
         return found.get("baseanimationname", ""), self.number(found, "basekeyframetime", 0)
 
-    def floats(self, elements: Sequence[Element], names: Sequence[str]) -> Floats:
+    def floats(
+        self, elements: Sequence[Element], names: Sequence[str], strict: bool = False
+    ) -> Floats:
         """A row for each element, and a column for each of the named attributes."""
+        read = self.number if strict else self.number_or_zero
         values = _quickly(elements, names)
         if values is None or not (np.abs(values) <= _LARGEST).all():
-            values = np.array([self.number(found, name) for found in elements for name in names])
+            values = np.array([read(found, name) for found in elements for name in names])
         return values.astype(np.float32).reshape(-1, len(names))
 
     def indices(self, elements: Sequence[Element], *names: str) -> Indices:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from lxml import etree
 from model_files import MESH, SCHEMA, SCRIPT, canonical, load, media, model_file, random_model, save
+from ogre_reference import linear
 
 
 def random_file(root, seed, **options):
@@ -106,7 +107,7 @@ def test_the_documented_examples_come_back_unchanged(blender, shared, tmp_path, 
     blender.ops.worldcue.import_model(filepath=str(source))
     cube = blender.data.objects["cube"]
     assert cube.rigid_body.type == ("ACTIVE" if name == "cube_dynamic" else "PASSIVE")
-    assert cube.active_material.diffuse_color[:3] == pytest.approx((0.8, 0.3, 0.1))
+    assert cube.active_material.diffuse_color[:3] == pytest.approx(linear(0.8, 0.3, 0.1))
     (shape,) = cube.children
     assert (shape.rigid_body.collision_shape, shape.dimensions[:]) == ("BOX", (1, 1, 1))
     blender.ops.worldcue.export_model(filepath=str(tmp_path / "a.model.xml"), strict=strict)

@@ -70,7 +70,6 @@ def test_a_file_of_another_program_gets_a_plain_message(name, data, message, tmp
         ('v3="5"', 'v3="12"', "names vertex 12, but there are only 12"),
         ('v3="5"', 'v3="-1"', "not a whole number"),
         ('<texcoord u="0" v="0.25"/>', "", "should have 1 <texcoord>"),
-        ("triangle_list", "quads", "no operation type"),
     ],
 )
 def test_a_fault_in_xml_names_its_line(old, new, message, tmp_path):

@@ -14,9 +14,12 @@ from ogre_reference import (
     corners,
     mesh_in,
     run,
+    shown_diffuse,
 )
 
+from worldcue.io.ogre import read_materials
 from worldcue.scene.materials import principled
+from worldcue.world.diagnostics import Report
 
 pytestmark = pytest.mark.usefixtures("shared")
 
@@ -107,10 +110,13 @@ def test_a_script_agrees_with_ogre_in_blender_and_comes_back_the_same(blender, n
     truth = TRUTH["materials"][name]
     blender.ops.worldcue.import_ogre(filepath=str(CORPUS / name))
     assert {material.name for material in blender.data.materials} == set(truth)
+    texts = {
+        name: one.script for name, one in read_materials(CORPUS / name, None, Report()).items()
+    }
     for material in blender.data.materials:
         expected, inputs = truth[material.name], principled(material).inputs
         color = (*inputs["Base Color"].default_value[:3], inputs["Alpha"].default_value)
-        assert color == pytest.approx(expected.get("diffuse", [1] * 4), abs=1e-5)
+        assert color == pytest.approx(shown_diffuse(expected, texts[material.name]), abs=1e-5)
         nodes = [node for node in material.node_tree.nodes if node.type == "TEX_IMAGE"]
         names = expected.get("textures", [])
         assert [node.image.filepath for node in nodes][: len(names)] == [f"//{n}" for n in names]

@@ -7,6 +7,7 @@ import pytest
 from ogre_reference import (
     FACES,
     PIXEL,
+    linear,
     load,
     mesh_in,
     said,
@@ -55,7 +56,13 @@ def write(tmp_path):
 
 
 def test_an_inherited_material_does_not_arrive_empty(read, tmp_path):
-    base = script("Base", "diffuse $tint 0.5", "cull_hardware none", unit("old.png"))
+    base = script(
+        "Base",
+        "diffuse $tint 0.5",
+        "scene_blend alpha_blend",
+        "cull_hardware none",
+        unit("old.png"),
+    )
     put(tmp_path / "Bases.material", f'set $tint "0 0 1"\nabstract {base}')
     found = read(
         'import Base from "bases.material"\n'
@@ -71,7 +78,9 @@ def test_an_inherited_material_does_not_arrive_empty(read, tmp_path):
 def test_the_heirs_variable_beats_one_set_deeper_in_its_base(read):
     base = script("Base", "set $red 0.25", "diffuse $red 0 0")
     heir = script("Heir : Base").replace("{", "{\nset $red 0.75", 1)
-    assert [material.color[0] for material in read(base + heir).values()] == [0.25, 0.75]
+    assert [material.color[0] for material in read(base + heir).values()] == pytest.approx(
+        linear(0.25, 0.75)
+    )
 
 
 def test_a_base_in_a_neighbouring_script_needs_no_import(read, tmp_path):
@@ -106,7 +115,7 @@ def test_a_named_unit_overrides_only_its_namesake_and_a_star_all(read):
 def test_a_script_as_people_save_it_gives_the_clean_result(read, saved):
     text = script('"Fumé noir"', "diffuse 0.1 0.2 0.3", unit("é.png"))
     assert read(saved(text)) == read(text)
-    assert read(text)["Fumé noir"].color == (0.1, 0.2, 0.3)
+    assert read(text)["Fumé noir"].color == pytest.approx(linear(0.1, 0.2, 0.3))
 
 
 @pytest.mark.parametrize(
@@ -176,7 +185,7 @@ def test_a_root_lets_a_mesh_find_scripts_in_other_folders(tmp_path):
     path = write_arm(tmp_path / "models")
     (tmp_path / "models" / "arm.material").rename(put(tmp_path / "scripts" / "all.material", ""))
     assert mesh_in(path).materials[0].missing
-    assert mesh_in(path, root=tmp_path).materials[0].color == (1, 0.5, 0.25)
+    assert mesh_in(path, root=tmp_path).materials[0].color == pytest.approx(linear(1, 0.5, 0.25))
 
 
 def test_a_root_elsewhere_does_not_hide_the_script_beside_the_mesh(tmp_path):
