@@ -10,6 +10,7 @@ from ..world.surfaces import joint_frame, surface_frame
 from ..world.transforms import Array, Vec3
 from ..world.triggers import Resized
 from .graph import Graph
+from .limits import LARGEST, too_large
 from .pose import Pose
 from .runs import Progressing, Run, T, runs
 
@@ -24,8 +25,9 @@ class Motion(Progressing[T]):
 
     def shift(self, pose: Pose, x: float, y: float, z: float) -> None:
         px, py, pz = pose.position
-        pose.position = (px + x, py + y, pz + z)
-        self.check_range("position", pose.position)
+        px, py, pz = pose.position = (px + x, py + y, pz + z)
+        if not abs(px) + abs(py) + abs(pz) < LARGEST:  # `check_range`, without the cost of a call
+            raise too_large("position", self.graph.nodes[self.node].name)
         px, py, pz = self.shifted
         self.shifted = (px + x, py + y, pz + z)
 
