@@ -112,7 +112,7 @@ class Bake(ReportingOperator):
 
 
 class RemoveBake(ReportingOperator):
-    """Remove the baked keyframes and all that came with them. Your own animation stays"""
+    """Remove the baked keyframes and all that came with them. What you made or edited stays"""
 
     bl_idname, bl_label = "worldcue.remove_bake", "Remove Bake"
     bl_options = {"UNDO"}
@@ -123,8 +123,7 @@ class RemoveBake(ReportingOperator):
         return context.scene is not None and is_baked(context.scene) and RUNS.playing is None
 
     def run(self, context: Any, report: Report) -> None:
-        remove_bake(context.scene)
-        context.view_layer.update()
+        remove_bake(context.scene, report)
 
 
 CLASSES = (SaveInputs, OpenInputs, Bake, RemoveBake)

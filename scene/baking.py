@@ -13,13 +13,11 @@ from ..io.inputs import parse_inputs
 from ..world.collector import collector_paused
 from ..world.diagnostics import Location, Report
 from ..world.inputs import TICKS_PER_SECOND, Input, TimedInput, ticks
-from .bakes import ADDED_SLOT, TRACK_NAME, record_change, record_made, remove_bake
-from .compat import assign_action, new_curve
+from .bake_writing import install_bake
 from .journal import Channel
 from .session import Session
 
 VIEW_NAME = "Worldcue View"
-_CONSTANT, _LINEAR = 0, 1
 
 
 def bake(
@@ -44,23 +42,7 @@ def bake(
             session.journal.set_up(session.scene, "frame_end", last_frame)
         setups = [channel for channel in session.journal.channels.values() if channel.is_setup]
         made, session.journal.created = session.journal.created, []
-    _warn_of_limits(setups, recorder.keys, report)
-    remove_bake(session.scene)
-    _install(session.scene, setups, made, recorder.keys)
-
-
-def _warn_of_limits(setups: list[Channel], keyed: Iterable[Channel], report: Report) -> None:
-    for channel in setups:
-        if channel.path == "data":
-            message = "the bake uses a copy of its mesh or light; remove the bake to edit that"
-            report.warn(message, Location(channel.block.name))
-    for block in dict.fromkeys(channel.block for channel in keyed):
-        animation = getattr(block, "animation_data", None)
-        if animation and not (
-            animation.use_nla and not any(t.is_solo for t in animation.nla_tracks)
-        ):
-            message = "its NLA is switched off or has a solo track, which hides the bake"
-            report.warn(message, Location(block.name))
+    install_bake(session.scene, setups, made, recorder.keys, report)
 
 
 class _Recorder:
@@ -133,71 +115,3 @@ class _Recorder:
         ):
             if not np.allclose(journal.channel(block, path).value, value, rtol=0, atol=1e-5):
                 journal.set(block, path, value)
-
-
-@collector_paused()
-def _install(
-    scene: Scene,
-    setups: list[Channel],
-    made: list[ID],
-    keys: dict[Channel, list[tuple[float, Any]]],
-) -> None:
-    record_made(scene, None)  # even with nothing made, the scene says that it is baked
-    for block in made:
-        record_made(scene, block)
-        if isinstance(block, bpy.types.Object):
-            scene.collection.objects.link(block)
-    for channel in setups:
-        obj: Any = channel.block
-        if channel.path.startswith("material_slots") and not obj.material_slots:
-            obj.data.materials.append(None)
-            record_change(scene, obj, ADDED_SLOT, None)
-        record_change(scene, channel.block, channel.path, channel.original)
-        Channel(channel.block, channel.path).put(channel.value)
-    # Blender keeps its data-blocks sorted by name, and searches for a new one's place from the end.
-    blocks = sorted(dict.fromkeys(channel.block for channel in keys), key=lambda b: b.name.lower())
-    actions = {block: bpy.data.actions.new(f"{block.name} Bake") for block in blocks}
-    for action in actions.values():
-        record_made(scene, action)
-    for channel, found in keys.items():
-        block = channel.block
-        owner, path = _owner(block, channel.path)
-        if owner not in made:  # what is inside a copy goes with the copy
-            record_change(scene, owner, path, channel.original)
-        _write_curves(actions[block], channel, found)
-    for block, action in actions.items():
-        _add_track(block, action)
-    scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
-
-
-def _owner(block: Any, path: str) -> tuple[ID, str]:
-    """Nothing can point at a material's node tree, so it is reached through the material."""
-    if isinstance(block, bpy.types.Key):
-        return block.user, f"shape_keys.{path}"
-    if block.is_embedded_data:
-        return next(m for m in bpy.data.materials if m.node_tree == block), f"node_tree.{path}"
-    return block, path
-
-
-def _write_curves(action: Action, channel: Channel, keys: list[tuple[float, Any]]) -> None:
-    values = np.array([value for _, value in keys], np.float32).reshape(len(keys), -1)
-    frames = np.array([frame for frame, _ in keys], np.float32)
-    smooth = isinstance(np.ravel(channel.original).tolist()[0], float)
-    for index, column in enumerate(values.T):
-        curve = new_curve(action, channel.block, channel.path, index)
-        points = curve.keyframe_points
-        points.add(len(keys))
-        points.foreach_set("co", np.column_stack([frames, column]).ravel())
-        points.foreach_set("interpolation", [_LINEAR if smooth else _CONSTANT] * len(keys))
-        curve.update()
-
-
-def _add_track(block: Any, action: Action) -> None:
-    animation = block.animation_data or block.animation_data_create()
-    track = animation.nla_tracks.new()
-    track.name = TRACK_NAME
-    first, last = action.frame_range[:]
-    strip = track.strips.new(TRACK_NAME, math.floor(first), action)
-    assign_action(strip, action, block)
-    # A strip begins on a whole frame; make its time the scene's own.
-    strip.action_frame_start, strip.action_frame_end = math.floor(first), math.ceil(last) + 1

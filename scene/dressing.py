@@ -1,7 +1,7 @@
 """Shows a run's sizes, colours and materials.
 
-An object that is resized gets a copy of its mesh, and one that shares its material or light gets a
-copy of that, for as long as the run or its bake lasts.
+An object that is resized gets a copy of its mesh. One whose material or light is shared, or whose
+material needs more nodes, gets a copy of that. The copies last as long as the run or its bake.
 """
 
 from typing import Any
@@ -11,32 +11,16 @@ import numpy as np
 from bpy.types import Material, Object, ViewLayer
 
 from ..engine.stage import Look, Stage
-from ..world.actions import Quality
+from ..world.actions import Change, Paint, Quality
 from ..world.meshes import Material as PlainMaterial
+from ..world.terms import descend
+from .bake_records import is_linked, made_for, made_record
+from .bakes import unbaked_copy
 from .journal import Journal
-from .materials import build_material, principled
-from .stored import stored
-
-_KEY_REACH = 100.0  # a shape key's value is limited to ±10, so each stands for this much stretch
-_SOCKETS = {
-    Quality.OPACITY: "Alpha",
-    Quality.ROUGHNESS: "Roughness",
-    Quality.METALLIC: "Metallic",
-    Quality.GLOW: "Emission Strength",
-}
-
-
-def read_look(obj: Any) -> Look:
-    qualities = dict.fromkeys(Quality, 0.0) | {Quality.OPACITY: 1.0, Quality.ROUGHNESS: 0.5}
-    if obj.type == "LIGHT":
-        return Look(obj.data.color[:], qualities | {Quality.POWER: obj.data.energy})
-    material = next((slot.material for slot in obj.material_slots if slot.material), None)
-    shader: Any = material and principled(material)
-    if shader is None:
-        return Look(material.diffuse_color[:3] if material else (0.8, 0.8, 0.8), qualities)
-    qualities |= {quality: shader.inputs[name].default_value for quality, name in _SOCKETS.items()}
-    qualities[Quality.GLOW] *= any(shader.inputs["Emission Color"].default_value[:3])
-    return Look(shader.inputs["Base Color"].default_value[:3], qualities)
+from .look_sockets import COLOR, GLOW_COLOR, Aspect, read_look
+from .material_writing import MaterialWriter, needs_new_nodes
+from .materials import build_material, has_nodes, read_material
+from .stretch_keys import REACH, add_stretch_keys
 
 
 class Dresser:
@@ -49,9 +33,9 @@ class Dresser:
         self._written_at = -1
         self._copied: set[Object] = set()
         self._resized: set[Object] = set()
-        self._materials: dict[Object, list[Material]] = {}
+        self._materials: dict[Object, list[MaterialWriter]] = {}
         self._first: dict[int, Look] = {}
-        self._written: dict[int, Look] = {}
+        self._aspects = _changed_aspects(stage)
         stage.first_look = self._first_look
 
     def _first_look(self, node: int) -> Look:
@@ -74,7 +58,7 @@ class Dresser:
     def _own_data(self, obj: Any) -> Any:
         if obj not in self._copied:
             self._copied.add(obj)
-            self.journal.created.append(copy := obj.data.copy())
+            self.journal.created.append(copy := unbaked_copy(obj.data))
             self.journal.set_up(obj, "data", copy)
         return obj.data
 
@@ -87,55 +71,42 @@ class Dresser:
         mesh = self._own_data(obj)
         if obj not in self._resized:
             self._resized.add(obj)
-            _add_stretch_keys(obj)
+            add_stretch_keys(obj)
         for key, factor in zip(mesh.shape_keys.key_blocks[-3:], stretch.tolist(), strict=True):
-            self.journal.set(mesh.shape_keys, key.path_from_id("value"), (factor - 1) / _KEY_REACH)
+            self.journal.set(mesh.shape_keys, key.path_from_id("value"), (factor - 1) / REACH)
 
     def _restyle(self, node: int, obj: Any, look: Look) -> None:
-        before = self._written.get(node) or self._first_look(node)
-        self._written[node] = Look(look.color, dict(look.qualities))
-        changed = {q: value for q, value in look.qualities.items() if value != before.qualities[q]}
         if obj.type == "LIGHT":
             light = obj.data if _is_private(obj.data) else self._own_data(obj)
             self.journal.set(light, "color", look.color)
             self.journal.set(obj.data, "energy", look.qualities[Quality.POWER])
         elif hasattr(obj.data, "materials"):
-            for material in self._own_materials(obj):
-                self._write_material(material, look, changed, look.color != before.color)
-
-    def _write_material(
-        self, material: Any, look: Look, changed: dict[Quality, float], recolored: bool
-    ) -> None:
-        if recolored or Quality.OPACITY in changed:
-            color = look.color if recolored else material.diffuse_color[:3]
-            self.journal.set(material, "diffuse_color", (*color, look.qualities[Quality.OPACITY]))
-        sockets: dict[str, Any] = {_SOCKETS[q]: v for q, v in changed.items() if q in _SOCKETS}
-        if recolored:
-            sockets["Base Color"] = (*look.color, 1.0)
-        if Quality.GLOW in changed or (recolored and look.qualities[Quality.GLOW]):
-            sockets["Emission Color"] = (*look.color, 1.0)
-        shader = principled(material)
-        for name, value in sockets.items() if shader else ():
-            assert shader is not None
-            path = shader.inputs[name].path_from_id("default_value")
-            self.journal.set(material.node_tree, path, value)
+            if obj not in self._materials:
+                first, owned = self._first_look(node), self._own_materials(obj)
+                self._materials[obj] = [MaterialWriter(m, first, self.journal) for m in owned]
+            for writer in self._materials[obj]:
+                writer.write(look)
 
     def _own_materials(self, obj: Any) -> list[Material]:
-        if obj not in self._materials:
-            if not obj.material_slots:
-                obj.data.materials.append(None)
-                self.journal.defer(obj.data.materials.clear)
-            self._materials[obj] = [
-                self._own_material(obj, s) for s in range(len(obj.material_slots))
-            ]
-        return self._materials[obj]
+        if not obj.material_slots:
+            data = self._own_data(obj) if is_linked(obj.data) else obj.data
+            data.materials.append(None)
+            self.journal.defer(data.materials.clear)
+        slots = range(len(obj.material_slots))
+        return list(dict.fromkeys(self._own_material(obj, index) for index in slots))
 
     def _own_material(self, obj: Any, index: int) -> Material:
         slot = obj.material_slots[index]
         material: Material | None = slot.material
-        if material and _is_private(material) and (slot.link == "OBJECT" or _is_private(obj.data)):
+        if material is None:
+            copy = build_material(PlainMaterial("Material"))
+        elif needs_new_nodes(material, self._aspects):
+            has_own = has_nodes(material)
+            copy = unbaked_copy(material) if has_own else build_material(read_material(material))
+        elif _is_private(material) and (slot.link == "OBJECT" or _is_private(obj.data)):
             return material
-        copy = material.copy() if material else build_material(PlainMaterial("Material"))
+        else:
+            copy = unbaked_copy(material)
         copy.name = f"{obj.name} (changed by Worldcue)"
         self.journal.created.append(copy)
         self.journal.set_up(obj, f"material_slots[{index}].link", "OBJECT")
@@ -143,22 +114,19 @@ class Dresser:
         return copy
 
 
+def _changed_aspects(stage: Stage) -> set[Aspect]:
+    """Known beforehand, since a material cannot give way to a copy once it has been keyed."""
+    aspects: set[Aspect] = set()
+    for term in (part for found in stage.world.declarations for part in descend(found.term)):
+        if isinstance(term, Paint):
+            aspects |= {COLOR, GLOW_COLOR}
+        elif isinstance(term, Change) and term.quality is not Quality.POWER:
+            aspects.add(term.quality)
+    return aspects | {GLOW_COLOR} if Quality.GLOW in aspects else aspects
+
+
 def _is_private(block: Any) -> bool:
-    """A bake's record of a block counts as one of its users."""
-    recorded = sum(
-        entry.block == block for scene in bpy.data.scenes for entry in stored(scene).bake
-    )
-    return bool(block.library is None and block.users - block.use_fake_user - recorded <= 1)
-
-
-def _add_stretch_keys(obj: Any) -> None:
-    if obj.data.shape_keys is None:
-        obj.shape_key_add(name="Basis")
-    points = np.empty((len(obj.data.vertices), 3), np.float32)
-    obj.data.shape_keys.reference_key.data.foreach_get("co", points.ravel())
-    for axis, name in enumerate("XYZ"):
-        key = obj.shape_key_add(name=f"Resize {name}", from_mix=False)
-        stretched = points.copy()
-        stretched[:, axis] *= 1 + _KEY_REACH
-        key.data.foreach_set("co", stretched.ravel())
-        key.slider_min, key.slider_max, key.value = -10, 10, 0
+    """A scene's record of what its bake made counts as one of that block's users."""
+    scenes = bpy.data.scenes if made_record(block) else ()
+    recorded = sum(block in made_for(scene) for scene in scenes)
+    return not is_linked(block) and bool(block.users - block.use_fake_user - recorded <= 1)

@@ -66,7 +66,7 @@ class Journal:
     def note_animated(self) -> None:
         """Changing the frame would lose edits that have no key yet."""
         for block, animation in animated_blocks():
-            strips = (strip for track in animation.nla_tracks for strip in track.strips)
+            strips = (strip for track in animation.nla_tracks for strip in all_strips(track))
             for action in {animation.action, *(strip.action for strip in strips)} - {None}:
                 for path in {curve.data_path for curve in action_curves(action, block)}:
                     with suppress(ValueError):
@@ -91,6 +91,13 @@ def remove_blocks(blocks: list[ID]) -> None:
             alive += [block] if block.name else []
     if alive:
         bpy.data.batch_remove(alive)
+
+
+def all_strips(track: Any) -> Iterator[Any]:
+    """The strips of an NLA track, and those inside its meta strips."""
+    for strip in track.strips:
+        yield strip
+        yield from all_strips(strip)
 
 
 def animated_blocks() -> Iterator[tuple[ID, Any]]:

@@ -31,7 +31,7 @@ def uv_name(index: int) -> str:
 def principled(material: bpy.types.Material) -> Node | None:
     """The Principled BSDF nearest to the material's output."""
     tree: Any = material.node_tree
-    if not _has_nodes(material):
+    if not has_nodes(material):
         return None
     output = tree.get_output_node("ALL") or tree.get_output_node("EEVEE")
     output = output or tree.get_output_node("CYCLES")
@@ -159,7 +159,7 @@ def read_material(
     )
     shader: Any = principled(material)
     if shader is None:
-        if report is not None and _has_nodes(material):
+        if report is not None and has_nodes(material):
             message = "it has no Principled BSDF, so its viewport colour stands in"
             report.warn(message, Location(f"material '{material.name}'"))
         return result
@@ -214,7 +214,7 @@ def is_plain(material: bpy.types.Material) -> bool:
     """Whether its colour is all that sets the material apart from a new one."""
     shader: Any = principled(material)
     if shader is None:
-        return not _has_nodes(material) and material.diffuse_color[3] == 1 and not material.metallic
+        return not has_nodes(material) and material.diffuse_color[3] == 1 and not material.metallic
     inputs, usual = shader.inputs, Material("")
     glows = inputs["Emission Strength"].default_value and any(
         inputs["Emission Color"].default_value[:3]
@@ -333,5 +333,5 @@ def _is_mapped_by_uv(node: Any) -> bool:
     )
 
 
-def _has_nodes(material: bpy.types.Material) -> bool:
+def has_nodes(material: bpy.types.Material) -> bool:
     return material.node_tree is not None and (bpy.app.version >= (5, 0) or material.use_nodes)

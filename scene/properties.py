@@ -74,8 +74,13 @@ _GROUPS: dict[Any, type[PropertyGroup]] = {
 def register() -> None:
     for block, group in _GROUPS.items():
         block.worldcue = cast(Any, PointerProperty)(type=group, override=OVERRIDABLE)
+    # A bake can key any kind of data-block.
+    cast(Any, bpy.types.ID).worldcue_bake = CollectionProperty(
+        type=run_properties.WorldcueBakeRecord
+    )
 
 
 def unregister() -> None:
+    del cast(Any, bpy.types.ID).worldcue_bake
     for block in _GROUPS:
         del block.worldcue

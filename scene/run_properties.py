@@ -25,12 +25,14 @@ class WorldcuePlay(PropertyGroup):
 
 
 class WorldcueBakeRecord(PropertyGroup):
-    """A property that the bake changed or keyed, or without a path, a data-block that it made."""
+    """One thing that a bake did. `bake_records` says which kinds there are."""
 
     block: props.PointerProperty(type=bpy.types.ID)
     path: props.StringProperty()
     original: props.StringProperty()  # as JSON; empty if it was a data-block
     original_block: props.PointerProperty(type=bpy.types.ID)
+    baked: props.StringProperty()  # what the bake left, to tell later whether it was edited
+    bake_id: props.StringProperty()  # empty in files of the first release
 
 
 CLASSES = (WorldcuePlay, WorldcueBakeRecord)

@@ -26,7 +26,9 @@ def is_trusted() -> bool:
     allowed = getattr(bpy.app, "autoexec", None)  # only the newest versions say
     if allowed is None:
         allowed = _saved_flag()
-    return _runs_a_driver() if allowed is None else allowed
+    if allowed is None:
+        allowed = not bpy.app.background and _runs_a_driver()
+    return allowed
 
 
 def _is_in_excluded_folder() -> bool:

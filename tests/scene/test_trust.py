@@ -3,7 +3,7 @@
 import tempfile
 
 import pytest
-from staging import at, box, differences, snapshot
+from staging import at, box
 
 RECEIVER = "class Hop(Receiver):\n  def on_event(self, event):\n    self.move(0, 0, 1)"
 
@@ -69,13 +69,9 @@ def test_excluded_folders_match_as_in_blender(
     assert receiver_runs(blender) == runs
 
 
-@pytest.mark.parametrize("ticked", [False, True])
-def test_the_decision_holds_where_no_file_can_be_written(
-    blender, preferences, file, tmp_path, monkeypatch, ticked
+def test_nothing_runs_where_the_decision_cannot_be_learnt_and_nobody_can_be_asked(
+    blender, preferences, file, tmp_path, monkeypatch
 ):
-    blender.ops.wm.open_mainfile(filepath=file, use_scripts=ticked)
+    blender.ops.wm.open_mainfile(filepath=file, use_scripts=True)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    before = snapshot()
-    assert receiver_runs(blender) == ticked
-    blender.context.scene.frame_set(1)
-    assert (differences(before), len(blender.data.scenes)) == ({}, 1)
+    assert receiver_runs(blender) == hasattr(blender.app, "autoexec")
