@@ -12,8 +12,17 @@ import bpy
 import numpy as np
 from bpy.types import ID, Scene
 
-from .bake_records import A_MADE_BLOCK, KEYED, MADE, add_record, made_record, original_of, records
-from .bake_records import used_by
+from .bake_records import (
+    A_MADE_BLOCK,
+    KEYED,
+    MADE,
+    add_record,
+    made_record,
+    original_of,
+    records,
+    used_by,
+    users_of,
+)
 from .bake_strips import bake_strips
 from .compat import action_curves
 from .fingerprints import animated_by_user, fingerprint
@@ -67,7 +76,9 @@ class Edits:
         """`changes` has the records of properties, by the block that they are about."""
         self._changes = changes
         self._sources = {
-            copy: source for block, entries in changes.items() for copy, source in copies(block, entries)
+            copy: source
+            for block, entries in changes.items()
+            for copy, source in copies(block, entries)
         }
         self.is_edited = cache(self._is_edited)
         self.reversals = cache(self._reversals)
@@ -107,11 +118,13 @@ class Edits:
 
     def _is_as_baked(self, now: Any, baked: str) -> bool:
         if baked == A_MADE_BLOCK:
-            # A camera that the user has taken over stops being the scene's, but a copy stays in use.
+            # A camera that the user has taken over stops being the scene's. A copy stays in use.
             made = made_record(now) is not None
             return made and (isinstance(now, bpy.types.Object) or not self.is_edited(now))
         value = json.loads(baked)
-        return bool(np.allclose(now, value, atol=_CLOSE) if isinstance(value, list) else now == value)
+        return bool(
+            np.allclose(now, value, atol=_CLOSE) if isinstance(value, list) else now == value
+        )
 
     def _keyed_ranges(self, block: Any) -> dict[str, dict[int, tuple[float, float]]]:
         """The least and most of each curve, where nothing but the bake's keys sets the value."""
@@ -129,8 +142,7 @@ class Edits:
 
     def is_taken_over(self, camera: Any, scene: Scene) -> bool:
         """Whether the user has changed the bake's camera, or has made anything depend on it."""
-        users = bpy.data.user_map(subset=[camera])[camera]
-        places = (Scene, bpy.types.Collection, bpy.types.Screen, bpy.types.WindowManager)
+        users, places = users_of([camera])[camera], (Scene, bpy.types.Collection)
         return bool(
             made_record(camera) is None
             or is_renamed(camera)

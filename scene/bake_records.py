@@ -16,6 +16,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import bpy
 from bpy.types import ID, Object, Scene
 
 from .stored import stored
@@ -31,6 +32,9 @@ def records(block: Any) -> Any:
 def forget(block: Any) -> None:
     records(block).clear()
     block.property_unset("worldcue_bake")
+    # Blender 5 opens an older file with a second copy of them, as custom properties.
+    block.pop("worldcue_bake", None)
+    block.get("worldcue", {}).pop("bake", None)
 
 
 def is_linked(block: ID) -> bool:
@@ -77,6 +81,13 @@ def animatable_parts(block: Any) -> Iterator[tuple[Any, str]]:
         for name in ("node_tree", "shape_keys"):
             if (part := getattr(block, name, None)) is not None:
                 yield part, f"{name}."
+
+
+def users_of(blocks: Iterable[ID]) -> dict[Any, list[ID]]:
+    """Editors that show a block are left out. `ID.users` would not do: 4.2 can count too many."""
+    subset, editors = list(blocks), (bpy.types.Screen, bpy.types.WindowManager)
+    found = bpy.data.user_map(subset=subset) if subset else {}
+    return {b: [u for u in users if not isinstance(u, editors)] for b, users in found.items()}
 
 
 def used_by(objects: Iterable[Any]) -> dict[Any, Any]:

@@ -158,7 +158,9 @@ def _warn_of_limits(
         block: Any = channel.block
         animation = block.animation_data
         if not animation.use_nla or any(track.is_solo for track in animation.nla_tracks):
-            said.append((block, "its NLA is switched off or has a solo track, which hides the bake"))
+            said.append(
+                (block, "its NLA is switched off or has a solo track, which hides the bake")
+            )
         own = action_curves(animation.action, block) if animation.action else []
         if any(curve.data_path == channel.path for curve in (*own, *animation.drivers)):
             said.append((block, f"its own keys or drivers on {channel.path} hide the bake's"))

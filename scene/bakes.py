@@ -25,6 +25,7 @@ from .bake_records import (
     made_record,
     records,
     used_by,
+    users_of,
 )
 from .bake_strips import BakeStrip, bake_strips, drop_empty_animation, leave_tweak_mode
 from .bake_upgrade import upgrade_bakes
@@ -63,7 +64,9 @@ class _Bake:
                     self.changes[entry.block or holder].append(entry)
         self.edits = Edits(self.changes)
         cameras = [b for b in blocks if isinstance(b, Object) and made_record(b)]
-        self.cameras = [c for c in cameras if c in listed and not self.edits.is_taken_over(c, scene)]
+        self.cameras = [
+            c for c in cameras if c in listed and not self.edits.is_taken_over(c, scene)
+        ]
         self.taken_over = used_by(camera for camera in cameras if camera not in self.cameras)
         touched = dict.fromkeys((*filter(records, blocks), *self.changes))
         kept = {found.strip.action for block in self.taken_over for found in bake_strips(block)}
@@ -194,7 +197,9 @@ class _Removal:
                 if obj in needed and _bake_id(obj) == _bake_id(other):
                     self._tell(obj, f"this bake replaces its bake in the scene '{other.name}' too")
             blocks = used_by(obj for obj in other.objects if obj not in needed)
-            shared |= {b: other for b in blocks if _bake_id(b) == _bake_id(other) and b not in needed}
+            shared |= {
+                b: other for b in blocks if _bake_id(b) == _bake_id(other) and b not in needed
+            }
         told = {self.bake.users[b]: other for b, other in shared.items() if b in self.bake.users}
         for obj, other in told.items():
             self._tell(obj, f"what it shares with the scene '{other.name}' stays baked")
@@ -232,6 +237,7 @@ class _Removal:
             if any(entry.path == ADDED_SLOT for entry in self.bake.changes.get(holder, ()))
         ]
 
+        forget(self.scene)
         self._hand_over_cameras()
         for holder, found, is_edited in strips:
             self._take_out(holder, found, is_edited)
@@ -239,7 +245,6 @@ class _Removal:
             Channel(reversal.block, reversal.path).put(reversal.value)
         _remove_added_slots(with_added_slot)
         made_for_object = {b: self.bake.users.get(h, h).name for b, h in made.items()}
-        forget(self.scene)
         for holder in self.holders:
             if holder not in made and not is_linked(holder):
                 _clean(holder)
@@ -259,7 +264,9 @@ class _Removal:
             if block in self.shared or is_linked(block):
                 continue
             if isinstance(block, Object):
-                self._tell(block, "you have changed or used this camera, so it stays, with its keys")
+                self._tell(
+                    block, "you have changed or used this camera, so it stays, with its keys"
+                )
             for found in bake_strips(block):
                 found.hand_over()
             forget(block)
@@ -269,11 +276,14 @@ class _Removal:
             found.remove()
             return
         found.mute()
-        if not found.track.mute:  # or it would still reset what it keys to Blender's defaults
+        # In a track that plays, a muted strip still resets what it keys to Blender's defaults.
+        if not found.track.mute and found.strip.action.users == 1:
             for curve in action_curves(found.strip.action):
                 curve.mute = True
         found.hand_over()
-        self._tell(holder, f"you have edited the bake's strip, so it stays, muted: '{found.strip.name}'")
+        self._tell(
+            holder, f"you have edited the bake's strip, so it stays, muted: '{found.strip.name}'"
+        )
 
     def _dispose_of(self, made: dict[Any, str], edited: set[ID]) -> None:
         """`made` has each block that the bake made, with the name of the object that it is for."""
@@ -281,8 +291,9 @@ class _Removal:
         # Removing a block may leave those that it used without a user.
         while unused := [
             block
-            for block in left
-            if block not in edited and (not block.users or block in self.bake.cameras)
+            for block, users in users_of(left).items()
+            if block not in edited
+            and (block in self.bake.cameras or not (users or block.use_fake_user))
         ]:
             for block in unused:
                 del left[block]
@@ -292,7 +303,9 @@ class _Removal:
             block.use_fake_user |= not block.users
             why = "edited" if block in edited else "used or saved"
             kind = block.bl_rna.name.lower()
-            self.report.warn(f"you have {why} the bake's {kind} '{block.name}', so it stays", Location(name))
+            self.report.warn(
+                f"you have {why} the bake's {kind} '{block.name}', so it stays", Location(name)
+            )
 
 
 def _remove_added_slots(objects: list[Any]) -> None:

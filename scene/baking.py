@@ -2,16 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Context, Scene
+from bpy.types import Context
 
 from ..io.inputs import parse_inputs
-from ..world.collector import collector_paused
-from ..world.diagnostics import Location, Report
+from ..world.diagnostics import Report
 from ..world.inputs import TICKS_PER_SECOND, Input, TimedInput, ticks
 from .bake_writing import install_bake
 from .journal import Channel

@@ -23,7 +23,7 @@ _IGNORED = {
     *bpy.types.Node.bl_rna.properties.keys(),
     *("worldcue", "worldcue_bake", "animation_data", "node_tree", "shape_keys", "cycles"),
     *("paint_active_slot", "paint_clone_slot", "preview_render_type", "frame_current"),
-    *("texspace_location", "texspace_size", "points", "data"),
+    *("texspace_location", "texspace_size", "points", "data", "use_nodes"),
 } - {"mute", "label"}
 _PARTS = ("color_ramp", "elements", "mapping", "curves", "image_user", "dof", "background_images")
 _ATTRIBUTE_FIELDS = ("value", "vector", "color")

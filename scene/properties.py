@@ -75,7 +75,7 @@ def register() -> None:
     for block, group in _GROUPS.items():
         block.worldcue = cast(Any, PointerProperty)(type=group, override=OVERRIDABLE)
     # A bake can key any kind of data-block.
-    cast(Any, bpy.types.ID).worldcue_bake = CollectionProperty(
+    cast(Any, bpy.types.ID).worldcue_bake = cast(Any, CollectionProperty)(
         type=run_properties.WorldcueBakeRecord
     )
 

@@ -5,7 +5,7 @@ import struct
 import sys
 from contextlib import suppress
 from fnmatch import fnmatch
-from os.path import dirname, join, normcase
+from os.path import normcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -38,7 +38,7 @@ def _is_in_excluded_folder() -> bool:
     forced = bpy.app.binary_path and {"-y", "--enable-autoexec"} & set(arguments)
     if forced or not (bpy.data.filepath and preferences.filepaths.use_scripts_auto_execute):
         return False
-    folder = normcase(join(dirname(bpy.data.filepath), ""))  # with its last slash, as in Blender
+    folder = normcase(f"{Path(bpy.data.filepath).parent}/")  # with its last slash, as in Blender
     return any(
         fnmatch(folder, found.path) if found.use_glob else folder.startswith(normcase(found.path))
         for found in preferences.autoexec_paths

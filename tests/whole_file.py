@@ -15,7 +15,7 @@ _SKIPPED = {
     # Large, and far from anything that a run touches.
     *("tool_settings", "cycles", "eevee", "display", "render", "view_settings", "view_layers"),
     *("attributes", "loops", "edges", "uv_layers", "uv_layer_clone", "uv_layer_stencil"),
-    *("links", "worldcue"),
+    *("links", "worldcue", "use_nodes", "compositing_node_group"),
 }
 
 

@@ -181,7 +181,7 @@ def test_a_copied_scene_leaves_the_first_scenes_bake(blender, kind, shared, agai
     bpy.context.window.scene = second
     unbake()
     assert (bpy.data.actions[:], bpy.data.cameras[:], color(door)) == ([], [], GREY)
-    assert not any("Worldcue" in name for name in bpy.data.materials.keys())
+    assert not any("Worldcue" in material.name for material in bpy.data.materials)
 
 
 def test_another_scene_leaves_the_bake_of_an_object_in_both(blender):
@@ -220,7 +220,11 @@ def test_an_appended_bake_can_be_removed(blender, tmp_path, logic):
     assert (is_baked(bpy.context.scene), color(door)) == (True, RED)
     assert unbake() == ""
     assert (at(door, 20)[2], color(door), door.dimensions.x) == (0, GREY, 1)
-    assert (bpy.data.actions[:], len(bpy.data.meshes), is_baked(bpy.context.scene)) == ([], 1, False)
+    assert (bpy.data.actions[:], len(bpy.data.meshes), is_baked(bpy.context.scene)) == (
+        [],
+        1,
+        False,
+    )
 
 
 def test_a_linked_bake_is_left_to_its_own_file(blender, tmp_path):
@@ -335,7 +339,12 @@ def test_a_bake_of_the_first_release_goes_whole(released, again):
     assert at(released["Door"], 25)[2] == approx(1)
     assert unbake(again) == ""
     assert (data.actions.keys(), data.materials.keys()) == (["KeyedAction"], ["Own", "Shared"])
-    assert (scene.frame_end, scene.camera, data.cameras[:], data.shape_keys[:]) == (10, None, [], [])
+    assert (scene.frame_end, scene.camera, data.cameras[:], data.shape_keys[:]) == (
+        10,
+        None,
+        [],
+        [],
+    )
     assert (at(released["Door"]), released["Door"].rotation_mode) == ((9, 0, 0), "AXIS_ANGLE")
     assert (color(released["Own"]), color(released["Wall"])) == (GREY, GREY)
     assert (released["Lamp"].data.energy, len(released["Bare"].material_slots)) == (10, 0)
