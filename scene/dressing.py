@@ -80,7 +80,7 @@ class Dresser:
             light = obj.data if _is_private(obj.data) else self._own_data(obj)
             self.journal.set(light, "color", look.color)
             self.journal.set(obj.data, "energy", look.qualities[Quality.POWER])
-        elif hasattr(obj.data, "materials"):
+        elif hasattr(obj.data, "materials") and obj.library is None:  # or its slots are locked
             if obj not in self._materials:
                 first, owned = self._first_look(node), self._own_materials(obj)
                 self._materials[obj] = [MaterialWriter(m, first, self.journal) for m in owned]

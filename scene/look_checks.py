@@ -37,6 +37,8 @@ def _why_unseen(obj: Any, aspect: Aspect) -> str:
         return "it is a collection instance; make it real, and name one of its objects"
     if not hasattr(obj.data, "materials"):
         return "it has no material or light"
+    if obj.library is not None:
+        return "it is linked; make a library override of it"
     materials = [slot.material for slot in obj.material_slots]
     if materials and not any(found is None or can_show(found, aspect) for found in materials):
         return f"no shader of its material '{materials[0].name}' has such a setting"

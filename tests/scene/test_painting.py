@@ -130,6 +130,22 @@ def test_a_linked_material_is_tinted(blender, tmp_path):
     check(tmp_path, "Paint Tile color 0 1 1", TEXTURE * (0, 1, 1))
 
 
+@pytest.mark.parametrize("overridden", [False, True])
+def test_a_linked_object_is_painted_only_through_an_override(blender, tmp_path, overridden):
+    bpy.data.libraries.write(file := str(tmp_path / "library.blend"), {box("Tile")})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.link(directory=f"{file}/Object/", filename="Tile")
+    tile = bpy.data.objects["Tile"]
+    if overridden:
+        tile = tile.override_create(remap_local_usages=True)
+    write_logic("When Startup play (Paint Tile color 1 0 0), play (Resize Tile by 2 1 1)")
+    bpy.ops.worldcue.bake(seconds=0.1)
+    colors = [slot.material.diffuse_color[:3] for slot in tile.material_slots]
+    assert (colors, tile.dimensions.x) == ([approx((1, 0, 0), abs=1e-6)] * overridden, approx(2))
+    bpy.ops.worldcue.remove_bake()
+    assert (bpy.data.materials[:], bpy.data.actions[:], tile.dimensions.x) == ([], [], 1)
+
+
 @pytest.mark.parametrize("name", ["Roughness", "Metallic"])
 def test_a_linked_number_is_multiplied(blender, name):
     material = make_material(principled)
