@@ -7,7 +7,7 @@ import bpy
 
 import worldcue
 
-NAMES = ("playback", "ogre_import", "scenegraph_import", "scaling")
+NAMES = ("playback", "ogre_import", "scenegraph_import", "scenegraph_export", "scaling")
 
 
 def main():

@@ -14,7 +14,7 @@ from ..world.model import Definition, Fitting, Statement, World
 from ..world.nodes import Node, walk
 from ..world.rules import Declaration
 
-LARGEST = float(np.finfo(np.float32).max)  # Blender and OGRE hold no more
+LARGEST = 1e39  # just beyond what the 32 bits of Blender and OGRE hold
 
 # These fields hold no numbers, or hold statements, which are looked at by themselves.
 _SKIPPED = {"children", "sensors", "note", "foreign"}

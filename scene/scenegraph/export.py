@@ -102,6 +102,7 @@ class _Exporter:
         self.context, self.report, self.groups = context, report, groups
         self.frames, self.progress = frames, progress
         self.folder = file.with_name(f"{file.stem}_files")
+        self.earlier = {folded(found.name): found for found in self.folder.glob("*")}
         self.unit = metres_per_unit(context.scene)
         self.to_file = _Z_TO_Y @ np.diag([self.unit, self.unit, self.unit, 1])
         self.files: dict[Path, bytes] = {}
@@ -245,7 +246,9 @@ class _Exporter:
     def new_file(self, name: str, suffix: str) -> Path:
         stem = portable_name(re.sub(r"[^\w-]+", "_", name)[:50])
         number = unique_name(folded(stem), self.taken).removeprefix(folded(stem))
-        return self.folder / f"{stem}{number}{suffix}"
+        # References forgive letter case, so they would find an earlier file that differs only so.
+        wanted = f"{stem}{number}{suffix}"
+        return self.earlier.get(folded(wanted), self.folder / wanted)
 
     def note_losses(self, obj: Object) -> None:
         data: Any = stored(obj)

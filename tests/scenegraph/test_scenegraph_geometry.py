@@ -99,6 +99,17 @@ def test_mirrored_instances_face_outward_and_a_text_is_written_once(blender, tmp
         assert mesh.corner_normals[face.loop_start].vector[:] == pytest.approx(outward, abs=1e-3)
 
 
+def test_a_name_that_changed_only_its_case_does_not_find_the_earlier_geometry(blender, tmp_path):
+    for name, size in (("lamp", 2), ("Lamp", 8)):
+        blender.ops.mesh.primitive_cube_add(size=size)
+        blender.context.object.name = name
+        export(blender, tmp_path / "a.xml")
+        blender.ops.wm.read_homefile(use_empty=True)
+    blender.ops.worldcue.import_scenegraph(filepath=str(tmp_path / "a.xml"))
+    assert [points.max() for _, points in drawn(blender)] == [4]
+    assert len(list((tmp_path / "a_files").iterdir())) == 1
+
+
 FAILING_EXPORT = """
 import os, resource, sys, tempfile
 import bpy, worldcue
