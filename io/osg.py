@@ -18,6 +18,7 @@ from ..world.paths import AnimationPath
 from ..world.rules import Control, Declaration, Note, Rule
 from ..world.scopes import flatten
 from ..world.shapes import Camera
+from ..world.terms import descend
 from ..world.transforms import Up
 from ..world.triggers import Startup
 from .files import read_text
@@ -140,9 +141,12 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
     """The first path that something follows, or else the first node that has its own animation."""
     world = turned(flatten(world, report), "z")
     entries = list(walk(world.nodes))
-    follows = [found for found in world.declarations if isinstance(found.term, Follow)]
+    follows = [
+        t for found in world.declarations for t in descend(found.term) if isinstance(t, Follow)
+    ]
     tracked = [number for number, (node, _) in enumerate(entries) if _moves(node)]
-    if follows and isinstance(term := follows[0].term, Follow):
+    if follows:
+        term = follows[0]
         name, points = term.node, world.resources[term.file].path
         assert points is not None
         if term.up is UpAxis.Y:

@@ -132,11 +132,6 @@ class ExportOperator(FileOperator):
         return path + self.default_extension()
 
     def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        from ..scene.scenegraph.display import warn_of_missing_geometry
-
-        assert context.scene is not None
-        objects = context.selected_objects if self.selected_only else context.scene.objects
-        warn_of_missing_geometry(objects or (), report)
         world = read_content(context, format_of(path).content, report, self.selected_only)
         if self.selected_only and not world.statements:
             raise OutputError("nothing is selected")

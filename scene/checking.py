@@ -17,6 +17,7 @@ from ..world.surfaces import Joint
 from ..world.terms import descend
 from ..world.transforms import ZERO
 from .logic import Logic
+from .look_checks import warn_of_unseen_looks
 from .stored import stored
 
 _AIMING = {"TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "COPY_ROTATION"}
@@ -77,6 +78,7 @@ def check_scene(scene: Scene, logic: Logic, report: Report, world: World | None 
     constrained = {obj.name: obj for obj in scene.objects if obj.constraints}
     for declaration in logic.declarations if constrained else ():
         _warn_of_constraints(declaration, constrained, report)
+    warn_of_unseen_looks(scene, logic.declarations, report)
     for obj in unreal_logic(scene):
         message = (
             "this is linked or instanced: make it real, so that its logic works and can be edited"

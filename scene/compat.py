@@ -9,6 +9,8 @@ from bpy.types import ID, Action, FCurve
 SLOTTED_ACTIONS = bpy.app.version >= (4, 4, 0)
 # Since 4.5 a path property must say that it understands "//".
 PATH_OPTIONS: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+# The handlers for quitting, which writes a file for Recover Last Session. Blender 4 has none.
+QUITTING = ("exit_pre",) if hasattr(bpy.app.handlers, "exit_pre") else ()
 
 
 def audio_library() -> Any:

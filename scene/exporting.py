@@ -19,10 +19,14 @@ from .transfer import read_scene
 def read_content(
     context: Context, content: Content, report: Report, selected_only: bool = False
 ) -> World:
+    from .scenegraph.display import warn_of_missing_geometry  # which loads lxml
+
     scene = context.scene
     assert scene is not None
     # A world that is to be played starts where a run does, so a bake is left out.
     with nullcontext() if content is Content.GEOMETRY else without_bake(context):
+        objects = list((context.selected_objects if selected_only else scene.objects) or ())
+        warn_of_missing_geometry(objects, report)
         if content not in (Content.GEOMETRY, Content.SET):  # which hold no bodies
             warn_of_bullet_settings(scene, report)
         if content is Content.ANIMATED:
@@ -36,7 +40,6 @@ def read_content(
         world = read_scene(
             context, report, purpose, selected_only, None if selected_only else logic
         )
-        objects = list((context.selected_objects if selected_only else scene.objects) or ())
         if content is Content.GEOMETRY:  # whose skeleton takes its Actions along
             objects = [obj for obj in objects if obj.type != "ARMATURE"]
         warn_of_lost_animation(objects, report)

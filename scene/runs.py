@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app.handlers import persistent
 
+from .compat import QUITTING
+
 if TYPE_CHECKING:
     from .journal import Journal
     from .playing import Playing
@@ -44,8 +46,6 @@ class _Runs:
 RUNS = _Runs()
 # Anything that would store the played state, or take the scene away under it.
 _INTERRUPTIONS = ("save_pre", "undo_pre", "redo_pre", "load_pre")
-# Quitting writes a file for Recover Last Session. Blender 4 gives no notice before that.
-_QUITTING = ("exit_pre",) if hasattr(bpy.app.handlers, "exit_pre") else ()
 
 
 def leave(give_back: Callable[[], None]) -> None:
@@ -85,7 +85,7 @@ def _forget(*_arguments: Any) -> None:
 
 
 def register() -> None:
-    for name in (*_INTERRUPTIONS, *_QUITTING):
+    for name in (*_INTERRUPTIONS, *QUITTING):
         getattr(bpy.app.handlers, name).append(_interrupt)
     bpy.app.handlers.load_post.append(_forget)
 
@@ -95,6 +95,6 @@ def unregister() -> None:
     for give_back in list(RUNS.on_leaving):
         leave(give_back)
     RUNS.last = None
-    for name in (*_INTERRUPTIONS, *_QUITTING):
+    for name in (*_INTERRUPTIONS, *QUITTING):
         getattr(bpy.app.handlers, name).remove(_interrupt)
     bpy.app.handlers.load_post.remove(_forget)

@@ -10,7 +10,6 @@ from mathutils import Matrix
 
 from ..engine.engine import Engine
 from ..engine.trace import TraceEntry
-from ..io.loading import warn_of_untrusted
 from ..world.collector import collector_paused
 from ..world.diagnostics import Report
 from ..world.model import World
@@ -27,7 +26,7 @@ from .posing import Poser
 from .presence import PresenceWriter
 from .read import Purpose
 from .transfer import read_scene
-from .trust import is_trusted
+from .trust import may_run_receivers
 from .units import metres_per_unit
 from .visibility import Visibility
 
@@ -80,9 +79,9 @@ class Session:
         trust: bool | None = None,
         walking: bool = False,
     ) -> Engine:
-        if trust is None and not (trust := is_trusted()):
-            warn_of_untrusted(self.world, "turn on Auto Run Python Scripts", self.report)
-        self.engine = Engine(self.world, listener, bool(trust))
+        if trust is None:
+            trust = may_run_receivers(self.world, self.report)
+        self.engine = Engine(self.world, listener, trust)
         stage, journal = self.engine.stage, self.journal
         by_name = {obj.name: obj for obj in self.scene.objects}
         self.objects: list[Any] = [by_name.get(node.name) for node in stage.graph.nodes]

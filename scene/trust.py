@@ -12,11 +12,25 @@ from typing import Any
 
 import bpy
 
+from ..io.loading import warn_of_untrusted
+from ..world.diagnostics import Report
+from ..world.model import World
+
 _SCRIPTS_ALLOWED = 1 << 13  # G_FLAG_SCRIPT_AUTOEXEC in Blender's source
 # The chunk of a .blend that holds Blender's global flags. Its head grew by 8 bytes in 5.0.
 _GLOBAL_FLAGS = re.compile(
     rb"BLENDER(?:-v\d{3}GLOB.{20}|17-01v\d{4}GLOB.{28})[ \d]{4}.{48}(.{4})", re.DOTALL
 )
+
+
+def may_run_receivers(world: World, report: Report) -> bool:
+    """Warns of each Python receiver that may not. Without any, Blender is not asked."""
+    refusals = Report()
+    warn_of_untrusted(world, "open it with Trusted Source ticked", refusals)
+    if refusals.warnings and is_trusted():
+        return True
+    report.extend(refusals.diagnostics)
+    return False
 
 
 def is_trusted() -> bool:

@@ -143,8 +143,8 @@ class _Writer:
             self.cannot_carry(f"the {type(shape).__name__}", node)
             shape = None
         if node.body is not None and not isinstance(shape, Geometry):
-            if shape is None and node.body.mass is not None:
-                shape, role = _BODY_MARK, Role.SURFACE  # only a shape has a place for a mass
+            if shape is None and node.body != self.world.physics.bare:
+                shape, role = _BODY_MARK, Role.SURFACE  # only a shape has a place for its settings
             elif node.body.mass is not None:
                 self.cannot_carry("the mass", node)
         _refuse_unreadable(replace(node, shape=shape))

@@ -70,6 +70,7 @@ def world_data(world: World, with_bodies: bool) -> Json:
         "resources": [[key, _resource(world.resources[name])] for name, key in keys.items()],
         "surfaces": [_surface(mesh) for mesh in surfaces],
         "gravity": world.pull,
+        "physics": world.physics,
         "frameRate": world.frame_rate,
         "keyRoutes": list(routes.items()),
     }

@@ -7,8 +7,7 @@ from pytest import approx
 from staging import box, write_logic
 from whole_file import changes_since, whole_file
 
-from worldcue.scene.logic import read_logic
-from worldcue.scene.look_checks import warn_of_unseen_looks
+from worldcue.scene.inventory import inventory
 from worldcue.scene.session import Session
 from worldcue.world.diagnostics import Report
 
@@ -176,8 +175,8 @@ def test_what_would_show_nothing_is_warned_of_by_object(blender):
     write_logic("""When Startup play (Paint Empty color 1 0 0), play (Paint Camera color 1 0 0),
         play (Change glow of Tree to 1), play (Change metallic of Matt to 1),
         play (Paint Lamp color 1 0 0), play (Paint Bare color 1 0 0), play (Paint Matt color 1 0 0)""")
-    scene = bpy.context.scene
-    logic = read_logic(scene, list(scene.objects), Report())
-    warn_of_unseen_looks(scene, logic.declarations, report := Report())
-    named = [found.message.split("'")[1] for found in report.warnings]
-    assert named == ["Empty", "Camera", "Tree", "Matt"]
+    in_panel = [p for found in inventory(bpy.context.scene).problems.values() for p in found]
+    with Session(bpy.context, report := Report()):
+        for problems in (in_panel, report.warnings):
+            named = [p.message.split("'")[1] for p in problems if "shows nothing" in p.message]
+            assert named == ["Empty", "Camera", "Tree", "Matt"]

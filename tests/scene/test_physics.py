@@ -312,3 +312,16 @@ def test_a_bake_that_would_overflow_stops_and_changes_nothing(blender):
     with pytest.raises(RuntimeError, match="the scale of 'B' has grown too large"):
         blender.ops.worldcue.bake(seconds=20)
     assert not differences(before)
+
+
+def test_a_still_body_without_a_shape_of_its_own_keeps_its_friction_in_stedel(blender, tmp_path):
+    path = in_bullet(ramp(20, ramp_friction=0.1), 1)
+    worldcue.save(worldcue.load(export(tmp_path / "a.model.xml")), tmp_path / "a.stedel")
+    slid = travel(worldcue.load(tmp_path / "a.stedel"), "Crate", 1)
+    assert slid == approx(np.linalg.norm(path[-1] - path[0]), rel=0.05)
+
+
+def test_a_published_world_has_the_physics_of_play(blender, tmp_path):
+    import_text(tmp_path, "SpatialGraph A Box { mass 1 }")
+    blender.ops.worldcue.export_web(filepath=str(tmp_path / "a.html"))
+    assert '"physics":"blender"' in (tmp_path / "a.html").read_text(encoding="utf-8")

@@ -88,3 +88,46 @@ def test_a_small_ball_rolls_at_five_sevenths_of_its_speed(both):
     world = checked(f"Up z {BALL} {FLOOR} When Startup play (Push A by 7 0 0)")
     for before, after in zip(both(world, 2), both(world, 2.5), strict=True):
         assert (place(after) - place(before))[0] == approx(2.5, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("text", "end", "tolerance"),
+    [
+        # v² / 2μg
+        (
+            "translation 0 0 0.5 SpatialGraph A Box { mass 1 } When Startup play (Push A by 3 0 0)",
+            (9 / (2 * 0.25 * 9.81), 0, 0.5),
+            0.05,
+        ),
+        ("translation 0 0 9 SpatialGraph A Sphere { mass 1 }", (0, 0, 1), 0.01),
+        (
+            f"""{BALL} translation -4.93 0 0.21 SpatialGraph Bat Box {{ size 0.05 1 0.4 }}
+            When Startup play (Move Bat by 20 0 0 For 2 sec)""",
+            (15.15, 0, 0.05),
+            0.1,
+        ),
+        (
+            "translation 0 0 1 SpatialGraph A Sphere { mass 1 } When Startup play (Push A by 0.014 0 0)",
+            (0.02, 0, 1),
+            0.002,
+        ),
+        (
+            """translation 0.1 0 1.5 SpatialGraph A Box { mass 500 }
+            translation 0 0 0.5 Box { mass 1 }""",
+            (0.1, 0, 1.5),
+            0.045,
+        ),
+    ],
+    ids=["friction", "bounce", "bat", "slow", "heavy"],
+)
+def test_blender_physics(both, text, end, tolerance):
+    for outcome in both(checked(f"Up z Physics Blender {text} {FLOOR}"), 2):
+        assert place(outcome) == approx(end, abs=tolerance)
+
+
+def test_a_hit_between_two_ticks_is_detected(both):
+    text = f"""Up z Physics Blender {BALL.replace("mass 1", "mass 1 bounce 0.8")} {FLOOR}
+        translation -4.93 0 0.21 SpatialGraph Bat Box {{ size 0.05 1 0.4 }}
+        DetectCollision Bat A is Hit When Startup play (Move Bat by 10 0 0 For 1 sec)"""
+    for outcome in both(checked(text), 0.7):
+        assert outcome.ticks("Enter") == [30]

@@ -78,6 +78,7 @@ interface World {
   resources: [string, Resource][];
   surfaces: Surface[];
   gravity: Vec3;
+  physics: "plain" | "blender";
   frameRate: number;
   /** Each spelling of a key that reaches a rule, and the rules' own. From world/keys.py. */
   keyRoutes: [string, string][];

@@ -26,8 +26,7 @@ export class Dynamics {
     this.graph = graph;
     this.world = world;
     this.rapier = rapier;
-    /** @type {import("./simulation.js").Physics} */
-    this.physics = "plain";
+    this.physics = world.physics;
     const hasMass = (/** @type {Node} */ node) => (node.declared.body?.mass ?? null) !== null;
     this.dynamic = new Set(rapier ? graph.nodes.filter(hasMass) : []);
     this.fields = graph.nodes.filter((node) => node.shape?.kind === "ForceField");

@@ -36,7 +36,7 @@ const PLAIN = {
 /** What a solid has that belongs to no body. @type {Record<Physics, BodySettings>} */
 export const BARE = { plain: PLAIN, blender: { ...PLAIN, friction: 0.7, bounce: 1 } };
 
-/** @typedef {"plain" | "blender"} Physics */
+/** @typedef {World["physics"]} Physics */
 
 const MOTOR_FIRMNESS = 1e4; // high enough that a motor's strength is its only limit
 const STILL = vector(v.ZERO);
