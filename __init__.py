@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api import Engine, load, save
-    from .engine.scripting import Receiver
+    from .engine.scripts.receiver import Receiver
     from .world.diagnostics import WorldcueError
 
 __all__ = ["Engine", "Receiver", "WorldcueError", "load", "register", "save", "unregister"]
@@ -17,7 +17,7 @@ _HOMES = {
     "Engine": ".api",
     "load": ".api",
     "save": ".api",
-    "Receiver": ".engine.scripting",
+    "Receiver": ".engine.scripts.receiver",
     "WorldcueError": ".world.diagnostics",
 }
 

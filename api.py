@@ -7,15 +7,14 @@ from pathlib import Path
 
 from .engine.engine import Engine as _Engine
 from .engine.trace import TraceEntry
-from .io.formats import write_world
+from .io.formats import load_world, write_world
 from .io.inputs import parse_inputs
-from .io.loading import load_world
 from .io.options import Options
 from .world.diagnostics import InputError, Report
 from .world.inputs import Input, TimedInput
+from .world.logic.rules import Rule
 from .world.model import World
-from .world.receivers import runnable
-from .world.rules import Rule
+from .world.passes.receivers import runnable
 
 
 def load(path: str | PathLike[str], *, root: str | PathLike[str] | None = None) -> World:

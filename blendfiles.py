@@ -7,13 +7,13 @@ from pathlib import Path
 import bpy
 
 from . import registration
-from .io.files import disk_errors_as
+from .io.disk.reading import disk_errors_as
+from .io.disk.writing import Files
 from .io.formats import Content, format_of, world_files
 from .io.options import Options
-from .io.output import Files
-from .scene.exporting import read_content
-from .scene.scenegraph.export import scene_files
-from .scene.session import Session
+from .scene.exchange.exporting import read_content
+from .scene.play.session import Session
+from .scene.scenegraph.exporting import scene_files
 from .world.diagnostics import InputError, Location, OutputError, Report
 
 

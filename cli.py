@@ -13,12 +13,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from .io.disk.writing import write_files
 from .io.formats import format_of, world_files
 from .io.options import Options
-from .io.output import write_files
 from .world.diagnostics import InputError, Location, Report, WorldcueError
 from .world.model import World
-from .world.receivers import runnable
+from .world.passes.receivers import runnable
 
 if TYPE_CHECKING:
     from .engine.engine import Engine
@@ -96,7 +96,7 @@ def _say(report: Report) -> None:
 def _opened(call: Namespace, report: Report) -> Iterator[tuple[World, _Start]]:
     """The checked world, and what starts a run of it."""
     if not _is_blend(call.world):
-        from .io.loading import load_world
+        from .io.formats import load_world
 
         world = load_world(call.world, report, Options(root=call.root))
         yield world, partial(_start, world)
@@ -154,7 +154,7 @@ def _refuse_overwriting(call: Namespace) -> None:
 
 def _run(call: Namespace, report: Report) -> None:
     from .io.inputs import read_inputs
-    from .io.loading import warn_of_untrusted
+    from .world.passes.receivers import warn_of_untrusted
 
     _refuse_overwriting(call)
     lines: list[str] = []

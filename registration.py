@@ -7,7 +7,7 @@ engine and the formats only inside the functions that use them.
 
 from contextlib import ExitStack
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from types import ModuleType
 from typing import Any
 
@@ -16,15 +16,15 @@ import bpy
 _utils: Any = bpy.utils  # the stubs say that registering a command returns nothing
 _registered = ExitStack()
 # The first lists all stored groups, in order.
-_SCENE_MODULES = ("properties", "moved_files", "changed_axes")
+_SCENE_MODULES = ("stored.groups", "stored.moved_files", "editing.changed_axes")
 
 
 def _modules() -> list[ModuleType]:
     modules = [import_module(f".scene.{name}", __package__) for name in _SCENE_MODULES]
     for name in ("operators", "panels"):
         package = import_module(f".{name}", __package__)
-        found = iter_modules(package.__path__)
-        modules += [import_module(f"{package.__name__}.{module.name}") for module in found]
+        found = walk_packages(package.__path__, f"{package.__name__}.")
+        modules += [import_module(module.name) for module in found]
     return modules
 
 

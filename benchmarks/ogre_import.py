@@ -9,14 +9,14 @@ from tempfile import TemporaryDirectory
 import bpy
 import numpy as np
 
+from worldcue.io.disk.writing import write_files
 from worldcue.io.ogre import mesh_files
 from worldcue.io.options import Options
-from worldcue.io.output import write_files
 from worldcue.world.diagnostics import Report
-from worldcue.world.meshes import Mesh, Submesh, Vertices, unit
+from worldcue.world.space.meshes import Mesh, Submesh, Vertices, unit
 
 ROWS, COLUMNS = 1000, 500  # of squares, each of two triangles
-RUNS = 3
+CURRENT = 3
 
 
 def terrain(rows, columns):
@@ -72,7 +72,7 @@ def measure():
         write_mesh(part, mesh)
         write_ply(part, ply)
         imports = ((bpy.ops.worldcue.import_ogre, mesh), (bpy.ops.wm.ply_import, ply))
-        runs = [[import_seconds(*each, count) for each in imports] for _ in range(RUNS)]
+        runs = [[import_seconds(*each, count) for each in imports] for _ in range(CURRENT)]
         ours, peer = np.min(runs, axis=0).tolist()
         rows = [(work, "Blender's PLY importer", ours, peer)]
         if shutil.which("OgreXMLConverter"):

@@ -10,8 +10,8 @@ import numpy as np
 
 import worldcue
 from worldcue.engine.engine import Engine
-from worldcue.scene.compat import assign_action, new_curve
-from worldcue.scene.session import Session
+from worldcue.scene.blender.compat import assign_action, new_curve
+from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
 FRAMES = 120

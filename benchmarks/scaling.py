@@ -11,11 +11,10 @@ import bpy
 import ogre_import
 from playback import moving_world, open_scene
 
-from worldcue.io.formats import read_world, write_world
+from worldcue.io.formats import load_world, read_world, write_world
 from worldcue.io.inputs import read_inputs
-from worldcue.io.loading import load_world
 from worldcue.io.options import Options
-from worldcue.scene.session import Session
+from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 from worldcue.world.model import World
 

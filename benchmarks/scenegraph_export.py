@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import bpy
 
 COUNT = 500
-RUNS = 3
+CURRENT = 3
 
 
 def export_seconds(operator, name):
@@ -27,7 +27,7 @@ def measure():
         bpy.context.scene.collection.objects.link(copy)
     whole = partial(bpy.ops.wm.alembic_export, start=1, end=1, as_background_job=False)
     exports = ((bpy.ops.worldcue.export_scenegraph, "set.xml"), (whole, "whole.abc"))
-    runs = [[export_seconds(*each) for each in exports] for _ in range(RUNS)]
+    runs = [[export_seconds(*each) for each in exports] for _ in range(CURRENT)]
     bpy.ops.wm.read_homefile(use_empty=True)
     ours, peer = map(min, zip(*runs, strict=True))
     return [(f"exporting {COUNT} meshes as ScenegraphXML", "one Alembic file of all", ours, peer)]

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import bpy
 
 COUNT, GROUP = 20_000, 100
-RUNS = 3
+CURRENT = 3
 
 
 def matrix(number):
@@ -66,7 +66,7 @@ def measure():
         bpy.ops.wm.usd_export(filepath=str(Path(folder, "cube.usdc")), root_prim_path="/root")
         (xml, usda), (tenth, _) = write_set(folder, COUNT), write_set(folder, COUNT // 10)
         imports = ((ours, xml, COUNT), (usd, usda, COUNT), (ours, tenth, COUNT // 10))
-        runs = [[import_seconds(*each) for each in imports] for _ in range(RUNS)]
+        runs = [[import_seconds(*each) for each in imports] for _ in range(CURRENT)]
     bpy.ops.wm.read_homefile(use_empty=True)
     large, peer, small = map(min, zip(*runs, strict=True))
     work = f"importing {COUNT:,} ScenegraphXML instances"

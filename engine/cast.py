@@ -4,31 +4,31 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Protocol
 
-from ..world import transforms as tf
-from ..world.expressions import ActionTime
-from ..world.families import Controlled
 from ..world.inputs import ticks
-from ..world.model import World
-from ..world.rules import Declaration, Receiver, Verb
-from ..world.sensors import (
+from ..world.logic.expressions import ActionTime
+from ..world.logic.families import Controlled
+from ..world.logic.rules import Declaration, Receiver, Verb
+from ..world.logic.sensors import (
     CollisionSensor,
     DetectCollision,
     DetectProximity,
     ProximitySensor,
     VisibilitySensor,
 )
-from ..world.terms import Form, descend, values
-from ..world.triggers import Collide, Event, Every, Passed, Time
-from .conditions import Conditions
-from .detectors import Detectors, Watch
-from .expressions import Interpreter
-from .playback import Player
-from .receivers import Link, Script
-from .rules import Rules
-from .runs import Playable
+from ..world.logic.terms import Form, descend, values
+from ..world.logic.triggers import Collide, Event, Every, Passed, Time
+from ..world.model import World
+from ..world.space import transforms as tf
+from .actions.player import Player
+from .actions.runs import Playable
+from .logic.conditions import Conditions
+from .logic.expressions import Interpreter
+from .logic.rules import Rules
+from .scripts.host import Link, Script
+from .sensing.detectors import Detectors, Watch
+from .sensing.visitor import Visitor
+from .sensing.zones import Zone, Zones
 from .stage import Stage
-from .visitor import Visitor
-from .zones import Zone, Zones
 
 
 class Raise(Protocol):

@@ -4,20 +4,20 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from ..world.actions import Use
-from ..world.axes import change_of_axes, own_change, turn_vector, turned
 from ..world.diagnostics import Report, RunError
 from ..world.inputs import TICKS_PER_SECOND, Input, Stand, TimedInput, ticks
+from ..world.logic.actions import Use
+from ..world.logic.rules import Control, Verb
+from ..world.logic.triggers import Event, Key, Shutdown, Startup, Touch
 from ..world.model import World
-from ..world.receivers import runnable
-from ..world.rules import Control, Verb
-from ..world.transforms import Array
-from ..world.triggers import Event, Key, Shutdown, Startup, Touch
+from ..world.passes.axes import change_of_axes, own_change, turn_vector, turned
+from ..world.passes.receivers import runnable
+from ..world.space.transforms import Array
+from .actions.runs import Playable
 from .cast import Cast
-from .rules import LiveRule
-from .runs import Playable
+from .logic.rules import LiveRule
+from .logic.triggers import Timeout
 from .trace import TraceEntry
-from .triggers import Timeout
 
 MAX_CASCADE = 50_000  # events that rules cause in one tick, beyond ten for each rule
 MAX_RESTARTS = 100  # in one tick

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..world import transforms as tf
-from ..world.actions import Quality
-from ..world.expressions import Variable
+from ..world.logic.actions import Quality
+from ..world.logic.expressions import Variable
+from ..world.logic.triggers import Event
 from ..world.model import World
 from ..world.nodes import Node
-from ..world.shapes import Camera, Light, MeshShape
-from ..world.transforms import Array, Vec3
-from ..world.triggers import Event
-from .colliders import Colliders
-from .dynamics import Dynamics
-from .graph import Graph
+from ..world.space import transforms as tf
+from ..world.space.shapes import Camera, Light, MeshShape
+from ..world.space.transforms import Array, Vec3
+from .space.colliders import Colliders
+from .space.dynamics import Dynamics
+from .space.graph import Graph
 
 _GREY: Vec3 = (0.8, 0.8, 0.8)
 

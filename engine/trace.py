@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from ..world.inputs import TICKS_PER_SECOND
-from ..world.triggers import Event, NotVisible
+from ..world.logic.triggers import Event, NotVisible
 
 
 @dataclass(frozen=True, slots=True)

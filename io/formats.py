@@ -10,13 +10,16 @@ from typing import Protocol, cast
 
 import numpy as np
 
+from ..stedel.checker import check
 from ..world.diagnostics import Diagnostic, InputError, Location, OutputError, Report, WorldcueError
+from ..world.gc_pause import collector_paused
 from ..world.model import World
-from .files import disk_errors_as
+from ..world.passes.receivers import runnable
+from .disk.names import warn_of_unportable
+from .disk.reading import disk_errors_as
+from .disk.writing import Files, write_files
 from .limits import refuse_absurd_numbers
-from .names import warn_of_unportable
 from .options import Options
-from .output import Files, write_files
 
 
 class Codec(Protocol):
@@ -117,3 +120,18 @@ def about(path: Path, report: Report) -> Iterator[Report]:
         raise type(error)(placed(error.diagnostics)) from error
     finally:
         report.extend(placed(own.diagnostics))
+
+
+@collector_paused()
+@disk_errors_as(InputError)
+def load_world(path: Path, report: Report, options: Options) -> World:
+    """Raises one InputError with every error, of syntax and of meaning alike."""
+    codec = reader_of(path)
+    try:
+        with about(path, report) as own:
+            world = codec.read(path, own, options)
+            check(runnable(world, own), own)
+    except InputError as error:
+        report.extend(error.diagnostics)
+    report.raise_errors()
+    return world

@@ -7,19 +7,17 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from ..stedel.phrases import print_name, print_number
-from ..world.axes import change_of_axes, turn_vector
-from ..world.collector import collector_paused
-from ..world.diagnostics import InputError, Location, Report
+from ..stedel.term_printer import print_name, print_number
+from ..world.diagnostics import InputError, Location, Report, suggest
+from ..world.gc_pause import collector_paused
 from ..world.inputs import TICKS_PER_SECOND, Click, Input, Point, Press, Stand, TimedInput, ticks
-from ..world.keys import is_key, unknown_key
+from ..world.logic.keys import is_key, unknown_key
+from ..world.logic.sensors import TouchSensor
 from ..world.model import World
 from ..world.nodes import walk
-from ..world.scopes import suggest
-from ..world.sensors import TouchSensor
-from ..world.transforms import Array
-from .files import read_text
-from .markup import parse_number
+from ..world.passes.axes import change_of_axes, turn_vector
+from ..world.space.transforms import Array
+from .disk.text import parse_number, read_text
 
 MAX_ERRORS = 100
 MAX_LINE_LENGTH = 10_000

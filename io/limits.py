@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..world.diagnostics import OutputError
+from ..world.logic.rules import Declaration
 from ..world.model import Definition, Fitting, Statement, World
 from ..world.nodes import Node, walk
-from ..world.rules import Declaration
 
 LARGEST = 1e39  # just beyond what the 32 bits of Blender and OGRE hold
 

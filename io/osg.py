@@ -7,24 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
-from ..world import transforms as tf
-from ..world.actions import Follow, UpAxis, Use
-from ..world.axes import change_of_axes, turned
 from ..world.diagnostics import InputError, Location, OutputError, Report
 from ..world.inputs import TICKS_PER_SECOND, Stand
+from ..world.logic.actions import Follow, UpAxis, Use
+from ..world.logic.rules import Control, Declaration, Note, Rule
+from ..world.logic.terms import descend
+from ..world.logic.triggers import Startup
 from ..world.model import Resource, World
 from ..world.nodes import Node, Placement, local_matrix, walk
+from ..world.passes.axes import change_of_axes, turned
+from ..world.passes.flatten import flatten
 from ..world.paths import AnimationPath
-from ..world.rules import Control, Declaration, Note, Rule
-from ..world.scopes import flatten
-from ..world.shapes import Camera
-from ..world.terms import descend
-from ..world.transforms import Up
-from ..world.triggers import Startup
-from .files import read_text
-from .markup import parse_number
+from ..world.space import transforms as tf
+from ..world.space.shapes import Camera
+from ..world.space.transforms import Up
+from .disk.text import parse_number, read_text
+from .disk.writing import Files
 from .options import Options
-from .output import Files
 
 MAX_POINTS = 1_000_000
 LARGEST = 1e15

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..world.diagnostics import InputError, Location, Report
+from ..world.logic.rules import Receiver
+from ..world.logic.sensors import Sound
+from ..world.logic.terms import Term
 from ..world.model import Resource
-from ..world.rules import Receiver
-from ..world.sensors import Sound
-from ..world.terms import Term
-from .files import read_bytes, read_text
-from .places import locate
+from .disk.places import locate
+from .disk.reading import read_bytes
+from .disk.text import read_text
 
 
 def read_resource(

@@ -3,8 +3,8 @@
 from bpy import props
 from bpy.types import Context
 
-from ..scene.items import ItemRef, require_local
-from ..scene.selection import active_item
+from ..scene.editing.selection import active_item
+from ..scene.logic.items import ItemRef, require_local
 from ..world.diagnostics import InputError
 from .reporting import PASSING
 

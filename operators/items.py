@@ -5,13 +5,15 @@ from typing import Any
 from bpy import props
 from bpy.types import Context, Event
 
-from ..scene import authoring, end_poses, inventory, recipes
-from ..scene.checking import unreal_logic
-from ..scene.realizing import make_real
-from ..scene.runs import RUNS
-from ..scene.selection import SECTIONS, activate, section_items
+from ..scene.editing import end_poses, inventory, recipes
+from ..scene.editing import items as authoring
+from ..scene.editing.inventory import SECTIONS
+from ..scene.editing.make_real import make_real
+from ..scene.editing.selection import activate, section_items
+from ..scene.logic.checking import unreal_logic
+from ..scene.play.current import CURRENT
 from ..world.diagnostics import InputError, Report
-from ..world.terms import KINDS, Term, kinds_of
+from ..world.logic.terms import KINDS, Term, kinds_of
 from .addressing import AddressesItem
 from .reporting import ReportingOperator
 
@@ -34,7 +36,7 @@ class EditOperator(ReportingOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.scene is not None and RUNS.playing is None
+        return context.scene is not None and CURRENT.playing is None
 
     def execute(self, context: Context) -> set[Any]:
         inventory.invalidate()  # a script gives Blender no chance to say what it has changed

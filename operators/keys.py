@@ -5,9 +5,9 @@ from typing import Any
 from bpy import props
 from bpy.types import Event
 
-from ..scene.editing import Editor
+from ..scene.editing.terms import Editor
 from ..world.diagnostics import Report
-from ..world.keys import is_key, key_name
+from ..world.logic.keys import is_key, key_name
 from .addressing import AddressesItem
 from .reporting import PASSING
 from .terms import TermOperator

@@ -5,10 +5,10 @@ from typing import Any
 from bpy.props import EnumProperty, FloatProperty
 from bpy.types import Context, Event, Object
 
-from ..scene import colliders
-from ..scene.bodies import PRIMITIVES
-from ..scene.items import is_local
-from ..scene.units import metres_per_unit
+from ..scene.blender.units import metres_per_unit
+from ..scene.logic.items import is_local
+from ..scene.objects import colliders
+from ..scene.objects.bodies import PRIMITIVES
 from ..world.diagnostics import InputError, Location, Report
 from .reporting import ReportingOperator
 

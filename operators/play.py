@@ -6,10 +6,10 @@ import bpy
 from bpy import props
 from bpy.types import Context, Event
 
-from ..scene import runs
-from ..scene.runs import RUNS
+from ..scene.play import current
+from ..scene.play.current import CURRENT
 from ..world.diagnostics import Report, WorldcueError
-from ..world.keys import key_name
+from ..world.logic.keys import key_name
 from .addressing import AddressesItem
 from .keys import names_of
 from .play_windows import BlockWindow, HoldsWindow, block_other_windows
@@ -17,7 +17,7 @@ from .recording import chosen_inputs
 from .reporting import summary
 
 if TYPE_CHECKING:
-    from ..scene.playing import Playing
+    from ..scene.play.live import Playing
 
 # Blender calls a move "in between" if another follows it before the next frame.
 _MOVING = {"MOUSEMOVE", "INBETWEEN_MOUSEMOVE"}
@@ -31,7 +31,7 @@ class _Plays(HoldsWindow):
     @classmethod
     def poll(cls, context: Context) -> bool:
         in_view = context.area is not None and context.area.type == "VIEW_3D"
-        return in_view and context.mode == "OBJECT" and RUNS.playing is None
+        return in_view and context.mode == "OBJECT" and CURRENT.playing is None
 
     def begin(self, context: Context, report: Report) -> "Playing":
         raise NotImplementedError
@@ -53,8 +53,8 @@ class _Plays(HoldsWindow):
         return self.hold(context, playing)
 
     def cancel(self, context: Context) -> None:
-        if RUNS.playing is self._playing:  # another may have begun since this one was stopped
-            runs.stop()
+        if CURRENT.playing is self._playing:  # another may have begun since this one was stopped
+            current.stop()
         if self._playing.record.error:
             self.report({"ERROR"}, self._playing.record.error)
         super().cancel(context)
@@ -144,7 +144,7 @@ class Play(_Plays):
         return "Watch the last run again" if properties.last_run else cls.__doc__ or ""
 
     def begin(self, context: Context, report: Report) -> "Playing":
-        from ..scene.playing import Playing
+        from ..scene.play.live import Playing
 
         return Playing(context, report, chosen_inputs(self.inputs, self.last_run, report))
 
@@ -156,10 +156,10 @@ class Preview(AddressesItem, _Plays):
     bl_options = {"INTERNAL"}
 
     def begin(self, context: Context, report: Report) -> "Playing":
-        from ..scene.playing import Playing
+        from ..scene.play.live import Playing
 
         return Playing(context, report, preview=self.item(context))
 
 
 CLASSES = (Play, Preview, BlockWindow)
-register, unregister = runs.register, runs.unregister
+register, unregister = current.register, current.unregister

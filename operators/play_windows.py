@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.types import Context, Event, Operator
 
-from ..scene import runs
-from ..scene.runs import RUNS
+from ..scene.play import current
+from ..scene.play.current import CURRENT
 
 if TYPE_CHECKING:
-    from ..scene.playing import Playing
+    from ..scene.play.live import Playing
 
 
 class HoldsWindow(Operator):
@@ -21,7 +21,7 @@ class HoldsWindow(Operator):
         manager = context.window_manager
         timer = manager.event_timer_add(0.05, window=context.window)
         self._playing, self._remove_timer = playing, partial(manager.event_timer_remove, timer)
-        RUNS.on_leaving.add(self._remove_timer)
+        CURRENT.on_leaving.add(self._remove_timer)
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -29,14 +29,14 @@ class HoldsWindow(Operator):
         return {"PASS_THROUGH"} if event.type.startswith("TIMER") else {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        runs.leave(self._remove_timer)
+        current.leave(self._remove_timer)
 
     def modal(self, context: Any, event: Event) -> set[Any]:
         playing: Playing = self._playing
         is_escape = event.type == "ESC" and event.value == "PRESS"
-        if RUNS.playing is playing and (is_escape or not playing.viewport.is_on_screen()):
-            runs.stop()
-        if RUNS.playing is playing:
+        if CURRENT.playing is playing and (is_escape or not playing.viewport.is_on_screen()):
+            current.stop()
+        if CURRENT.playing is playing:
             return self.handle(context, event)
         self.cancel(context)
         for area in context.screen.areas:
@@ -51,14 +51,14 @@ class BlockWindow(HoldsWindow):
     bl_options = {"INTERNAL"}
 
     def execute(self, context: Context) -> set[Any]:
-        return self.hold(context, RUNS.playing) if RUNS.playing else {"CANCELLED"}
+        return self.hold(context, CURRENT.playing) if CURRENT.playing else {"CANCELLED"}
 
 
 def block_other_windows(playing: "Playing") -> None:
     """Those that are open now, and those that a script opens before the run ends."""
 
     def block() -> float | None:
-        if RUNS.playing is not playing:
+        if CURRENT.playing is not playing:
             return None
         context: Any = bpy.context
         operators: Any = bpy.ops

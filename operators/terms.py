@@ -5,16 +5,16 @@ from typing import Any
 from bpy import props
 from bpy.types import Context, Event
 
-from ..scene.authoring import usual_verb
-from ..scene.editing import Editor, fresh, rehome
-from ..scene.inventory import inventory
-from ..scene.selection import activate, active_item
-from ..scene.wording import field_text, suggestions
-from ..world import triggers
-from ..world.actions import Use
+from ..scene.editing.inventory import inventory
+from ..scene.editing.items import usual_verb
+from ..scene.editing.selection import activate, active_item
+from ..scene.editing.sentences import field_text, suggestions
+from ..scene.editing.terms import Editor, fresh, rehome
 from ..world.diagnostics import InputError, Report, WorldcueError
-from ..world.rules import Control, Verb
-from ..world.terms import KINDS, kinds_of, slots
+from ..world.logic import triggers
+from ..world.logic.actions import Use
+from ..world.logic.rules import Control, Verb
+from ..world.logic.terms import KINDS, kinds_of, slots
 from .addressing import AddressesItem
 from .items import EditOperator, Searches, kept_items, kind_items
 from .reporting import PASSING
@@ -166,7 +166,7 @@ class EditExpression(AddressesItem, TermOperator):
             layout.label(text=f"For example: {example}")
 
     def parsed(self, context: Any, editor: Editor, report: Report) -> Any:
-        from ..scene.texts import parse_field
+        from ..scene.editing.text import parse_field
 
         slot = slots(editor.term(self.index))[self.field]
         value = parse_field(context.scene, editor, self.text, slot, report)

@@ -8,12 +8,12 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 from gpu_extras.presets import draw_circle_2d
 
-from ..scene.runs import RUNS
+from ..scene.play.current import CURRENT
 from ..world.inputs import TICKS_PER_SECOND
 from .drawing import wrap
 
 if TYPE_CHECKING:
-    from ..scene.playing import Playing
+    from ..scene.play.live import Playing
 
 _WHITE, _TOUCHABLE, _SHADE = (1, 1, 1, 1), (1, 0.75, 0.1, 1), (0, 0, 0, 0.6)
 _handlers: list[object] = []
@@ -46,7 +46,7 @@ def _help(playing: "Playing") -> str:
 
 def _draw() -> None:
     context: Any = bpy.context
-    playing = RUNS.playing
+    playing = CURRENT.playing
     if playing is None or context.area != playing.viewport.area:
         return
     region, scale = context.region, context.preferences.system.ui_scale

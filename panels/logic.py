@@ -5,23 +5,24 @@ from typing import Any, ClassVar
 
 from bpy.types import UIList
 
-from ..scene.end_poses import POSABLE
-from ..scene.inventory import Inventory, inventory
-from ..scene.items import ItemRef, is_local
-from ..scene.runs import RUNS
-from ..scene.selection import SECTIONS, active_item, interface, section_items, section_list
-from ..scene.wording import Speaker
-from ..world.families import Action
-from ..world.rules import Receiver, Rule
-from ..world.terms import KINDS, Form, kinds_of, values
+from ..scene.editing.end_poses import POSABLE
+from ..scene.editing.inventory import SECTIONS, Inventory, inventory
+from ..scene.editing.selection import active_item, section_items, section_list
+from ..scene.editing.sentences import Narrator
+from ..scene.logic.items import ItemRef, is_local
+from ..scene.play.current import CURRENT
+from ..scene.stored.interface import interface
+from ..world.logic.families import Action
+from ..world.logic.rules import Receiver, Rule
+from ..world.logic.terms import KINDS, Form, kinds_of, values
 from .drawing import Sidebar, button, draw_problems, paragraph, problem_icon, sentence
-from .editor import ItemEditor
+from .item_editor import ItemEditor
 
 
 def title(found: Inventory, ref: ItemRef) -> str:
     term = found.term(ref)
     if isinstance(term, Rule):
-        return Speaker(found).summary(term)
+        return Narrator(found).summary(term)
     if isinstance(term, Receiver):
         return term.url or "New receiver"
     return found.logic.names[ref] or found.kinds[ref].label
@@ -39,9 +40,9 @@ def concerns_selection(found: Inventory, ref: ItemRef, selected: set[str]) -> bo
 
 def rule_state(ref: ItemRef) -> str:
     """As it is in the run, or as it was when the last one stopped."""
-    if RUNS.playing is not None:
-        return RUNS.playing.rule_state(ref.owner.name, ref.uid)
-    return RUNS.last.states.get((ref.owner.name, ref.uid), "") if RUNS.last else ""
+    if CURRENT.playing is not None:
+        return CURRENT.playing.rule_state(ref.owner.name, ref.uid)
+    return CURRENT.last.states.get((ref.owner.name, ref.uid), "") if CURRENT.last else ""
 
 
 class WORLDCUE_UL_items(UIList):
@@ -110,14 +111,14 @@ class _Section(Sidebar):
         term, kind = found.term(ref), found.kinds[ref]
         if isinstance(term, Rule):
             box = layout.box()
-            paragraph(context, box, Speaker(found).sentence(term))
+            paragraph(context, box, Narrator(found).sentence(term))
             if state := rule_state(ref):
                 paragraph(context, box, sentence(state), "TIME")
         elif kind is not Receiver:
             layout.label(text=f"{kind.label}  ({ref.owner.name})", translate=False)
             layout.prop(ref.get(), "name", text="")
         draw_problems(context, layout, found.problems.get(ref, ()))
-        if RUNS.playing is not None or not all(row.kind in KINDS for row in ref.get().terms):
+        if CURRENT.playing is not None or not all(row.kind in KINDS for row in ref.get().terms):
             return
         if not is_local(ref.owner):
             paragraph(

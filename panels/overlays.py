@@ -8,18 +8,18 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..scene import outlines
-from ..scene.inventory import change_count, inventory
-from ..scene.runs import RUNS
-from ..scene.selection import interface
-from ..world.transforms import Array
+from ..scene.editing import overlay_lines
+from ..scene.editing.inventory import change_count, inventory
+from ..scene.play.current import CURRENT
+from ..scene.stored.interface import interface
+from ..world.space.transforms import Array
 from .drawing import Sidebar
 
 _LAYERS = {
-    "show_sensors": (outlines.sensor_boxes, (0.2, 0.8, 1.0, 0.9)),
-    "show_links": (outlines.links, (1.0, 0.8, 0.2, 0.8)),
-    "show_paths": (outlines.paths, (0.4, 1.0, 0.4, 0.9)),
-    "show_joints": (outlines.joints, (1.0, 0.4, 0.9, 0.9)),
+    "show_sensors": (overlay_lines.sensor_boxes, (0.2, 0.8, 1.0, 0.9)),
+    "show_links": (overlay_lines.links, (1.0, 0.8, 0.2, 0.8)),
+    "show_paths": (overlay_lines.paths, (0.4, 1.0, 0.4, 0.9)),
+    "show_joints": (overlay_lines.joints, (1.0, 0.4, 0.9, 0.9)),
 }
 _SHAPE_COLOR = (1.0, 0.3, 0.25, 0.7)
 _MOST_SELECTED = 200
@@ -33,7 +33,7 @@ class _State:
 
 def _shapes(context: Any) -> Iterator[Array]:
     chosen = {part for obj in context.selected_objects for part in (obj, *obj.children_recursive)}
-    return outlines.collision_shapes(context, list(chosen)[:_MOST_SELECTED])
+    return overlay_lines.collision_shapes(context, list(chosen)[:_MOST_SELECTED])
 
 
 def _batches(context: Any, shader: Any) -> Iterator[tuple[Any, tuple[float, ...]]]:
@@ -50,7 +50,7 @@ def _batches(context: Any, shader: Any) -> Iterator[tuple[Any, tuple[float, ...]
 
 def _is_wanted(context: Any) -> bool:
     space = context.space_data
-    if RUNS.playing is not None or not (space.overlay.show_overlays and space.show_region_ui):
+    if CURRENT.playing is not None or not (space.overlay.show_overlays and space.show_region_ui):
         return False
     sidebar = next(region for region in context.area.regions if region.type == "UI")
     return bool(sidebar.active_panel_category == Sidebar.bl_category)

@@ -5,8 +5,8 @@ from typing import Any
 from bpy.types import Context, Object, Panel, UIList
 from rna_prop_ui import draw as draw_custom_properties
 
-from ..scene.scenegraph_properties import DISPLAYS
-from ..scene.stored import stored
+from ..scene.stored.access import stored
+from ..scene.stored.scenegraph import DISPLAYS
 
 _LEVELS_SHOWN = 12
 

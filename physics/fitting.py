@@ -8,12 +8,21 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
-from ..world import transforms as tf
-from ..world.meshes import Mesh, Submesh, Vertices
 from ..world.nodes import Node, Placement, Role
-from ..world.shapes import Box, Capsule, Cone, Cylinder, Geometry, MeshShape, Primitive, Sphere
-from ..world.transforms import Array, Vec3
-from .solids import Form, Solid, isometry
+from ..world.space import transforms as tf
+from ..world.space.meshes import Mesh, Submesh, Vertices
+from ..world.space.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    Cylinder,
+    Geometry,
+    MeshShape,
+    Primitive,
+    Sphere,
+)
+from ..world.space.transforms import Array, Vec3
+from .solids import CollisionShape, Solid, isometry
 
 _THINNEST = 0.001
 # The turns that take z to each of the six directions along the axes.
@@ -93,7 +102,7 @@ def _around(kind: type[Primitive], points: Array) -> tuple[float, Primitive]:
 def convex_pieces(mesh: Mesh, split: bool) -> Iterator[Node]:
     """The mesh's convex hull or, if `split`, several hulls that together follow its hollows."""
     points, triangles = mesh.surface
-    whole = Form(MeshShape(mesh, convex=True), np.eye(3)).shape
+    whole = CollisionShape(MeshShape(mesh, convex=True), np.eye(3)).shape
     pieces = [whole]
     if split and np.ptp(points, axis=0).min() > _THINNEST:
         compound: Any = rapier.SharedShape.convex_decomposition(points, triangles).as_compound()

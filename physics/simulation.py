@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
-from ..world import transforms as tf
-from ..world.bodies import Body, BodyJoint, JointKind, Physics
 from ..world.inputs import TICKS_PER_SECOND
-from ..world.transforms import Array, Vec3
-from .solids import Form, Pose, between, isometry, relative
+from ..world.space import transforms as tf
+from ..world.space.bodies import Body, BodyJoint, JointKind, Physics
+from ..world.space.transforms import Array, Vec3
+from .solids import CollisionShape, Isometry, between, isometry, relative
 from .substeps import Bulk, count_substeps, is_fast
 
 GROUND = -1
@@ -43,8 +43,8 @@ _STIFF_ITERATIONS = 28
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    form: Form
-    pose: Pose  # in its body
+    form: CollisionShape
+    pose: Isometry  # in its body
 
 
 @dataclass(slots=True)
@@ -69,14 +69,14 @@ class Simulation:
         self.colliders: dict[int, Any] = {}  # handles, by part
         self._contacts = self.world.narrow_phase
         self._awake: set[int] = set()
-        self._goals: dict[int, Pose] = {}  # of the bodies that are led in the next step
+        self._goals: dict[int, Isometry] = {}  # of the bodies that are led in the next step
         self._pressed: set[frozenset[int]] = set()  # parts, in the last step's earlier substeps
         self.add_body(GROUND, (tf.ZERO, tf.NO_TURN), Body())
 
     def __contains__(self, key: int) -> bool:
         return key in self._entries
 
-    def add_body(self, key: int, pose: Pose, settings: Body) -> None:
+    def add_body(self, key: int, pose: Isometry, settings: Body) -> None:
         builder = rapier.RigidBody.fixed()
         if settings.mass is not None:
             builder = (
@@ -164,12 +164,12 @@ class Simulation:
         for key in min(heavy, light, key=len):
             self._entries[key].body.additional_solver_iterations = _STIFF_ITERATIONS
 
-    def pose(self, key: int) -> Pose:
+    def pose(self, key: int) -> Isometry:
         body = self._entries[key].body
         x, y, z, w = body.rotation.to_tuple()
         return body.translation.to_tuple(), (w, x, y, z)
 
-    def join(self, first: int, second: int, at: Pose, joint: BodyJoint) -> None:
+    def join(self, first: int, second: int, at: Isometry, joint: BodyJoint) -> None:
         # Rapier's joints are free about or along their x.
         x, y, z = tf.scaled(joint.axis, 1 / (math.hypot(*joint.axis) or 1))
         aim = tf.normalized((1 + x, 0.0, -z, y)) if x > -1 + 1e-9 else (0.0, 0.0, 0.0, 1.0)
@@ -196,14 +196,14 @@ class Simulation:
         handles = (self._entries[key].handle for key in (first, second))
         self.world.impulse_joints.insert(*handles, builder.build(), True)
 
-    def put(self, key: int, pose: Pose) -> None:
+    def put(self, key: int, pose: Isometry) -> None:
         """Put a body somewhere at once, at rest."""
         body = self._entries[key].body
         body.position = isometry(pose)
         body.linvel = body.angvel = tf.ZERO
         body.wake_up(True)
 
-    def lead(self, key: int, pose: Pose) -> None:
+    def lead(self, key: int, pose: Isometry) -> None:
         """Move a body there during the next step. It pushes what is in its way."""
         entry = self._entries[key]
         if not entry.led:

@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import rapier3d as rapier
 
-from ..world import transforms as tf
-from ..world.shapes import Box, Capsule, Cone, Cylinder, Geometry, MeshShape, Plane, Sphere
-from ..world.tessellation import CORNERS, tessellate
-from ..world.transforms import Array, Quat, Vec3
+from ..world.space import transforms as tf
+from ..world.space.shapes import Box, Capsule, Cone, Cylinder, Geometry, MeshShape, Plane, Sphere
+from ..world.space.tessellation import CORNERS, tessellate
+from ..world.space.transforms import Array, Quat, Vec3
 
-Pose: TypeAlias = tuple[Vec3, Quat]
+Isometry: TypeAlias = tuple[Vec3, Quat]
 
 # Rapier works in 32 bits; its distances were seen to be up to 0.3 mm out.
 TOLERANCE = 5e-4
@@ -27,16 +27,16 @@ _NUDGE: Vec3 = (0.61e-5, 0.37e-5, 0.83e-5)
 _OTHER_NUDGES = ((-3.7e-6, 8.3e-6, -6.1e-6), (-8.3e-6, -6.1e-6, 3.7e-6), (4.7e-6, -7.1e-6, -5.3e-6))
 
 
-def isometry(pose: Pose) -> Any:
+def isometry(pose: Isometry) -> Any:
     return rapier.Isometry3(rapier.Vec3(*pose[0]), rapier.Rotation3(*pose[1]))
 
 
-def relative(pose: Pose, frame: Pose) -> Pose:
+def relative(pose: Isometry, frame: Isometry) -> Isometry:
     back = tf.inverse(frame[1])
     return tf.rotate(back, tf.subtract(pose[0], frame[0])), tf.multiply(back, pose[1])
 
 
-class Form:
+class CollisionShape:
     """A shape with a node's scale and shear in it, since Rapier's poses have neither."""
 
     def __init__(self, geometry: Geometry | None, deformation: Array) -> None:
@@ -166,15 +166,17 @@ class Solid:
         ):
             self._geometry, self._sizes = geometry, sizes
             deformation = tf.compose(rotation=rotation)[:3, :3].T @ matrix[:3, :3]
-            self.form: Form = Form(geometry, deformation)
-        self.pose: Pose = (position, tf.multiply(rotation, self.form.turn))
+            self.form: CollisionShape = CollisionShape(geometry, deformation)
+        self.pose: Isometry = (position, tf.multiply(rotation, self.form.turn))
 
-    def pose_at(self, matrix: Array) -> Pose:
+    def pose_at(self, matrix: Array) -> Isometry:
         position, rotation, _ = tf.decompose(matrix)
         return position, tf.multiply(rotation, self.form.turn)
 
 
-def _cast(target: Form, moving: Form, start: Pose, motion: Vec3, distance: float) -> bool:
+def _cast(
+    target: CollisionShape, moving: CollisionShape, start: Isometry, motion: Vec3, distance: float
+) -> bool:
     if moving.is_plane:
         return False
     # A distance between two meshes takes seconds, so there the smaller counts as its hull.
@@ -196,7 +198,9 @@ def are_within(a: Solid, b: Solid, distance: float) -> bool:
     )
 
 
-def came_within(a: Solid, a_before: Pose, b: Solid, b_before: Pose, distance: float) -> bool:
+def came_within(
+    a: Solid, a_before: Isometry, b: Solid, b_before: Isometry, distance: float
+) -> bool:
     """Whether they were within `distance` at any time on their way from the poses before."""
     if a.form.size < b.form.size:
         a, a_before, b, b_before = b, b_before, a, a_before
@@ -216,6 +220,6 @@ def came_within(a: Solid, a_before: Pose, b: Solid, b_before: Pose, distance: fl
     )
 
 
-def between(start: Pose, end: Pose, fraction: float) -> Pose:
+def between(start: Isometry, end: Isometry, fraction: float) -> Isometry:
     position = tf.add(start[0], tf.scaled(tf.subtract(end[0], start[0]), fraction))
     return position, tf.normalized(tf.slerp(start[1], end[1], fraction))

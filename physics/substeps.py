@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..world.inputs import TICKS_PER_SECOND
-from ..world.transforms import Array
-from .solids import Form, Pose
+from ..world.space.transforms import Array
+from .solids import CollisionShape, Isometry
 
 _LEAST_STRIDE = 0.02  # metres; Rapier sees a contact coming from this far
 _MOST = 64
@@ -30,7 +30,7 @@ class Bulk(NamedTuple):
     arm: float = 0.0  # what sticks out of its core, since rolling takes a ball nowhere
 
     @classmethod
-    def of(cls, parts: Iterable[tuple[Form, Pose]]) -> "Bulk":
+    def of(cls, parts: Iterable[tuple[CollisionShape, Isometry]]) -> "Bulk":
         reach, depth = 0.0, math.inf
         for form, (position, _) in parts:
             reach, depth = max(reach, math.hypot(*position) + form.reach), min(depth, form.depth)

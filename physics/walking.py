@@ -6,9 +6,9 @@ from typing import Any
 
 import rapier3d as rapier
 
-from ..world import transforms as tf
-from ..world.shapes import Capsule
-from ..world.transforms import Vec3
+from ..world.space import transforms as tf
+from ..world.space.shapes import Capsule
+from ..world.space.transforms import Vec3
 from .simulation import Simulation
 from .solids import UPRIGHT, isometry
 

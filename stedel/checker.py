@@ -4,19 +4,18 @@ from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
-from ..world import actions
-from ..world.diagnostics import Location, Report
-from ..world.expressions import Condition, Named
-from ..world.families import Detector, Expression
-from ..world.keys import is_key, unknown_key
+from ..world.diagnostics import Location, Report, suggest
+from ..world.logic import actions
+from ..world.logic.expressions import Condition, Named
+from ..world.logic.families import Detector, Expression
+from ..world.logic.keys import is_key, unknown_key
+from ..world.logic.rules import Control, Declaration, Receiver, Verb
+from ..world.logic.sensors import DetectCollision, DetectProximity
+from ..world.logic.terms import Form, Slot, Term, descend, parts, slots
+from ..world.logic.triggers import Every, Key
 from ..world.model import World
 from ..world.nodes import AVATAR, Node, Role, walk
-from ..world.rules import Control, Declaration, Receiver, Verb
-from ..world.scopes import suggest
-from ..world.sensors import DetectCollision, DetectProximity
-from ..world.shapes import Curve, Geometry, Light
-from ..world.terms import Form, Slot, Term, descend, parts, slots
-from ..world.triggers import Every, Key
+from ..world.space.shapes import Curve, Geometry, Light
 from .reachability import warn_of_dead_logic
 
 # With every name written out, since the engine goes through them as if it were.

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from lark import Lark
 
-from ..world.actions import Wait
-from ..world.families import Action, Detector, Expression, Sensor
-from ..world.rules import Receiver
-from ..world.terms import Form, Slot, Term, kinds_of, slots
-from ..world.triggers import Event
+from ..world.logic.actions import Wait
+from ..world.logic.families import Action, Detector, Expression, Sensor
+from ..world.logic.rules import Receiver
+from ..world.logic.terms import Form, Slot, Term, kinds_of, slots
+from ..world.logic.triggers import Event
 from .syntax import Optional, Part, syntax_of
 
 _FAMILIES: dict[str, type[Term]] = {

@@ -5,22 +5,21 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from ..world.bodies import Physics
-from ..world.diagnostics import Location, Report
-from ..world.families import Expression
+from ..world.diagnostics import Location, Report, suggest
+from ..world.logic.families import Expression
+from ..world.logic.rules import Declaration, Note
 from ..world.model import Definition, Fitting, Statement, World
 from ..world.nodes import Node, Placement, Presence, Role
-from ..world.rules import Declaration, Note
-from ..world.scopes import suggest
-from ..world.shapes import Model
-from ..world.transforms import Up
-from . import properties
-from .terms import TermBuilder, keywords, subtrees
+from ..world.space.bodies import Physics
+from ..world.space.shapes import Model
+from ..world.space.transforms import Up
+from . import shape_properties
+from .feeder import Branch, first_token, read_statements
+from .term_builder import TermBuilder, keywords, subtrees
 from .tokens import Source, scan
-from .trees import Branch, first_token, read_statements
 
 _ANCHORS = ("up", "physics", "node", "definition", "fitting", "declaration")
-_SHAPES = {name.lower(): shape for name, shape in properties.SHAPES.items()}
+_SHAPES = {name.lower(): shape for name, shape in shape_properties.SHAPES.items()}
 
 
 def parse(text: str, file: str, report: Report) -> World:
@@ -200,25 +199,25 @@ class _Builder(TermBuilder):
                     node, shape=replace(model, values=(*model.values, (name, values[0])))
                 )
             else:
-                node = properties.with_property(node, name, values)
+                node = shape_properties.with_property(node, name, values)
             seen.add(name)
         return node
 
 
 def _fault(node: Node, name: str, values: list[Any]) -> str:
     is_model = isinstance(node.shape, Model)
-    known = {name: 1} if is_model else properties.properties_of(node.shape)
+    known = {name: 1} if is_model else shape_properties.properties_of(node.shape)
     if name not in known:
         return f"this shape has no '{name}'{suggest(name, known)}"
     count, texts = known[name], sum(isinstance(value, str) for value in values)
-    if count == properties.ONE_TEXT:
+    if count == shape_properties.ONE_TEXT:
         return "" if texts == len(values) == 1 else f"'{name}' takes one text in quotes"
-    if count == properties.ANY_POINTS:
+    if count == shape_properties.ANY_POINTS:
         return f"'{name}' takes three numbers for each point" if texts or len(values) % 3 else ""
     if texts or len(values) != count:
         return f"'{name}' takes {count} number{'' if count == 1 else 's'}, not {len(values)}"
-    if is_model or name in properties.SIGNED or not values:
+    if is_model or name in shape_properties.SIGNED or not values:
         return ""
-    if name in properties.POSITIVE and min(values) <= 0:
+    if name in shape_properties.POSITIVE and min(values) <= 0:
         return f"'{name}' must be more than 0"
     return f"'{name}' cannot be negative" if min(values) < 0 else ""

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from ..world.bodies import Physics
-from ..world.expressions import Variable
-from ..world.families import Action, Detector, Sensor
+from ..world.logic.expressions import Variable
+from ..world.logic.families import Action, Detector, Sensor
+from ..world.logic.rules import Declaration, Note, Receiver
+from ..world.logic.terms import kinds_of
 from ..world.model import Definition, Fitting, Statement, World
 from ..world.nodes import Node, Presence, Role
-from ..world.rules import Declaration, Note, Receiver
-from ..world.shapes import Model
-from ..world.terms import kinds_of
-from ..world.transforms import ONE, ZERO
-from .phrases import print_name, print_number, print_term, quote
-from .properties import SHAPES, stated_properties
+from ..world.space.bodies import Physics
+from ..world.space.shapes import Model
+from ..world.space.transforms import ONE, ZERO
+from .shape_properties import SHAPES, stated_properties
+from .term_printer import print_name, print_number, print_term, quote
 
 _INDENT = "  "
 _SHAPE_WORDS = {shape: word for word, shape in SHAPES.items()}

@@ -6,13 +6,13 @@ either way, and the visitor may do anything.
 
 from collections import defaultdict
 
-from ..world import actions, triggers
 from ..world.diagnostics import Report
-from ..world.families import Action, Controlled, Detector, Trigger
-from ..world.rules import Declaration, Receiver, Rule, Verb
-from ..world.sensors import Sound
-from ..world.terms import Term, descend
-from .phrases import print_term
+from ..world.logic import actions, triggers
+from ..world.logic.families import Action, Controlled, Detector, Trigger
+from ..world.logic.rules import Declaration, Receiver, Rule, Verb
+from ..world.logic.sensors import Sound
+from ..world.logic.terms import Term, descend
+from .term_printer import print_term
 
 _STARTING = (Verb.PLAY, Verb.FORWARD, Verb.TOGGLE, Verb.TEST)
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..world.terms import Term
+from ..world.logic.terms import Term
 
 
 @dataclass(frozen=True, slots=True)

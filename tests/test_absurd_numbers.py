@@ -7,15 +7,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from worldcue.io.formats import read_world, write_world
-from worldcue.io.loading import load_world
+from worldcue.io.formats import load_world, read_world, write_world
 from worldcue.io.options import Options
-from worldcue.world import shapes
-from worldcue.world.bodies import Body
 from worldcue.world.diagnostics import Location, OutputError, Report
+from worldcue.world.logic.rules import Note
 from worldcue.world.model import World
 from worldcue.world.nodes import Node, Placement, Track
-from worldcue.world.rules import Note
+from worldcue.world.space import shapes
+from worldcue.world.space.bodies import Body
 
 ENDINGS = [".stedel", ".model.xml", ".model", ".mesh", ".mesh.xml", ".xml", ".path"]
 SIZES = [0.0, 1e-320, 1e-160, 1e-40, 1e-15, 9e11, 1.1e12, 1e16, 1e29, 1e31, 3e38, 1e39, 1e308]

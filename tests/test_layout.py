@@ -2,11 +2,13 @@
 
 import ast
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+RUNTIME = ROOT / "io" / "web" / "runtime"
 NOT_SOURCE = {"benchmarks", "build", "dist", "docs", "samples", "tests", "tools", "wheels"}
 
 CORE = {"world", "stedel", "io", "physics", "engine"}
@@ -18,9 +20,24 @@ LAYERS = {
     "physics": {"world"},
     "engine": {"world", "physics"},
     "scene": CORE,
-    "operators": CORE | {"scene", "panels"},
+    "operators": CORE | {"scene"},
     "panels": CORE | {"scene", "operators"},
 }
+# Inside a folder, a part may import only those before it. Parts that share a word may not import
+# each other. A part is a sub-package or a module.
+PARTS = {
+    "world": "diagnostics+gc_pause space logic nodes paths+inputs+avatar model program passes",
+    "engine": "state+limits+trace space stage actions+sensing logic+scripts cast engine",
+    "io": "disk options+limits inputs osg resources ogre+scenegraph deeptown stedel web formats",
+    "scene": "blender stored meshes bake looks logic objects scenegraph exchange editing play",
+}
+# Each of these is inside a function, and has a comment there that says why.
+AGAINST_THE_ORDER = {
+    ("scene/stored/callbacks.py", "editing"),
+    ("io/stedel/reader.py", "formats"),
+    ("io/resources.py", "stedel"),
+}
+MOST_MODULES = 25
 IN_BLENDER = {"scene", "operators", "panels", "root"}
 BLENDER_MODULES = {
     *("addon_utils", "aud", "bl_math", "bl_ui", "blf", "bmesh", "bpy", "bpy_extras"),
@@ -94,6 +111,30 @@ def test_every_folder_of_source_is_a_known_layer():
 def test_the_source_keeps_the_import_rules():
     found = [faults(path.relative_to(ROOT), path.read_bytes()) for path in source_files()]
     assert [line for lines in found for line in lines] == []
+
+
+def imports_against_the_order(path, source):
+    layer, part = path.parts[0], Path(path.parts[1]).stem
+    ranks = {name: n for n, word in enumerate(PARTS[layer].split()) for name in word.split("+")}
+    for _, dots, name in imports(source):
+        target = (*path.parent.parts[: len(path.parts) - dots], *name.split("."))
+        if dots and target[0] == layer and target[1] != part and ranks[target[1]] >= ranks[part]:
+            yield path.as_posix(), target[1]
+
+
+def test_imports_inside_a_folder_run_one_way():
+    paths = [path.relative_to(ROOT) for path in source_files()]
+    inner = [path for path in paths if path.parts[0] in PARTS and path.parts[1] != "__init__.py"]
+    found = {
+        f for path in inner for f in imports_against_the_order(path, (ROOT / path).read_bytes())
+    }
+    assert found == AGAINST_THE_ORDER
+
+
+def test_no_folder_holds_too_many_modules():
+    modules = [*source_files(), *RUNTIME.rglob("*.js"), *ROOT.glob("tests/**/*.py")]
+    counts = Counter(path.parent for path in modules if path.name != "__init__.py")
+    assert {folder: count for folder, count in counts.items() if count > MOST_MODULES} == {}
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,7 @@ from sets import CUBE, reference, write_set
 
 import worldcue
 from worldcue.cli import main
-from worldcue.io.formats import write_world
-from worldcue.io.loading import load_world
+from worldcue.io.formats import load_world, write_world
 from worldcue.io.options import Options
 from worldcue.world.diagnostics import Report
 

@@ -9,17 +9,17 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from worldcue.cli import main
+from worldcue.io.disk.names import portable_name, warn_of_unportable
+from worldcue.io.disk.places import locate, names_below
+from worldcue.io.disk.writing import write_files
 from worldcue.io.formats import world_files, write_world
-from worldcue.io.names import portable_name, warn_of_unportable
 from worldcue.io.options import Options
-from worldcue.io.output import write_files
-from worldcue.io.places import locate, names_below
-from worldcue.world.baking import primitive_mesh
 from worldcue.world.diagnostics import NOWHERE, InputError, OutputError, Report
-from worldcue.world.materials import Material, Texture
 from worldcue.world.model import World
 from worldcue.world.nodes import Node
-from worldcue.world.shapes import Box, MeshShape
+from worldcue.world.passes.rigid_shapes import primitive_mesh
+from worldcue.world.space.materials import Material, Texture
+from worldcue.world.space.shapes import Box, MeshShape
 
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs links and POSIX paths")
 RESERVED = {"con", "prn", "aux", "nul", "com1", "lpt1"}

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from lxml import etree
 
-from worldcue.io.markup import parse_xml
+from worldcue.io.disk.xml import parse_xml
 from worldcue.world.diagnostics import InputError
 
 CLEAN = '<set>\n<door name="дверь" x="1 2"/>\n</set>'

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from enum import StrEnum
 
 
@@ -106,3 +107,10 @@ class Report:
     def raise_errors(self) -> None:
         if errors := self.errors:
             raise InputError(errors)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """'; did you mean ...?' with the nearest of the known names, or nothing."""
+    folded = {candidate.casefold(): candidate for candidate in known if candidate}
+    nearest = get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)
+    return f"; did you mean '{folded[nearest[0]]}'?" if nearest else ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from .diagnostics import NOWHERE, Location
-from .transforms import Vec3
+from .space.transforms import Vec3
 
 TICKS_PER_SECOND = 60
 

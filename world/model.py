@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from .bodies import GRAVITY, Physics
+from .logic.rules import Declaration, Note, Receiver
 from .nodes import Foreign, Node
 from .paths import AnimationPath
-from .rules import Declaration, Note, Receiver
-from .transforms import Up, Vec3
+from .space.bodies import GRAVITY, Physics
+from .space.transforms import Up, Vec3
 
 
 @dataclass(frozen=True, slots=True)

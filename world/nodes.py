@@ -6,12 +6,12 @@ from enum import StrEnum
 
 import numpy as np
 
-from . import transforms as tf
-from .bodies import Body, BodyJoint
-from .rules import Declaration, Note
-from .shapes import Shape, own_up
-from .surfaces import Joint, joint_frame
-from .transforms import ONE, ZERO, Array, Up, Vec3
+from .logic.rules import Declaration, Note
+from .space import transforms as tf
+from .space.bodies import Body, BodyJoint
+from .space.shapes import Shape, own_up
+from .space.surface_joints import Joint, joint_frame
+from .space.transforms import ONE, ZERO, Array, Up, Vec3
 
 AVATAR = "Avatar"
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import transforms as tf
-from .actions import Repeat
-from .transforms import Array, Quat, Vec3
+from .logic.actions import Repeat
+from .space import transforms as tf
+from .space.transforms import Array, Quat, Vec3
 
 
 @dataclass(frozen=True, slots=True)

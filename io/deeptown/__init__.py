@@ -4,15 +4,16 @@ from pathlib import Path
 
 from lxml import etree
 
-from ...world.axes import turned
 from ...world.diagnostics import InputError, Location, OutputError, Report
 from ...world.model import World
 from ...world.nodes import walk
-from ...world.scopes import flatten
-from ...world.shapes import MeshShape
-from ..files import MAX_TEXT_BYTES, read_bytes
+from ...world.passes.axes import turned
+from ...world.passes.flatten import flatten
+from ...world.space.shapes import MeshShape
+from ..disk.reading import read_bytes
+from ..disk.text import MAX_TEXT_BYTES
+from ..disk.xml import Element, count_tags, parse_xml_bytes
 from ..limits import naming
-from ..markup import Element, count_tags, parse_xml_bytes
 from ..options import Options
 from . import bxd, bxl, strict
 from .assets import Assets

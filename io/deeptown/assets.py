@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import InputError, Location, Report
-from ...world.meshes import Floats, Material, Mesh, Vertices
+from ...world.logic.rules import Receiver
 from ...world.model import Resource
-from ...world.rules import Receiver
-from ...world.shapes import MeshShape
-from ..files import read_bytes
-from ..names import folded, portable_name
+from ...world.space.meshes import Floats, Material, Mesh, Vertices
+from ...world.space.shapes import MeshShape
+from ..disk.names import folded, portable_name
+from ..disk.reading import read_bytes
 from ..ogre import material_files, mesh_files, read_materials, read_mesh
 from ..options import Options
 from .media import MEDIA, RUNNABLE, resolve

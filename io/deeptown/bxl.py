@@ -11,7 +11,7 @@ from ebmlite import decoding, encoding  # type: ignore[import-untyped]
 from lxml import etree
 
 from ...world.diagnostics import InputError, Location
-from ..markup import Element
+from ..disk.xml import Element
 
 DOC_TYPE = "worldcue-bxl"
 VERSION = 1

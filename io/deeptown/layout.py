@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...world import transforms as tf
-from ...world.baking import split
 from ...world.diagnostics import Location, Report
+from ...world.logic.rules import Declaration, Receiver
 from ...world.model import World
 from ...world.nodes import Foreign, Node, Presence, local_matrix
-from ...world.rules import Declaration, Receiver
-from ...world.shapes import Camera, Curve, Emitter, ForceField, Geometry, Light, Start
-from ...world.transforms import Array
-from ..markup import Element
+from ...world.passes.rigid_shapes import split
+from ...world.space import transforms as tf
+from ...world.space.shapes import Camera, Curve, Emitter, ForceField, Geometry, Light, Start
+from ...world.space.transforms import Array
+from ..disk.xml import Element
 from .spelling import spellings
 from .vocabulary import FORMAT
 

@@ -7,14 +7,14 @@ from os.path import isfile
 from pathlib import Path, PurePosixPath
 
 from ...world.diagnostics import InputError, Location, Report
-from ...world.meshes import Material, Mesh
+from ...world.logic.rules import Receiver
 from ...world.model import Resource
 from ...world.nodes import Foreign
-from ...world.rules import Receiver
-from ...world.shapes import MeshShape
-from ..markup import Element
+from ...world.space.meshes import Material, Mesh
+from ...world.space.shapes import MeshShape
+from ..disk.places import locate
+from ..disk.xml import Element
 from ..ogre import read_materials, read_mesh
-from ..places import locate
 from ..resources import read_receiver
 
 MEDIA = "media"  # the folder of the root in which new files go

@@ -8,16 +8,15 @@ from pathlib import Path
 
 from lxml import etree
 
-from ...world import shapes
-from ...world import transforms as tf
-from ...world.bodies import Body, BodyJoint, JointKind, Motor, Physics
-from ...world.diagnostics import InputError, Location, Report
+from ...world.diagnostics import InputError, Location, Report, suggest
+from ...world.logic.rules import Declaration, Note, Receiver
 from ...world.model import Resource, World
 from ...world.nodes import Foreign, Node, Placement, Role
-from ...world.rules import Declaration, Note, Receiver
-from ...world.scopes import suggest
-from ...world.transforms import Vec3
-from ..markup import Element, location
+from ...world.space import shapes
+from ...world.space import transforms as tf
+from ...world.space.bodies import Body, BodyJoint, JointKind, Motor, Physics
+from ...world.space.transforms import Vec3
+from ..disk.xml import Element, location
 from ..options import Options
 from .media import Media
 from .spelling import take_spelling, unknown_parts

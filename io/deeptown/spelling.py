@@ -17,7 +17,7 @@ from lxml import etree
 
 from ...world.diagnostics import InputError, Location, OutputError
 from ...world.nodes import Foreign
-from ..markup import Element
+from ..disk.xml import Element
 from .vocabulary import (
     CONTAINERS,
     FORMAT,

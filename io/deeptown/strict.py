@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...world import shapes
-from ...world import transforms as tf
-from ...world.baking import baked, color_material, primitive_mesh, split
-from ...world.bodies import Body, Physics
 from ...world.model import World
 from ...world.nodes import Node, Role, walk
-from ...world.shapes import Box, Geometry, MeshShape
-from ...world.transforms import Array
+from ...world.passes.rigid_shapes import baked, color_material, primitive_mesh, split
+from ...world.space import shapes
+from ...world.space import transforms as tf
+from ...world.space.bodies import Body, Physics
+from ...world.space.shapes import Box, Geometry, MeshShape
+from ...world.space.transforms import Array
 from .layout import Group, Item, Layout, Losses, title
 from .media import RUNNABLE
 from .spelling import Tag

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...world.diagnostics import InputError
-from ...world.transforms import Vec3
-from ..markup import Element, location, number
+from ...world.space.transforms import Vec3
+from ..disk.xml import Element, location, number
 
 FORMAT = "deeptown"  # of Foreign data
 BXD = "http://dao.deeptown.org/bxd/model.bxd"

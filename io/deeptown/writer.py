@@ -6,17 +6,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...world import shapes
-from ...world import transforms as tf
-from ...world.baking import baked, color_material, primitive_mesh, split
-from ...world.bodies import Body, JointKind
 from ...world.diagnostics import OutputError
+from ...world.logic.rules import Receiver
 from ...world.model import World
 from ...world.nodes import Node, Role
-from ...world.rules import Receiver
-from ...world.shapes import Geometry, MeshShape
-from ...world.transforms import Array, Quat, Vec3
-from ..markup import Element
+from ...world.passes.rigid_shapes import baked, color_material, primitive_mesh, split
+from ...world.space import shapes
+from ...world.space import transforms as tf
+from ...world.space.bodies import Body, JointKind
+from ...world.space.shapes import Geometry, MeshShape
+from ...world.space.transforms import Array, Quat, Vec3
+from ..disk.xml import Element
 from .assets import Assets
 from .layout import Group, Item, Layout, Losses, old_tag, title
 from .media import scripts_of

@@ -8,12 +8,12 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from ...world.diagnostics import Location, OutputError, Report
-from ...world.meshes import Material, Mesh, Submesh, Vertices
 from ...world.model import World
 from ...world.nodes import Node
-from ...world.shapes import MeshShape
-from ..files import read_bytes
-from ..names import portable_name
+from ...world.space.meshes import Material, Mesh, Submesh, Vertices
+from ...world.space.shapes import MeshShape
+from ..disk.names import portable_name
+from ..disk.reading import read_bytes
 from ..options import Options
 from .binary_reader import read_binary
 from .binary_writer import write_binary

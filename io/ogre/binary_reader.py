@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...world.diagnostics import InputError, Report
-from ...world.meshes import Indices, Weights
+from ...world.space.meshes import Indices, Weights
 from . import chunks, elements
 from . import document as doc
 from .chunks import OVERHEAD, MeshChunk, Stream

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...world.meshes import Indices
+from ...world.space.meshes import Indices
 from . import chunks, elements
 from . import document as doc
 from .chunks import MeshChunk, chunk, line, pack, records

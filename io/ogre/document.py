@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from ...world.diagnostics import InputError, Location
-from ...world.meshes import Floats, Indices, Weights
+from ...world.space.meshes import Floats, Indices, Weights
 
 # From oldest to newest. They are no decimals: 1.100 comes after 1.8.
 VERSIONS = ("1.30", "1.40", "1.41", "1.8", "1.100")

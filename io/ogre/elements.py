@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...world.meshes import Floats
+from ...world.space.meshes import Floats
 
 ARGB, ABGR, _PACKED_NORMAL = 10, 11, 35
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import Location, OutputError, Report
-from ...world.materials import Use
-from ...world.meshes import Floats, Indices, Mesh, Vertices, unit
+from ...world.space.materials import Use
+from ...world.space.meshes import Floats, Indices, Mesh, Vertices, unit
 from . import document as doc
 from . import kept
 from .document import Document, Geometry, Part, Semantic, is_since

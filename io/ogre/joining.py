@@ -5,17 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...world import transforms as tf
-from ...world.axes import change_of_axes, turned
 from ...world.diagnostics import Location, Report
-from ...world.meshes import Indices, Material, Mesh, PoseAnimation, Submesh, Vertices, grouped, unit
 from ...world.model import World
 from ...world.nodes import Node, Presence, Role, local_matrix, walk
-from ...world.scopes import flatten
-from ...world.shapes import Box, MeshShape, Primitive
-from ...world.skeletons import Skeleton
-from ...world.tessellation import tessellate
-from ...world.transforms import Array
+from ...world.passes.axes import change_of_axes, turned
+from ...world.passes.flatten import flatten
+from ...world.space import transforms as tf
+from ...world.space.meshes import (
+    Indices,
+    Material,
+    Mesh,
+    PoseAnimation,
+    Submesh,
+    Vertices,
+    grouped,
+    unit,
+)
+from ...world.space.shapes import Box, MeshShape, Primitive
+from ...world.space.skeletons import Skeleton
+from ...world.space.tessellation import tessellate
+from ...world.space.transforms import Array
 from ..limits import LARGEST, refuse_beyond
 from .kept import TANGENTS, kept_names
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import Location, Report
-from ...world.meshes import Indices, Mesh, has_three_corners
+from ...world.space.meshes import Indices, Mesh, has_three_corners
 from .binary_reader import read_binary
 from .binary_writer import write_binary
 from .document import (

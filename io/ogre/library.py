@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from ...world.diagnostics import InputError, Location, Report
-from ...world.materials import Material, Texture, Use
-from ..files import read_text
+from ...world.space.materials import Material, Texture, Use
+from ..disk.text import read_text
 from .inheritance import Budget, Flattener, variables_in
 from .resources import IMAGE_SUFFIXES, Resources
 from .scripts import MAX_FAULTS, Statement, parse, printed

@@ -7,13 +7,14 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from ...world.colors import to_srgb
 from ...world.diagnostics import InputError, Location, OutputError, Report
-from ...world.materials import Material, Texture, Use
-from ...world.transforms import Vec3
-from ..files import read_bytes, read_text
-from ..names import folded, portable_name
-from ..places import entry
+from ...world.space.colors import to_srgb
+from ...world.space.materials import Material, Texture, Use
+from ...world.space.transforms import Vec3
+from ..disk.names import folded, portable_name
+from ..disk.places import entry
+from ..disk.reading import read_bytes
+from ..disk.text import read_text
 from . import shading
 from .scripts import Statement, parse, printed, word
 

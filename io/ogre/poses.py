@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...world.diagnostics import InputError, Location
-from ...world.meshes import Mesh, Pose, PoseAnimation, PoseTrack, Vertices
+from ...world.space.meshes import Mesh, Pose, PoseAnimation, PoseTrack, Vertices
 from . import document as doc
 from .document import Document, Semantic
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...world.diagnostics import Location, Report
-from ...world.meshes import Weights
+from ...world.space.meshes import Weights
 from .document import Document, Geometry, Operation, Part, Semantic
 from .skeletons import MAX_BONES
 

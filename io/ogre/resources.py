@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from ...world.diagnostics import NOWHERE, InputError, Location, Report
-from ..places import locate
+from ..disk.places import locate
 
 MAX_SEARCHED_FILES = 100_000
 IMAGE_SUFFIXES = (

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import PureWindowsPath
 
-from ...world.colors import from_srgb
 from ...world.diagnostics import InputError, Report
-from ...world.materials import Material, Texture, Use, Wrap
-from ...world.transforms import ONE, ZERO, Vec3
-from ..markup import parse_number
+from ...world.space.colors import from_srgb
+from ...world.space.materials import Material, Texture, Use, Wrap
+from ...world.space.transforms import ONE, ZERO, Vec3
+from ..disk.text import parse_number
 from .scripts import Statement
 
 ADDRESS_MODES = {

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import InputError, Report
-from ...world.skeletons import Animation, Bone, BoneTrack, Skeleton
-from ...world.transforms import ONE, Array
+from ...world.space.skeletons import Animation, Bone, BoneTrack, Skeleton
+from ...world.space.transforms import ONE, Array
 from .chunks import HEADER, OVERHEAD, Fields, Stream, chunk, line, pack, records
 from .document import is_since
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...world import transforms as tf
 from ...world.diagnostics import Report
-from ...world.skeletons import Animation, Bone, BoneTrack, Skeleton
-from ...world.transforms import Quat, Vec3
-from ..markup import Element
+from ...world.space import transforms as tf
+from ...world.space.skeletons import Animation, Bone, BoneTrack, Skeleton
+from ...world.space.transforms import Quat, Vec3
+from ..disk.xml import Element
 from .skeleton_binary import numbered
 from .xml_values import XmlFile, animation_element, as_file, nested, numbers, quoted
 

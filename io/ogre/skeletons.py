@@ -5,11 +5,11 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from ...world import transforms as tf
 from ...world.diagnostics import InputError, Location, OutputError, Report
-from ...world.skeletons import BoneTrack, Skeleton
-from ..files import read_bytes
-from ..places import locate
+from ...world.space import transforms as tf
+from ...world.space.skeletons import BoneTrack, Skeleton
+from ..disk.places import locate
+from ..disk.reading import read_bytes
 from . import skeleton_binary, skeleton_xml
 from .document import is_since
 

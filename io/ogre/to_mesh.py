@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import InputError, Location, Report
-from ...world.meshes import Floats, Material, Mesh, Pose, Submesh, Vertices, Weights
-from ...world.skeletons import Skeleton
+from ...world.space.meshes import Floats, Material, Mesh, Pose, Submesh, Vertices, Weights
+from ...world.space.skeletons import Skeleton
 from . import document as doc
 from .document import Document, Geometry, Operation, Semantic
 from .kept import keep

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import Report
-from ...world.meshes import Floats, Indices, Weights
-from ..markup import Element, location, parse_number
+from ...world.space.meshes import Floats, Indices, Weights
+from ..disk.text import parse_number
+from ..disk.xml import Element, location
 from . import document as doc
 from .document import Document, Geometry, Operation, Part, Semantic
 from .xml_values import XmlFile, flag

@@ -13,8 +13,8 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from ...world.diagnostics import InputError, Report
-from ...world.meshes import Floats, Indices
-from ..markup import Element, location, number, parse_xml
+from ...world.space.meshes import Floats, Indices
+from ..disk.xml import Element, location, number, parse_xml
 
 MAX_FILE_BYTES = 128 << 20
 _MOST_WARNINGS = 20

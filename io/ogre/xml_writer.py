@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...world.meshes import Indices
+from ...world.space.meshes import Indices
 from . import document as doc
 from .document import Document, Geometry, Operation, Part, Semantic
 from .xml_reader import COLOR_TAGS, VECTOR_TAGS

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ...world.diagnostics import Report
 from ...world.model import World
+from ..disk.writing import Files
 from ..options import Options
-from ..output import Files
 from .from_world import from_world
 from .reader import Reader
 from .references import Finder

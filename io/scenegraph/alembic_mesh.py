@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...world.diagnostics import Location, OutputError
-from ...world.meshes import Floats, Indices
+from ...world.space.meshes import Floats, Indices
 from .alembic_core import Archive, Compound, Object, Sample, Values
 from .channels import LARGEST
 from .document import unique_name

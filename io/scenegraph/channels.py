@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import InputError, Location
-from ...world.transforms import Array
-from ..markup import Element, location, parse_number, parse_xml
+from ...world.space.transforms import Array
+from ..disk.text import parse_number
+from ..disk.xml import Element, location, parse_xml
 from .document import Channel
 from .references import Finder
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...world.diagnostics import NOWHERE, Location
-from ...world.transforms import Array
+from ...world.space.transforms import Array
 
 XML, ALEMBIC = "xml", "abc"
 ASSEMBLY, LOD_GROUP = "assembly", "lodGroup"

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...world.axes import turned
 from ...world.diagnostics import Location, Report
 from ...world.model import World
 from ...world.nodes import Node, Presence, local_matrix
-from ...world.scopes import flatten
-from ...world.shapes import Geometry, center, extent
+from ...world.passes.axes import turned
+from ...world.passes.flatten import flatten
+from ...world.space.shapes import Geometry, center, extent
 from . import kept
 from .document import Channel, Document, Instance, Numbers, to_rows
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...world.meshes import Floats, Indices
-from ...world.transforms import Array
+from ...world.space.meshes import Floats, Indices
+from ...world.space.transforms import Array
 
 
 @dataclass(frozen=True, eq=False)

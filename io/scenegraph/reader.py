@@ -6,7 +6,7 @@ from pathlib import Path
 from lxml import etree
 
 from ...world.diagnostics import InputError, Location, Report
-from ..markup import Element, location, parse_xml
+from ..disk.xml import Element, location, parse_xml
 from . import unknown
 from .channels import MAX_KEYS, ChannelFiles, parse_numbers, parse_whole
 from .document import (

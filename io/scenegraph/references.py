@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...world.diagnostics import NOWHERE, InputError, Location
-from ..places import locate
+from ..disk.places import locate
 
 REMAP_VARIABLE = "WORLDCUE_REMAP"
 

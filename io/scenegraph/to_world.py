@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...world import transforms as tf
 from ...world.diagnostics import InputError, Location, Report
+from ...world.logic.rules import Note
 from ...world.model import World
 from ...world.nodes import Node, Placement, Presence, Track, local_matrix, walk
-from ...world.rules import Note
-from ...world.shapes import Box
+from ...world.space import transforms as tf
+from ...world.space.shapes import Box
 from . import kept
 from .document import (
     LOD_GROUP,

@@ -9,7 +9,7 @@ from copy import deepcopy
 from lxml import etree
 
 from ...world.diagnostics import InputError, Location
-from ..markup import Element
+from ..disk.xml import Element
 from .document import BOUNDS
 
 ROOT = "scenegraphXML"

@@ -8,7 +8,7 @@ import numpy as np
 from lxml import etree
 
 from ...world.diagnostics import Location, OutputError, Report
-from ..markup import Element, parse_xml
+from ..disk.xml import Element, parse_xml
 from . import unknown
 from .channels import LARGEST, MAX_FRAMES, frame_bytes, frame_name
 from .document import (

@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...stedel.parser import parse
-from ...world.axes import turned
 from ...world.diagnostics import InputError, Location, Report
-from ...world.meshes import Mesh
+from ...world.logic.rules import Declaration, Receiver
+from ...world.logic.terms import Form, values
 from ...world.model import Definition, Fitting, Resource, Statement, World
 from ...world.nodes import Node, walk
-from ...world.rules import Declaration, Receiver
-from ...world.scopes import MAX_NESTING
-from ...world.shapes import MeshShape, Model
-from ...world.terms import Form, values
-from ..files import read_text
+from ...world.passes.axes import turned
+from ...world.passes.flatten import MAX_NESTING
+from ...world.space.meshes import Mesh
+from ...world.space.shapes import MeshShape, Model
+from ..disk.places import locate
+from ..disk.text import read_text
 from ..formats import format_of, read_world
 from ..options import Options
-from ..places import locate
 from ..resources import read_receiver, read_resource
 
 

@@ -7,23 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from ...stedel.printer import print_world
-from ...stedel.properties import POSITIVE, SHAPES, SIGNED, stated_properties
-from ...stedel.terms import MAX_NUMBER
-from ...world.axes import change_of_axes
+from ...stedel.shape_properties import POSITIVE, SHAPES, SIGNED, stated_properties
+from ...stedel.term_builder import MAX_NUMBER
 from ...world.diagnostics import Report
-from ...world.meshes import Material, Mesh
+from ...world.logic.rules import Declaration, Receiver
+from ...world.logic.terms import Form, Slot, Term, rewrite
 from ...world.model import Definition, Fitting, Statement, World
 from ...world.nodes import Node, Role
-from ...world.rules import Declaration, Receiver
-from ...world.scopes import flatten
-from ...world.shapes import Box, Geometry, MeshShape, Model
-from ...world.terms import Form, Slot, Term, rewrite
+from ...world.passes.axes import change_of_axes
+from ...world.passes.flatten import flatten
+from ...world.space.meshes import Material, Mesh
+from ...world.space.shapes import Box, Geometry, MeshShape, Model
 from .. import ogre
-from ..files import read_bytes
+from ..disk.names import folded, portable_name
+from ..disk.reading import read_bytes
+from ..disk.writing import Files
 from ..limits import refusal, refuse_beyond
-from ..names import folded, portable_name
 from ..options import Options
-from ..output import Files
 
 _BODY_MARK = Box((0.01, 0.01, 0.01))
 

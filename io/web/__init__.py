@@ -8,15 +8,15 @@ from pathlib import Path
 from ...stedel.checker import check
 from ...world.diagnostics import Location, OutputError, Report
 from ...world.model import World
-from ...world.receivers import runnable
+from ...world.passes.receivers import runnable
+from ..disk.writing import Files
 from ..options import Options
-from ..output import Files
 from .assets import Assets
 from .omissions import list_omissions
 from .page import as_page
-from .scenery import Scenery
-from .scripting import script_nodes
-from .x3d import Target, as_vrml, as_xml
+from .x3d.nodes import Target, as_vrml, as_xml
+from .x3d.scene import Scenery
+from .x3d.script_node import script_nodes
 
 
 def write(world: World, path: Path, report: Report, options: Options) -> Files:

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from ...world.materials import Texture
-from ..files import read_bytes
-from ..names import folded, portable_name
-from .x3d import Target
+from ...world.space.materials import Texture
+from ..disk.names import folded, portable_name
+from ..disk.reading import read_bytes
+from .x3d.nodes import Target
 
 # What browsers decode, by how a file begins.
 _SIGNATURES = (

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from ...world import actions as act
 from ...world.diagnostics import Report
-from ...world.materials import Material, Use, Wrap
+from ...world.logic import actions as act
+from ...world.logic.rules import Declaration, Receiver
+from ...world.logic.sensors import Sound
+from ...world.logic.terms import descend
+from ...world.logic.triggers import Key, Shutdown
 from ...world.model import World
 from ...world.nodes import Node, Role, walk
-from ...world.rules import Declaration, Receiver
-from ...world.sensors import Sound
-from ...world.shapes import Emitter, Light, MeshShape
-from ...world.terms import descend
-from ...world.triggers import Key, Shutdown
+from ...world.space.materials import Material, Use, Wrap
+from ...world.space.shapes import Emitter, Light, MeshShape
 from ..scenegraph.kept import STAND_IN
 from . import survey
 from .assets import media_type
-from .x3d import Target
+from .x3d.nodes import Target
 
 MAX_LIGHTS = 7  # browsers give a shape eight, and the sky takes one
 

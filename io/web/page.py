@@ -7,15 +7,15 @@ from pathlib import Path
 from string import Template
 
 from ...world.diagnostics import OutputError
+from ...world.logic.sensors import TouchSensor
+from ...world.logic.triggers import Key
 from ...world.model import World
-from ...world.sensors import TouchSensor
-from ...world.triggers import Key
 from . import survey
-from .data import Json, as_json, world_data
+from .entrance import Navigation
 from .linking import link
-from .scenery import Scenery
-from .visiting import Navigation
-from .x3d import Element, as_xml, plain_text
+from .program import Json, as_json, world_data
+from .x3d.nodes import Element, as_xml, plain_text
+from .x3d.scene import Scenery
 
 # tools/libraries.py fills this folder when the zips or the wheel are built.
 LIBRARIES = Path(__file__).with_name("libraries")
@@ -51,7 +51,7 @@ def as_page(world: World, title: str, scenery: Scenery) -> bytes:
         notices=_text("\n\n".join(notices)),
         data=as_json(data),
         x_ite=library("x_ite.min.js"),
-        runtime=link("page.js"),
+        runtime=link("hosts/page/page.js"),
     ).encode()
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
+from ...world.logic.rules import Declaration
+from ...world.logic.terms import Form, Term, descend, values
 from ...world.model import World
 from ...world.nodes import Node, walk
-from ...world.rules import Declaration
-from ...world.shapes import Shape, center, extent
-from ...world.terms import Form, Term, descend, values
-from ...world.transforms import Vec3
+from ...world.space.shapes import Shape, center, extent
+from ...world.space.transforms import Vec3
 
 T = TypeVar("T", bound=Term)
 

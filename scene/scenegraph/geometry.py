@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 
 from ...io.scenegraph.polygons import Polygons, joined
-from ...world.meshes import Floats, Indices
-from .. import arrays
+from ...world.space.meshes import Floats, Indices
+from ..blender import arrays
 
 # What geometry nodes can make besides meshes.
 _OTHER_GEOMETRY = {"CURVES": "hair", "POINTCLOUD": "points", "VOLUME": "volume"}

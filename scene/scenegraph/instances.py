@@ -27,10 +27,10 @@ from ...io.scenegraph.document import (
     at_start,
 )
 from ...world.nodes import Foreign
-from ...world.transforms import Array
-from ..keyframes import CONSTANT, add_keys
-from ..scenegraph_properties import VERSION
-from ..stored import stored
+from ...world.space.transforms import Array
+from ..blender.keyframes import CONSTANT, add_keys
+from ..stored.access import stored
+from ..stored.scenegraph import VERSION
 
 MAX_NAME_BYTES = 63
 

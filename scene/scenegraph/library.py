@@ -9,9 +9,9 @@ from bpy.types import Collection, Context, Object
 
 from ...io.scenegraph.references import Finder
 from ...world.diagnostics import InputError, Location, Report
-from ...world.shapes import Box
-from ..primitives import build_primitive
-from ..units import metres_per_unit
+from ...world.space.shapes import Box
+from ..blender.units import metres_per_unit
+from ..objects.primitives import build_primitive
 from . import alembic
 from .instances import folder_of, own
 

@@ -12,9 +12,9 @@ from mathutils import Matrix
 from ...io.scenegraph.channels import MAX_FRAMES
 from ...io.scenegraph.document import Instance, Numbers, numbers_of
 from ...world.diagnostics import Location, OutputError
-from ...world.meshes import Floats
-from ...world.transforms import Array
-from ..arrays import positions
+from ...world.space.meshes import Floats
+from ...world.space.transforms import Array
+from ..blender.arrays import positions
 from .instances import own, read_instance, tidied
 
 MESH_LIKE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}

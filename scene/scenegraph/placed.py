@@ -10,8 +10,8 @@ from ...io.scenegraph import kept
 from ...io.scenegraph.document import XML
 from ...world.diagnostics import Report
 from ...world.nodes import Node
-from ..stored import stored
-from .build import key_track
+from ..stored.access import stored
+from .building import key_track
 from .display import choose_levels, refresh
 from .instances import store_instance
 from .library import Library

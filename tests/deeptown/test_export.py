@@ -10,16 +10,16 @@ from lxml import etree
 from model_files import MESH, SCHEMA, load, media, model_file, save
 
 from worldcue.engine.engine import Engine
-from worldcue.scene.read import Purpose
-from worldcue.world import shapes as s
-from worldcue.world.actions import Move
-from worldcue.world.bodies import Body, BodyJoint, JointKind
+from worldcue.scene.objects.reading import Purpose
 from worldcue.world.diagnostics import OutputError, Report
+from worldcue.world.logic.actions import Move
+from worldcue.world.logic.rules import Declaration
+from worldcue.world.logic.sensors import TouchSensor
 from worldcue.world.model import World
 from worldcue.world.nodes import Foreign, Node, Placement, Presence, Role, local_matrix, walk
-from worldcue.world.rules import Declaration
-from worldcue.world.sensors import TouchSensor
-from worldcue.world.surfaces import Joint
+from worldcue.world.space import shapes as s
+from worldcue.world.space.bodies import Body, BodyJoint, JointKind
+from worldcue.world.space.surface_joints import Joint
 
 
 def build_cart(bpy, wheels):
@@ -68,7 +68,7 @@ def bed_after(world, seconds):
 def test_a_cart_rolls_the_same_after_export_and_import_elsewhere(
     blender, tmp_path, name, wheels, share, tolerance
 ):
-    from worldcue.scene.transfer import read_scene
+    from worldcue.scene.exchange.reading import read_scene
 
     build_cart(blender, wheels)
     before = bed_after(read_scene(blender.context, Report(), purpose=Purpose.PLAY), 3)
@@ -95,7 +95,7 @@ def test_a_cart_rolls_the_same_after_export_and_import_elsewhere(
 
 def corners(world, wanted):
     """The bounds, in the world, of each shape that is drawn or of each that is solid."""
-    from worldcue.world.baking import primitive_mesh
+    from worldcue.world.passes.rigid_shapes import primitive_mesh
 
     placed, found = [], []
     for node, parent in walk(world.nodes):

@@ -5,14 +5,14 @@ import math
 import numpy as np
 import pytest
 
-from worldcue.scene.read import Purpose
-from worldcue.world import shapes as s
+from worldcue.scene.objects.reading import Purpose
 from worldcue.world.diagnostics import Report
 from worldcue.world.nodes import Role, local_matrix
+from worldcue.world.space import shapes as s
 
 
 def nodes(bpy):
-    from worldcue.scene.transfer import read_scene
+    from worldcue.scene.exchange.reading import read_scene
 
     return read_scene(bpy.context, Report()).nodes
 
@@ -60,7 +60,7 @@ def test_a_capsule_holds_every_vertex(blender):
 @pytest.mark.parametrize(("shape", "falls_through"), [("PIECES", True), ("HULL", False)])
 def test_convex_pieces_leave_the_hole_of_a_ring_open(blender, shape, falls_through):
     from worldcue.engine.engine import Engine
-    from worldcue.scene.transfer import read_scene
+    from worldcue.scene.exchange.reading import read_scene
 
     blender.ops.mesh.primitive_torus_add(major_segments=16, minor_segments=6)
     blender.ops.worldcue.fit_collider(shape=shape)

@@ -7,8 +7,8 @@ import pytest
 from model_files import CORNERS, MESH, SCRIPT, load, media, model_file, random_model, save
 
 from worldcue.io import deeptown
-from worldcue.world import shapes as s
 from worldcue.world.diagnostics import InputError, Report
+from worldcue.world.space import shapes as s
 
 SURFACE = f'<material_script node="{SCRIPT}"/><body name="A"><surfaces><mesh node="{MESH}"/></surfaces></body>'
 

@@ -5,7 +5,7 @@ from playing import Played, diagnose
 
 from worldcue.io.inputs import parse_inputs
 from worldcue.world.diagnostics import Report
-from worldcue.world.keys import is_key
+from worldcue.world.logic.keys import is_key
 from worldcue.world.model import World
 
 SAME = [

@@ -8,10 +8,10 @@ from playing import Played
 from pytest import approx
 
 from worldcue.physics.solids import Solid, are_within
-from worldcue.world import transforms as tf
-from worldcue.world.meshes import Mesh, Submesh, Vertices
-from worldcue.world.shapes import Box, MeshShape, Sphere
-from worldcue.world.tessellation import tessellate
+from worldcue.world.space import transforms as tf
+from worldcue.world.space.meshes import Mesh, Submesh, Vertices
+from worldcue.world.space.shapes import Box, MeshShape, Sphere
+from worldcue.world.space.tessellation import tessellate
 
 FLOOR = "translation 0 -0.5 0 SpatialGraph Floor Box { size 40 1 40 } "
 PASSING = """SpatialGraph A Box translation -5 0 0 SpatialGraph B Sphere { radius 0.5 }

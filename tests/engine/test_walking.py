@@ -4,7 +4,7 @@ import pytest
 from playing import Played
 from pytest import approx
 
-from worldcue.engine.visitor import Walker
+from worldcue.engine.sensing.visitor import Walker
 
 FLOOR = "Up z translation 0 0 -0.5 SpatialGraph Box { size 90 90 1 } "
 START = "translation 0 0 0.3 SpatialGraph Start "

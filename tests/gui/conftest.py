@@ -81,7 +81,12 @@ def _furnish(home, extension_zip, script, inputs):
         (home / name).mkdir()
     shutil.copyfile(extension_zip, home / "extension.zip")
     shutil.copytree(HERE / "stories", home / "stories")  # all, so that they can share steps
-    for path in (script, HERE / "driver.py", HERE / "xinput.py", HERE.parent / "staging.py"):
+    for path in (
+        script,
+        HERE / "driver.py",
+        HERE / "xinput.py",
+        HERE.parent / "support" / "staging.py",
+    ):
         shutil.copy(path, home / "stories")
     for path in map(Path, inputs):
         copy = shutil.copytree if path.is_dir() else shutil.copyfile

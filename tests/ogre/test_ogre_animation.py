@@ -24,7 +24,7 @@ from ogre_reference import (
     xyz,
 )
 
-from worldcue.scene.compat import assign_action
+from worldcue.scene.blender.compat import assign_action
 from worldcue.world.diagnostics import Report
 
 

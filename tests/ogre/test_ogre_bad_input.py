@@ -18,12 +18,12 @@ from ogre_reference import (
 )
 
 from worldcue.io import ogre
+from worldcue.io.disk.writing import write_files
 from worldcue.io.ogre.binary_reader import read_binary
 from worldcue.io.ogre.skeletons import read_skeleton
 from worldcue.io.options import Options
-from worldcue.io.output import write_files
 from worldcue.world.diagnostics import InputError, OutputError, Report
-from worldcue.world.meshes import Mesh, Submesh, Vertices
+from worldcue.world.space.meshes import Mesh, Submesh, Vertices
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from ogre_reference import (
 )
 
 from worldcue.io.ogre import read_materials
-from worldcue.scene.materials import principled
+from worldcue.scene.meshes.materials import principled
 from worldcue.world.diagnostics import Report
 
 pytestmark = pytest.mark.usefixtures("shared")

@@ -9,7 +9,7 @@ from ogre_reference import FACES, POINTS, binary_arm, convert, load, mesh_in, sa
 
 from worldcue.io import ogre
 from worldcue.world.diagnostics import Report
-from worldcue.world.materials import Material, Texture
+from worldcue.world.space.materials import Material, Texture
 
 LAST_VERTEX = "</vertex></vertexbuffer>"
 SPARE_UVS = '<vertex><texcoord u="0" v="0"/></vertex>' * 13

@@ -23,15 +23,15 @@ from ogre_reference import (
 )
 
 from worldcue.io import ogre
-from worldcue.scene.materials import build_material, principled, read_material
-from worldcue.scene.meshes import MeshBuilder, MeshReader
-from worldcue.scene.read import Purpose
-from worldcue.scene.transfer import read_scene
+from worldcue.scene.exchange.reading import read_scene
+from worldcue.scene.meshes.materials import build_material, principled, read_material
+from worldcue.scene.meshes.objects import MeshBuilder, MeshReader
+from worldcue.scene.objects.reading import Purpose
 from worldcue.world.diagnostics import Report
-from worldcue.world.materials import Material, Texture, Use, Wrap
 from worldcue.world.model import World
 from worldcue.world.nodes import Node, Placement, Role
-from worldcue.world.shapes import Box, Cone, Light, Sphere
+from worldcue.world.space.materials import Material, Texture, Use, Wrap
+from worldcue.world.space.shapes import Box, Cone, Light, Sphere
 
 
 def export(blender, path, **options):

@@ -16,9 +16,9 @@ from ogre_reference import (
 )
 
 from worldcue.io import ogre
-from worldcue.io.output import write_files
+from worldcue.io.disk.writing import write_files
 from worldcue.world.diagnostics import InputError, Report
-from worldcue.world.materials import Material, Texture, Use, Wrap
+from worldcue.world.space.materials import Material, Texture, Use, Wrap
 
 
 def script(name, *lines):

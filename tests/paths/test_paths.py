@@ -13,10 +13,10 @@ from sets import Y_TO_Z, group, moved, write_set
 import worldcue
 from worldcue.cli import main
 from worldcue.io.osg import path_bytes, read_path
-from worldcue.scene import outlines
-from worldcue.scene.inventory import inventory
-from worldcue.world.actions import Repeat
+from worldcue.scene.editing import overlay_lines
+from worldcue.scene.editing.inventory import inventory
 from worldcue.world.diagnostics import InputError, Report
+from worldcue.world.logic.actions import Repeat
 
 FILES = [
     "crlf_no_final_newline",
@@ -291,5 +291,5 @@ def test_the_overlay_draws_a_followed_curve_where_it_is(blender, tmp_path):
         " { points 0 0 0  0 2 0  0 2 3 } When Startup play (Follow A curve Way For 1 sec)"
     )
     blender.ops.worldcue.import_stedel(filepath=str(file))
-    (lines,) = outlines.paths(inventory(blender.context.scene))
+    (lines,) = overlay_lines.paths(inventory(blender.context.scene))
     assert lines[:4].tolist() == [[5, 0, 0], [5, 2, 0], [5, 2, 0], [5, 2, 3]]

@@ -12,12 +12,12 @@ import pytest
 from playing import rotation
 
 from worldcue.engine.engine import Engine
-from worldcue.engine.visitor import Walker
+from worldcue.engine.sensing.visitor import Walker
+from worldcue.io.formats import load_world
 from worldcue.io.inputs import parse_inputs
-from worldcue.io.loading import load_world
 from worldcue.io.options import Options
 from worldcue.world.diagnostics import Report
-from worldcue.world.scopes import flatten
+from worldcue.world.passes.flatten import flatten
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 NAMES = ["door", "lock", "hunt", "drill"]

@@ -24,7 +24,7 @@ class Handle(SimpleNamespace):
 
 @pytest.fixture
 def radio(blender, tmp_path):
-    from worldcue.scene.audio import Speakers
+    from worldcue.scene.play.audio import Speakers
 
     pytest.importorskip("aud", reason="this build of Blender has no audio module")
     with wave.open(str(tmp_path / "hum.wav"), "wb") as file:

@@ -6,10 +6,10 @@ import pytest
 from pytest import approx
 from staging import at, box, differences, logic_text, select, snapshot, write_logic
 
-from worldcue.scene.inventory import invalidate, inventory
-from worldcue.scene.wording import Speaker
-from worldcue.world.families import Action, Detector, Sensor
-from worldcue.world.terms import kinds_of
+from worldcue.scene.editing.inventory import invalidate, inventory
+from worldcue.scene.editing.sentences import Narrator
+from worldcue.world.logic.families import Action, Detector, Sensor
+from worldcue.world.logic.terms import kinds_of
 
 LOCK = "((Touch B1 3 Times) Not Intime 5 sec Touch B2) Seq (Touch B3 Intime 2 sec Touch B4)"
 
@@ -99,7 +99,7 @@ def test_the_lock_can_be_built_by_picking(blender):
     spelled = LOCK.replace("(Touch B1 3 Times)", "Touch B1 3 Times")
     assert logic_text().endswith(f"When {spelled} forward Rotate")
     found = inventory(blender.context.scene)
-    assert Speaker(found).sentence(found.term(found.sections["RULES"][0])) == (
+    assert Narrator(found).sentence(found.term(found.sections["RULES"][0])) == (
         "When (B1 is clicked 3 times and 5 s pass before B2 is clicked) "
         "and then (B3 is clicked and within 2 s B4 is clicked), run Rotate forward."
     )

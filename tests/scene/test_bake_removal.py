@@ -8,9 +8,9 @@ from pytest import approx
 from staging import at, box, select, write_logic
 from whole_file import changes_since, whole_file
 
-from worldcue.scene.bakes import is_baked, remove_bake
-from worldcue.scene.compat import action_curves
-from worldcue.scene.session import Session
+from worldcue.scene.bake.removal import is_baked, remove_bake
+from worldcue.scene.blender.compat import action_curves
+from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
 RISE = "When Startup play (Move Door by 0 0 1 For 0.5 sec)"

@@ -7,7 +7,7 @@ import pytest
 from staging import box, write_logic
 from whole_file import changes_since, whole_file
 
-from worldcue.scene.session import Session
+from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
 ACTIONS = (

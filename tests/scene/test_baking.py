@@ -8,7 +8,7 @@ from playing import rotation
 from pytest import approx
 from staging import at, box, differences, select, snapshot, write_logic
 
-from worldcue.scene.session import Session
+from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
 
@@ -24,7 +24,7 @@ def play(bpy, seconds):
 
 
 def key_linear(obj, path, keys):
-    from worldcue.scene.compat import action_curves
+    from worldcue.scene.blender.compat import action_curves
 
     for frame, value in keys.items():
         setattr(obj, path, value)

@@ -99,7 +99,7 @@ def test_a_keyed_lift_in_an_instance_carries_a_crate(blender, depth):
 
 @pytest.mark.parametrize("depth", [1, 2])
 def test_the_published_lift_does_too(blender, depth):
-    from worldcue.scene.tracks import read_animated_scene
+    from worldcue.scene.exchange.tracks import read_animated_scene
     from worldcue.world.diagnostics import Report
 
     lift_in_instances(depth)

@@ -8,19 +8,19 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from worldcue.scene.read import Purpose
-from worldcue.world import shapes as s
-from worldcue.world.actions import Move
-from worldcue.world.bodies import Body, BodyJoint, JointKind, Motor
+from worldcue.scene.objects.reading import Purpose
 from worldcue.world.diagnostics import InputError, Report
+from worldcue.world.logic.actions import Move
+from worldcue.world.logic.rules import Declaration, Note, Receiver
 from worldcue.world.model import World
 from worldcue.world.nodes import Foreign, Node, Placement, Presence, Role, local_matrix, walk
-from worldcue.world.rules import Declaration, Note, Receiver
-from worldcue.world.surfaces import Joint
+from worldcue.world.space import shapes as s
+from worldcue.world.space.bodies import Body, BodyJoint, JointKind, Motor
+from worldcue.world.space.surface_joints import Joint
 
 
 def add(bpy, *statements, **more):
-    from worldcue.scene.transfer import import_world
+    from worldcue.scene.exchange.importing import import_world
 
     collection = import_world(bpy.context, World(statements, "z", **more), Report())
     bpy.context.view_layer.update()
@@ -28,7 +28,7 @@ def add(bpy, *statements, **more):
 
 
 def read(bpy, **options):
-    from worldcue.scene.transfer import read_scene
+    from worldcue.scene.exchange.reading import read_scene
 
     return read_scene(bpy.context, Report(), **options)
 

@@ -5,15 +5,15 @@ import math
 import numpy as np
 import pytest
 
-from worldcue.scene.read import Purpose
-from worldcue.world import shapes as s
-from worldcue.world.bodies import JointKind, Motor
+from worldcue.scene.objects.reading import Purpose
 from worldcue.world.diagnostics import Report
 from worldcue.world.nodes import Placement, Presence, Role, local_matrix, walk
+from worldcue.world.space import shapes as s
+from worldcue.world.space.bodies import JointKind, Motor
 
 
 def read(bpy, report=None, **options):
-    from worldcue.scene.transfer import read_scene
+    from worldcue.scene.exchange.reading import read_scene
 
     return read_scene(bpy.context, report or Report(), **options)
 
@@ -173,7 +173,7 @@ def test_generic_constraints_motors_and_what_cannot_be_carried(blender):
 
 
 def test_hiding(blender):
-    from worldcue.scene.stored import stored
+    from worldcue.scene.stored.access import stored
 
     gone, wire, holder, shown = (make(blender, "cube", name) for name in "ABCD")
     stored(wire).node.role, shown.parent = "COLLIDER", holder

@@ -5,7 +5,7 @@ from artists import baked, collect, exported, place
 from pytest import approx
 from staging import box, logic_text, select, write_logic
 
-from worldcue.scene.inventory import inventory
+from worldcue.scene.editing.inventory import inventory
 
 
 @pytest.fixture

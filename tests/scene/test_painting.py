@@ -7,8 +7,8 @@ from pytest import approx
 from staging import box, write_logic
 from whole_file import changes_since, whole_file
 
-from worldcue.scene.inventory import inventory
-from worldcue.scene.session import Session
+from worldcue.scene.editing.inventory import inventory
+from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
 TEXTURE = np.array([0.8, 0.4, 0.2])

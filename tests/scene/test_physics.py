@@ -11,11 +11,11 @@ from staging import at, box, differences, snapshot, write_logic
 
 import worldcue
 from worldcue.engine.engine import Engine
-from worldcue.scene.session import Session
-from worldcue.scene.transfer import import_world
+from worldcue.scene.exchange.importing import import_world
+from worldcue.scene.play.session import Session
 from worldcue.stedel.parser import parse
-from worldcue.world.bodies import Physics
 from worldcue.world.diagnostics import Report
+from worldcue.world.space.bodies import Physics
 
 
 def body(obj, kind="ACTIVE", shape="BOX", **settings):

@@ -13,7 +13,7 @@ from sets import read_set
 from staging import at, box, logic_text, write_logic
 
 from worldcue.cli import main
-from worldcue.scene.items import FORMAT_VERSION
+from worldcue.scene.stored.versions import FORMAT_VERSION
 
 KEPT = Path(__file__).with_name("kept")
 

@@ -6,7 +6,7 @@ from pytest import approx
 from staging import box, logic_text, write_logic
 
 import worldcue
-from worldcue.scene.tracks import read_animated_scene
+from worldcue.scene.exchange.tracks import read_animated_scene
 from worldcue.world.diagnostics import Report
 
 

@@ -5,7 +5,7 @@ from artists import baked, collect, crate, drawn, empty, instance, keys, place, 
 from pytest import approx
 from staging import box, differences, snapshot, write_logic
 
-from worldcue.scene.session import Session
+from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
 HIDINGS = {

@@ -23,8 +23,8 @@ from sets import (
 )
 
 import worldcue
-from worldcue.world.axes import turned
 from worldcue.world.diagnostics import Report
+from worldcue.world.passes.axes import turned
 
 ANIMATED = '<xform channelIndex="0"/>'
 
@@ -343,7 +343,7 @@ def test_channel_animation_drives_a_detector_and_an_instance_takes_a_sensor(blen
 
 
 def test_a_set_that_came_as_nodes_gets_its_keys_and_geometry(blender, shapes):
-    from worldcue.scene.build import build_nodes
+    from worldcue.scene.objects.building import build_nodes
     from worldcue.scene.scenegraph.placed import complete_sets
 
     cart, frames = rolling_cart()

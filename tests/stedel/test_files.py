@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 import worldcue
+from worldcue.io.formats import load_world
 from worldcue.io.inputs import parse_inputs, print_inputs, read_inputs
-from worldcue.io.loading import load_world
 from worldcue.io.options import Options
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import InputError, Report
 from worldcue.world.inputs import Click, Point, Press, Stand, TimedInput
 from worldcue.world.nodes import walk
-from worldcue.world.scopes import flatten
-from worldcue.world.shapes import MeshShape
+from worldcue.world.passes.flatten import flatten
+from worldcue.world.space.shapes import MeshShape
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 TRIANGLE = """<mesh><submeshes><submesh usesharedvertices="false" operationtype="triangle_list">

@@ -1,6 +1,6 @@
 """docs/language.md is true.
 
-To rewrite its tables of kinds: `PYTHONPATH=tests python tests/stedel/test_manual.py`.
+To rewrite its tables of kinds: `PYTHONPATH=tests/support python tests/stedel/test_manual.py`.
 """
 
 import re
@@ -10,7 +10,7 @@ import pytest
 from playing import Played, diagnose
 
 from worldcue.stedel.syntax import Optional, syntax_of
-from worldcue.world.terms import KINDS, Form, slots
+from worldcue.world.logic.terms import KINDS, Form, slots
 
 MANUAL = Path(__file__).parents[2] / "docs/language.md"
 TEXT = MANUAL.read_text(encoding="utf-8")

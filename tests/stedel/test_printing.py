@@ -11,16 +11,16 @@ from playing import Played
 
 from worldcue.stedel.parser import parse
 from worldcue.stedel.printer import print_world
-from worldcue.world import actions, triggers
-from worldcue.world import expressions as ex
-from worldcue.world.axes import turned
 from worldcue.world.diagnostics import Report
-from worldcue.world.families import Expression, Sensor, Trigger
+from worldcue.world.logic import actions, triggers
+from worldcue.world.logic import expressions as ex
+from worldcue.world.logic.families import Expression, Sensor, Trigger
+from worldcue.world.logic.rules import Control, Declaration, Receiver, Rule
+from worldcue.world.logic.terms import KINDS, Form, rewrite, slots
 from worldcue.world.model import World
 from worldcue.world.nodes import Node, walk
-from worldcue.world.rules import Control, Declaration, Receiver, Rule
-from worldcue.world.shapes import Camera, Light
-from worldcue.world.terms import KINDS, Form, rewrite, slots
+from worldcue.world.passes.axes import turned
+from worldcue.world.space.shapes import Camera, Light
 
 SAMPLES = sorted((Path(__file__).parents[2] / "samples").glob("*/*.stedel"))
 

@@ -4,10 +4,10 @@ import pytest
 from playing import Played, diagnose
 
 from worldcue.stedel.parser import parse
-from worldcue.world import sensors
-from worldcue.world import triggers as on
 from worldcue.world.diagnostics import Report
-from worldcue.world.shapes import Sphere
+from worldcue.world.logic import sensors
+from worldcue.world.logic import triggers as on
+from worldcue.world.space.shapes import Sphere
 
 
 def only_statement(text):

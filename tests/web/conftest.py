@@ -18,13 +18,13 @@ from worldcue.engine.engine import Engine
 from worldcue.io.formats import write_world
 from worldcue.io.inputs import parse_inputs
 from worldcue.io.options import Options
-from worldcue.io.web.data import as_json, world_data
 from worldcue.io.web.linking import link
 from worldcue.io.web.page import library
-from worldcue.world.axes import change_of_axes, turn_vector
+from worldcue.io.web.program import as_json, world_data
 from worldcue.world.diagnostics import Report, RunError
 from worldcue.world.inputs import Stand, ticks
-from worldcue.world.receivers import runnable
+from worldcue.world.passes.axes import change_of_axes, turn_vector
+from worldcue.world.passes.receivers import runnable
 
 FLAGS = [
     *("--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"),

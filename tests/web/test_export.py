@@ -15,7 +15,7 @@ SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 
 
 def read(bpy):
-    from worldcue.scene.tracks import read_animated_scene
+    from worldcue.scene.exchange.tracks import read_animated_scene
 
     report = Report()
     world = read_animated_scene(bpy.context, report)
@@ -29,7 +29,7 @@ def add_logic(bpy, tmp_path, text):
 
 def keyed_cube(bpy, name, path, first, last):
     """It goes evenly from one value to another in a second."""
-    from worldcue.scene.compat import action_curves
+    from worldcue.scene.blender.compat import action_curves
 
     bpy.ops.mesh.primitive_cube_add()
     cube = bpy.context.object
@@ -100,7 +100,7 @@ def test_keys_and_constraints_become_tracks_and_the_scene_stays_as_it_is(blender
 
 
 def test_animation_that_is_not_published_is_named(blender):
-    from worldcue.scene.compat import action_curves
+    from worldcue.scene.blender.compat import action_curves
 
     cube = keyed_cube(blender, "Spinner", "rotation_euler", (0, 0, 0), (0, 0, 1))
     action_curves(cube.animation_data.action)[2].extrapolation = "LINEAR"
@@ -113,7 +113,7 @@ def test_animation_that_is_not_published_is_named(blender):
 
 
 def test_the_timeline_and_an_action_that_a_rule_plays_move_as_in_play(blender, both, tmp_path):
-    from worldcue.scene.session import Session
+    from worldcue.scene.play.session import Session
 
     keyed_cube(blender, "Mover", "location", (-9, 0, 0), (3, 0, 0))
     keyed_cube(blender, "Lid", "rotation_euler", (0, 0, 0), (0, 0, 1)).location = (1, 0, 0)

@@ -15,16 +15,16 @@ import worldcue
 from worldcue.cli import main
 from worldcue.io.formats import write_world
 from worldcue.io.options import Options
-from worldcue.io.web import page, visiting
+from worldcue.io.web import entrance, page
 from worldcue.physics import walking
 from worldcue.stedel.parser import parse
-from worldcue.world import transforms as tf
 from worldcue.world.diagnostics import OutputError, Report
-from worldcue.world.materials import Material, Texture, Use, Wrap
-from worldcue.world.meshes import Mesh, Submesh, Vertices
 from worldcue.world.model import World
 from worldcue.world.nodes import Node, Placement, Role, Track
-from worldcue.world.shapes import Box, Capsule, Emitter, Light, LightKind, MeshShape, Plane
+from worldcue.world.space import transforms as tf
+from worldcue.world.space.materials import Material, Texture, Use, Wrap
+from worldcue.world.space.meshes import Mesh, Submesh, Vertices
+from worldcue.world.space.shapes import Box, Capsule, Emitter, Light, LightKind, MeshShape, Plane
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 GIF = b"GIF89a\1\0\1\0\x80\0\0\xff\0\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
@@ -222,5 +222,5 @@ def test_a_number_that_is_not_finite_is_refused(tmp_path, extension):
 
 
 def test_the_visitor_has_the_size_that_play_gives_them():
-    ours = (visiting.AVATAR_RADIUS, visiting.EYE_HEIGHT, visiting.STEP_HEIGHT)
+    ours = (entrance.AVATAR_RADIUS, entrance.EYE_HEIGHT, entrance.STEP_HEIGHT)
     assert ours == (walking.BODY.radius, walking.EYE_HEIGHT, walking.STEP_HEIGHT)

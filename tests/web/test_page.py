@@ -15,10 +15,10 @@ from worldcue.io.formats import write_world
 from worldcue.io.options import Options
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import Report
-from worldcue.world.materials import Material, Texture
-from worldcue.world.meshes import Mesh, Submesh, Vertices
 from worldcue.world.nodes import Node
-from worldcue.world.shapes import MeshShape
+from worldcue.world.space.materials import Material, Texture
+from worldcue.world.space.meshes import Mesh, Submesh, Vertices
+from worldcue.world.space.shapes import MeshShape
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 ROOM = """translation 0 -0.5 0 SpatialGraph Floor Box { size 40 1 40 }

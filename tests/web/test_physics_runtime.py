@@ -8,14 +8,14 @@ from overflows import OVERFLOWS, overflowing
 from playing import diagnose
 from pytest import approx
 
-from worldcue.engine.effects import show_number
+from worldcue.engine.actions.looks import show_number
 from worldcue.io.web.linking import link
 from worldcue.stedel.parser import parse
-from worldcue.world.bodies import Body, BodyJoint, JointKind, Motor
 from worldcue.world.diagnostics import Report
 from worldcue.world.model import World
 from worldcue.world.nodes import Node
-from worldcue.world.shapes import Box
+from worldcue.world.space.bodies import Body, BodyJoint, JointKind, Motor
+from worldcue.world.space.shapes import Box
 
 FLOOR = "translation 0 0 -0.5 SpatialGraph Floor Box { size 200 200 1 friction 0.5 bounce 0.8 }"
 BALL = "translation 0 0 0.05 SpatialGraph A Sphere { radius 0.05 mass 1 }"
@@ -52,7 +52,7 @@ def test_numbers_are_printed_as_in_python(chromium):
     numbers += [100000.5, 100001.5, 999999.5, 1234565.0, 0.0001, 0.00009999995]
     numbers += [chance.random() * 10 ** chance.uniform(-6, 25) for _ in range(2000)]
     numbers += [-number for number in numbers]
-    page, events = chromium.new_page(), link("logic/events.js")
+    page, events = chromium.new_page(), link("events.js")
     shown = page.evaluate(f"all => all.map({events}.showNumber)", numbers)
     assert shown == list(map(show_number, numbers))
     name = (

@@ -15,19 +15,19 @@ from pytest import approx
 import worldcue
 from worldcue.io.web.linking import link
 from worldcue.stedel.parser import parse
-from worldcue.world import transforms as tf
-from worldcue.world.actions import Group
-from worldcue.world.bodies import Body, BodyJoint, JointKind, Motor
 from worldcue.world.diagnostics import Report
-from worldcue.world.expressions import Words
-from worldcue.world.families import Action, Expression
-from worldcue.world.meshes import Mesh, Submesh, Vertices
+from worldcue.world.logic.actions import Group
+from worldcue.world.logic.expressions import Words
+from worldcue.world.logic.families import Action, Expression
+from worldcue.world.logic.terms import kinds_of
 from worldcue.world.model import Resource, World
 from worldcue.world.nodes import Node, Placement, Track
 from worldcue.world.paths import AnimationPath
-from worldcue.world.shapes import Box, Curve, FieldKind, ForceField, MeshShape, Plane, Sphere
-from worldcue.world.terms import kinds_of
-from worldcue.world.tessellation import tessellate
+from worldcue.world.space import transforms as tf
+from worldcue.world.space.bodies import Body, BodyJoint, JointKind, Motor
+from worldcue.world.space.meshes import Mesh, Submesh, Vertices
+from worldcue.world.space.shapes import Box, Curve, FieldKind, ForceField, MeshShape, Plane, Sphere
+from worldcue.world.space.tessellation import tessellate
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES = json.loads((ROOT / "tests/engine/triggers.json").read_text())
@@ -63,7 +63,7 @@ def assert_within_a_tick(python, javascript):
 
 def test_the_runtime_has_every_kind_of_action_and_expression(chromium):
     page = chromium.new_page()
-    runs = page.evaluate(f"Object.keys({link('actions/playback.js')}.RUNS)")
+    runs = page.evaluate(f"Object.keys({link('actions/player.js')}.RUNS)")
     expressions = page.evaluate(f"Object.keys({link('logic/expressions.js')}.EXPRESSIONS)")
     assert {k.__name__ for k in kinds_of(Action) if not issubclass(k, Group)} <= set(runs)
     assert {k.__name__ for k in kinds_of(Expression) if k is not Words} == set(expressions)

@@ -1,8 +1,8 @@
 // The tick. Given the same world and input, this gives the trace of the Python engine in engine/,
 // whose modules have the same names.
 
-import { Playable, Player, RUNS } from "./actions/playback.js";
-import { event, RunError, TICKS_PER_SECOND } from "./logic/events.js";
+import { Playable, Player, RUNS } from "./actions/player.js";
+import { event, RunError, TICKS_PER_SECOND } from "./events.js";
 import { EXPRESSIONS } from "./logic/expressions.js";
 import { Rules } from "./logic/rules.js";
 import { Detectors } from "./sensing/detectors.js";

@@ -1,6 +1,6 @@
 // Everything that actions change and expressions read.
 
-import { Dynamics } from "./sensing/dynamics.js";
+import { Dynamics } from "./space/dynamics.js";
 import { Graph } from "./space/graph.js";
 import * as m from "./space/matrices.js";
 import * as v from "./space/vectors.js";

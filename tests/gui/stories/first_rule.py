@@ -7,7 +7,7 @@ import driver
 from staging import box, differences, select, snapshot
 
 ops = bpy.ops.worldcue
-RUNS = driver.addon("scene.runs").RUNS
+CURRENT = driver.addon("scene.play.current").CURRENT
 MODEL = driver.INPUT / "deeptown/media/models/cube_dynamic.model.xml"
 
 
@@ -48,7 +48,7 @@ def story():
         yield from driver.press(key)
     yield from driver.click(cube)
     yield from driver.hover(door)
-    yield from driver.wait_until(lambda: RUNS.playing.pointed == ["Click"], "the pointer")
+    yield from driver.wait_until(lambda: CURRENT.playing.pointed == ["Click"], "the pointer")
     yield from driver.screenshot("open")
     assert abs(door.matrix_world.translation.z - 1) < 1e-6
     yield from driver.click(door)
@@ -57,7 +57,7 @@ def story():
     )
     yield from driver.screenshot("moved")
     yield from driver.press("ESC")
-    assert RUNS.playing is None
+    assert CURRENT.playing is None
     assert differences(before) == {}
     yield from driver.screenshot("stopped")
     with driver.in_view():

@@ -12,7 +12,7 @@ FILE = str(driver.OUTPUT / "saved.blend")
 
 
 def runs():
-    return driver.addon("scene.runs").RUNS
+    return driver.addon("scene.play.current").CURRENT
 
 
 def start(operator=None, **arguments):
@@ -43,7 +43,7 @@ def many_runs(count):
     for number in range(count):
         with driver.in_view():
             ops.play("INVOKE_DEFAULT")
-        driver.addon("scene.runs").stop()
+        driver.addon("scene.play.current").stop()
         if number % 50 == 49:
             yield from driver.wait_until(has_ended, "the operators to end")
 

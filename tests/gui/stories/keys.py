@@ -4,11 +4,13 @@ import bpy
 import driver
 from staging import write_logic
 
-RUNS = driver.addon("scene.runs").RUNS
+CURRENT = driver.addon("scene.play.current").CURRENT
 
 
 def first_key():
-    return driver.addon("scene.selection").active_item(bpy.context, "RULES").get().terms[1].key
+    return (
+        driver.addon("scene.editing.selection").active_item(bpy.context, "RULES").get().terms[1].key
+    )
 
 
 def take(key, picture=""):
@@ -40,9 +42,9 @@ def story():
         yield from driver.press(key)
     yield from driver.press("SLASH", shift=True)
     yield from driver.press("NUMPAD_ENTER")
-    yield from driver.wait_until(lambda: RUNS.playing.engine.cast.rules.live[6].fired, "Enter")
+    yield from driver.wait_until(lambda: CURRENT.playing.engine.cast.rules.live[6].fired, "Enter")
     yield from driver.press("ESC")
-    heard = [line.text for line in RUNS.last.log if line.text.startswith("Key")]
+    heard = [line.text for line in CURRENT.last.log if line.text.startswith("Key")]
     assert heard == [f"Key {key}" for key in ("DEL", "ONE", "UP", "SHIFT", "?", "RETURN")], heard
 
 

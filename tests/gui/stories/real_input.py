@@ -8,14 +8,14 @@ import bpy
 import driver
 from staging import box
 
-RUNS = driver.addon("scene.runs").RUNS
+CURRENT = driver.addon("scene.play.current").CURRENT
 
 
 def play():
     yield from driver.hover(driver.centre())
     with driver.in_view():
         bpy.ops.worldcue.play("INVOKE_DEFAULT")
-    yield from driver.wait_until(lambda: RUNS.playing.engine.tick > 40, "the avatar to land")
+    yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > 40, "the avatar to land")
 
 
 def view():
@@ -26,8 +26,8 @@ def view():
 
 
 def settle():
-    tick = RUNS.playing.engine.tick
-    yield from driver.wait_until(lambda: RUNS.playing.engine.tick > tick + 1)
+    tick = CURRENT.playing.engine.tick
+    yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > tick + 1)
 
 
 def turns(right, step):
@@ -63,9 +63,9 @@ def stride(*keys):
     for key in keys:
         yield from driver.hold(key)
     yield from settle()
-    (start, yaw, _), tick = view(), RUNS.playing.engine.tick
+    (start, yaw, _), tick = view(), CURRENT.playing.engine.tick
     yield from settle()
-    x, y, _ = (view()[0] - start) * 60 / (RUNS.playing.engine.tick - tick)
+    x, y, _ = (view()[0] - start) * 60 / (CURRENT.playing.engine.tick - tick)
     for key in reversed(keys):
         yield from driver.release(key)
     sine, cosine = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
@@ -79,7 +79,7 @@ def walk_on_azerty():
     for item in keymap.keymap_items:
         item.type = changes.get(item.type, item.type)
     yield from play()
-    assert RUNS.playing.walk_keys.hints() == ["ZQSD walk", "X run"]
+    assert CURRENT.playing.walk_keys.hints() == ["ZQSD walk", "X run"]
     yield from driver.screenshot("azerty")
     for keys, velocity in {
         ("Z",): (0, 2.5),
@@ -105,7 +105,7 @@ def story():
     assert (yield from stride("LEFT_SHIFT", "W")) == (0, 5)
     yield from look_around()
     yield from driver.press("ESC")
-    assert RUNS.playing is None
+    assert CURRENT.playing is None
     yield from walk_on_azerty()
 
 

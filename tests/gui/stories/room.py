@@ -4,7 +4,7 @@ import bpy
 import driver
 from staging import box, differences, snapshot, write_logic
 
-RUNS = driver.addon("scene.runs").RUNS
+CURRENT = driver.addon("scene.play.current").CURRENT
 
 
 def eye():
@@ -35,8 +35,8 @@ def walk_until(arrived, what):
 
 
 def walk_for(ticks):
-    end = RUNS.playing.engine.tick + ticks
-    yield from walk_until(lambda: RUNS.playing.engine.tick > end, "time to pass")
+    end = CURRENT.playing.engine.tick + ticks
+    yield from walk_until(lambda: CURRENT.playing.engine.tick > end, "time to pass")
 
 
 def story():
@@ -50,7 +50,7 @@ def story():
     yield from driver.hover(driver.centre())
     with driver.in_view():
         bpy.ops.worldcue.play("INVOKE_DEFAULT")
-    yield from driver.wait_until(lambda: RUNS.playing.engine.tick > 20, "the avatar to land")
+    yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > 20, "the avatar to land")
     assert abs(eye().z - 1.61) < 0.02, "it stands on the hall's floor"
 
     yield from driver.aim_at((9, -4, 1.6))
@@ -61,7 +61,7 @@ def story():
     yield from driver.aim_at((0, 1.9, 1.5))
     yield from walk_for(120)
     assert 1.5 < eye().y < 1.65, f"it passes the guide, and the door stops it: {eye()}"
-    yield from driver.wait_until(lambda: RUNS.playing.pointed == ["Handle"], "the door")
+    yield from driver.wait_until(lambda: CURRENT.playing.pointed == ["Handle"], "the door")
     yield from driver.press("LEFTMOUSE")
     yield from driver.wait_until(lambda: bpy.data.objects["Door"].delta_location.x > 1.19, "it")
     yield from driver.aim_at((0, 5, 1.4))

@@ -5,7 +5,7 @@ import tempfile
 import bpy
 import driver
 
-is_trusted = driver.addon("scene.trust").is_trusted
+is_trusted = driver.addon("scene.blender.trust").is_trusted
 
 
 def story():

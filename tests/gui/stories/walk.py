@@ -8,7 +8,7 @@ from mathutils import Vector
 from staging import differences, snapshot
 
 ops = bpy.ops.worldcue
-RUNS = driver.addon("scene.runs").RUNS
+CURRENT = driver.addon("scene.play.current").CURRENT
 
 
 def eye():
@@ -17,11 +17,11 @@ def eye():
 
 def aim_at_button(name, sensor):
     yield from driver.aim_at(bpy.data.objects[name].matrix_world.translation)
-    yield from driver.wait_until(lambda: RUNS.playing.pointed == [sensor], name)
+    yield from driver.wait_until(lambda: CURRENT.playing.pointed == [sensor], name)
 
 
 def state():
-    return RUNS.playing.engine.explain(1)
+    return CURRENT.playing.engine.explain(1)
 
 
 def walk_until(predicate, what, key="W"):
@@ -42,7 +42,7 @@ def open_the_lock(door):
     yield from driver.wait_until(lambda: state().startswith("has its first part"), "the wait's end")
     for _ in range(4):  # an eighth of the speed, so that a slow machine has time for the next two
         yield from driver.press("LEFT_BRACKET")
-    assert RUNS.playing.speed == 1 / 8
+    assert CURRENT.playing.speed == 1 / 8
     for name, sensor in (("Green", "B3"), ("Blue", "B4")):
         yield from aim_at_button(name, sensor)
         yield from driver.press("LEFTMOUSE")
@@ -54,7 +54,7 @@ def open_the_lock(door):
 
 
 def pause_and_step():
-    engine = RUNS.playing.engine
+    engine = CURRENT.playing.engine
     yield from driver.press("P")
     tick = engine.tick
     yield from driver.screenshot("paused")
@@ -74,14 +74,14 @@ def story():
     door, before, own_eye = bpy.data.objects["Door"], snapshot(), eye().copy()
     with driver.in_view():
         ops.play("INVOKE_DEFAULT")
-    yield from driver.wait_until(lambda: RUNS.playing.engine.tick > 10, "the avatar to land")
+    yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > 10, "the avatar to land")
     assert (eye() - Vector((0.8, -3.4, 1.61))).length < 0.03, eye()
     yield from open_the_lock(door)
     yield from pause_and_step()
     yield from driver.aim_at((0.1, 0, 1.6))
     yield from walk_until(lambda: eye().y > -1, "the doorway")
     yield from driver.aim_at((0, 3.2, 1.6))
-    yield from walk_until(lambda: "yours" in RUNS.playing.engine.stage.message, "the gem")
+    yield from walk_until(lambda: "yours" in CURRENT.playing.engine.stage.message, "the gem")
     yield from driver.screenshot("inside")
     assert eye().y < 3.2 - 0.4 - 0.2, "it walked into the plinth"
     yield from driver.press("ESC")
@@ -89,16 +89,16 @@ def story():
     yield from driver.screenshot("stopped")
     assert (eye() - own_eye).length < 1e-4
 
-    first = RUNS.last
+    first = CURRENT.last
     bpy.context.scene.worldcue.play.speed = 8
     with driver.in_view():
         ops.save_inputs(filepath=str(driver.OUTPUT / "walk.input"))
         ops.play("INVOKE_DEFAULT", inputs=str(driver.OUTPUT / "walk.input"))
     yield from driver.wait_until(
-        lambda: RUNS.playing.engine.tick > first.seconds * 60, "the replay"
+        lambda: CURRENT.playing.engine.tick > first.seconds * 60, "the replay"
     )
     yield from driver.press("ESC")
-    assert [(line.time, line.text) for line in RUNS.last.log][: len(first.log)] == [
+    assert [(line.time, line.text) for line in CURRENT.last.log][: len(first.log)] == [
         (line.time, line.text) for line in first.log
     ]
     with driver.in_view():

@@ -4,7 +4,7 @@ import bpy
 import driver
 from staging import box, differences, snapshot, write_logic
 
-RUNS = driver.addon("scene.runs").RUNS
+CURRENT = driver.addon("scene.play.current").CURRENT
 
 
 def windows():
@@ -42,7 +42,7 @@ def play(window):
 
 def ends_as_it_began(before):
     yield from driver.wait_until(
-        lambda: RUNS.playing is None and not any(w.modal_operators for w in windows()),
+        lambda: CURRENT.playing is None and not any(w.modal_operators for w in windows()),
         "Play to let go of every window",
     )
     assert not (changed := differences(before)), changed
@@ -70,7 +70,7 @@ def other_windows(main, before):
     with bpy.context.temp_override(window=late):
         bpy.ops.wm.window_close()
     yield
-    assert RUNS.playing, "only closing the window that plays stops the run"
+    assert CURRENT.playing, "only closing the window that plays stops the run"
     yield from press_in(early, "ESC")
     yield from ends_as_it_began(before)
     yield from edit_and_undo(early, before)
@@ -106,7 +106,7 @@ def losing_the_view(main, before):
         yield from play(main)
         own = getattr(holder, name)
         setattr(holder, name, value)
-        yield from driver.wait_until(lambda: RUNS.playing is None, f"a new {name} to stop Play")
+        yield from driver.wait_until(lambda: CURRENT.playing is None, f"a new {name} to stop Play")
         setattr(holder, name, own)
         yield from driver.wait_until(lambda: main.workspace == layout)
         yield from ends_as_it_began(before)

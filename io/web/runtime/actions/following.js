@@ -1,6 +1,6 @@
 // The runs of actions that set the pose which others add to: paths, and Blender's Actions.
 
-import { TICKS_PER_SECOND, ticks } from "../logic/events.js";
+import { TICKS_PER_SECOND, ticks } from "../events.js";
 import * as m from "../space/matrices.js";
 import * as v from "../space/vectors.js";
 import { Progressing, Run } from "./runs.js";

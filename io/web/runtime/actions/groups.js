@@ -3,7 +3,7 @@
 import { Run } from "./runs.js";
 
 /**
- * @import { Playable, Player } from "./playback.js"
+ * @import { Playable, Player } from "./player.js"
  * @typedef {{ members: Playable[], runs: Run[], endedAt: number | null }} Lane
  *   `runs` are those of the members that it has reached.
  */

@@ -1,9 +1,9 @@
 // The runs of actions that move, turn and scale.
 
-import { event, TICKS_PER_SECOND } from "../logic/events.js";
+import { event, TICKS_PER_SECOND } from "../events.js";
 import * as m from "../space/matrices.js";
 import { Pose } from "../space/pose.js";
-import { footing, ownJoint } from "../space/surfaces.js";
+import { footing, ownJoint } from "../space/surface_joints.js";
 import * as v from "../space/vectors.js";
 import { Progressing, Run } from "./runs.js";
 

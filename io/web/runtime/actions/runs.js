@@ -1,6 +1,6 @@
 // A run is one playing of an action. Each kind of action has a class of run.
 
-import { LARGEST, ticks, tooLarge } from "../logic/events.js";
+import { LARGEST, ticks, tooLarge } from "../events.js";
 
 /** @import { Stage } from "../stage.js" */
 

@@ -1,9 +1,9 @@
 // Interprets expressions. True is 1 and false is 0.
 
-import { boundsOf, solidsBelow } from "../sensing/colliders.js";
+import { RunError, TICKS_PER_SECOND } from "../events.js";
+import { boundsOf, solidsBelow } from "../space/colliders.js";
 import * as m from "../space/matrices.js";
 import * as v from "../space/vectors.js";
-import { RunError, TICKS_PER_SECOND } from "./events.js";
 
 /**
  * @import { Engine } from "../engine.js"

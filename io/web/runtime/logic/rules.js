@@ -1,6 +1,6 @@
 // Hands each event to the rules that name it.
 
-import { eventOf, ticks } from "./events.js";
+import { eventOf, ticks } from "../events.js";
 import { build, leaves } from "./triggers.js";
 
 /**

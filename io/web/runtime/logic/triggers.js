@@ -1,6 +1,6 @@
 // Triggers as small machines. Each hears events and says whether it fires.
 
-import { eventOf, ticks } from "./events.js";
+import { eventOf, ticks } from "../events.js";
 
 /**
  * @typedef {{ deadline: number, key?: undefined }} Timeout What a `Not Intime` wait raises.

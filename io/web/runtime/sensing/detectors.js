@@ -1,10 +1,10 @@
 // Watches pairs of nodes.
 
-import { event, ticks } from "../logic/events.js";
+import { event, ticks } from "../events.js";
+import { areWithin, TOLERANCE } from "../physics/solids.js";
+import { solidOf, solidsBelow, sweptBounds } from "../space/colliders.js";
 import * as m from "../space/matrices.js";
 import * as v from "../space/vectors.js";
-import { solidOf, solidsBelow, sweptBounds } from "./colliders.js";
-import { areWithin, TOLERANCE } from "./solids.js";
 
 /**
  * @import { Stage } from "../stage.js"

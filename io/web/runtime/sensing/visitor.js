@@ -1,6 +1,6 @@
 // Turns input into events, and puts the avatar where the visitor is.
 
-import { event } from "../logic/events.js";
+import { event } from "../events.js";
 import * as m from "../space/matrices.js";
 import { Pose } from "../space/pose.js";
 import * as v from "../space/vectors.js";

@@ -1,9 +1,9 @@
 // Proximity and visibility sensors: boxes that watch the avatar's eye and the view.
 
-import { event } from "../logic/events.js";
+import { event } from "../events.js";
+import * as convex from "../physics/convex.js";
 import * as m from "../space/matrices.js";
 import * as v from "../space/vectors.js";
-import * as convex from "./convex.js";
 
 /**
  * @import { Stage } from "../stage.js"

@@ -1,7 +1,7 @@
 // The spatial graph while it runs. A change only marks its node; `refresh` then works out the world
 // matrices and stamps them, so that each user of the graph can ask what changed since it last looked.
 
-import { LARGEST, tooLarge } from "../logic/events.js";
+import { LARGEST, tooLarge } from "../events.js";
 import * as m from "./matrices.js";
 import { Pose } from "./pose.js";
 import * as v from "./vectors.js";

@@ -1,0 +1,1 @@
+"""What each kind of action does, and the controls."""

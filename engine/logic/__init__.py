@@ -1,0 +1,1 @@
+"""Expressions, triggers and rules."""

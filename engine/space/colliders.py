@@ -1,0 +1,71 @@
+"""The graph's collision shapes. Each is made, and brought up to date, only when it is asked for."""
+
+import numpy as np
+
+from ...physics.solids import Isometry, Solid
+from ...world.nodes import Role
+from ...world.space.shapes import Geometry, MeshShape, Plane, center, extent
+from ...world.space.transforms import Array
+from ..limits import LARGEST, too_large
+from .graph import Graph, Numbers
+
+_ENDLESS = 1e9
+
+
+class Colliders:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.is_solid = np.array(
+            [
+                isinstance(node.shape, Geometry)
+                and node.role is not Role.SURFACE
+                and not (isinstance(node.shape, MeshShape) and node.shape.mesh is None)
+                for node in graph.nodes
+            ]
+        )
+        self._solids: dict[int, tuple[Solid, int]] = {}
+        count = len(graph.nodes)
+        self._centers, self._halves = np.zeros((count, 3)), np.zeros((count, 3))
+        self._measured_at = np.full(count, -1)
+
+    def below(self, node: int) -> list[int]:
+        """The solid nodes of a subtree. A subtree without any counts as the point at its origin."""
+        return [found for found in self.graph.subtree(node) if self.is_solid[found]] or [node]
+
+    def solid(self, node: int) -> Solid:
+        graph = self.graph
+        solid, placed_at = self._solids.get(node, (None, -1))
+        if solid is None or max(graph.moved_at[node], graph.reshaped_at[node]) > placed_at:
+            shape = graph.shapes[node]
+            geometry = shape if self.is_solid[node] and isinstance(shape, Geometry) else None
+            matrix = graph.world[node] * (*graph.stretch[node], 1.0)
+            if solid is None:
+                solid = Solid(geometry, matrix)
+            else:
+                solid.place(geometry, matrix)
+            # A large shape, its scale and its stretch may overflow only together.
+            if not (solid.form.is_plane or solid.form.size < 1000 * LARGEST):
+                raise too_large("size", graph.nodes[node].name, graph.blame(node))
+            self._solids[node] = (solid, graph.version)
+        return solid
+
+    def pose_before(self, node: int) -> Isometry:
+        return self.solid(node).pose_at(self.graph.previous[node])
+
+    def bounds(self, nodes: Numbers, matrices: Array) -> tuple[Array, Array]:
+        """The low and high corners of boxes around the nodes' shapes at these world matrices."""
+        for node in nodes[self.graph.reshaped_at[nodes] > self._measured_at[nodes]].tolist():
+            self._measure(node)
+        linear = matrices[:, :3, :3]
+        middle = np.einsum("nij,nj->ni", linear, self._centers[nodes]) + matrices[:, :3, 3]
+        half = np.einsum("nij,nj->ni", np.abs(linear), self._halves[nodes])
+        return middle - half, middle + half
+
+    def _measure(self, node: int) -> None:
+        shape, stretch = self.graph.shapes[node], self.graph.stretch[node]
+        if isinstance(shape, Plane):
+            self._centers[node], self._halves[node] = (0, 0, -_ENDLESS), _ENDLESS
+        else:
+            self._centers[node] = stretch * center(shape)
+            self._halves[node] = np.abs(stretch) * extent(shape, "z") / 2
+        self._measured_at[node] = self.graph.version

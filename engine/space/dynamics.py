@@ -1,0 +1,192 @@
+"""Keeps the graph and the rigid-body simulation in step."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from ...physics.simulation import GROUND, Part, Simulation
+from ...physics.solids import Isometry, relative
+from ...world.diagnostics import RunError
+from ...world.model import World
+from ...world.space import transforms as tf
+from ...world.space.bodies import Body
+from ...world.space.shapes import FieldKind, ForceField
+from ...world.space.transforms import Vec3
+from ..limits import quoted
+from .colliders import Colliders
+from .graph import Graph
+
+_FARTHEST = 1e9  # Rapier's 32 bits mean nothing out there
+
+
+class Dynamics:
+    """A node with mass is a body made of the solids below it. Any other solid is one on its own."""
+
+    def __init__(self, graph: Graph, colliders: Colliders, world: World) -> None:
+        self.graph, self.colliders = graph, colliders
+        self.gravity, self.physics = world.pull, world.physics
+        nodes = list(enumerate(graph.nodes))
+        self.dynamic = {i for i, node in nodes if node.body and node.body.mass is not None}
+        self._fields = [i for i, node in nodes if isinstance(node.shape, ForceField)]
+        self._scales = np.ones((len(nodes), 4, 4))  # what a body's pose leaves out of its matrix
+        self.reset()
+
+    def reset(self) -> None:
+        self.simulation: Simulation | None = None  # made when something first needs it
+        self._synced_at = -1
+        self._structure = -1
+        self._owners: dict[int, int] = {}
+        self._parts: dict[int, list[int]] = {}
+        self._led: set[int] = set()
+        self._impulses: list[tuple[int, Vec3]] = []
+
+    def push(self, node: int, impulse: Vec3) -> None:
+        """Push the body that the node is part of, or else the first body below it."""
+        near = (*self.graph.lineage(node), *self.graph.subtree(node))
+        body = next((found for found in near if found in self.dynamic), None)
+        if body is None:
+            return
+        if not math.hypot(*impulse) < _FARTHEST * (self._settings(body).mass or 0):
+            name = quoted(self.graph.nodes[body].name)
+            raise RunError(f"{name} is pushed by more than {_FARTHEST:g} m/s, too fast to simulate")
+        self._impulses.append((body, impulse))
+
+    def pressed(self, node: int, other: int) -> bool:
+        """Whether the last step had them push each other."""
+        free = self._owners.get(node) in self.dynamic or self._owners.get(other) in self.dynamic
+        shown = self.graph.shown
+        return bool(
+            free
+            and self.simulation is not None
+            and self.simulation.pressed(node, other)
+            and shown[node] & shown[other]
+        )
+
+    def start(self) -> Simulation:
+        if self.simulation is None:
+            self.simulation = Simulation(self.gravity, self.physics)
+            self._sync(self.simulation)
+            self._join(self.simulation)
+            self.simulation.support_heavy_bodies()
+            self.simulation.world.update_query_pipeline()
+        return self.simulation
+
+    def step(self) -> None:
+        if self.simulation is None and not self.dynamic:
+            return
+        simulation, graph = self.start(), self.graph
+        self._sync(simulation)
+        for body, impulse in self._impulses:
+            simulation.push(body, impulse)
+        self._impulses.clear()
+        for body in sorted(self.dynamic) if self._fields else ():
+            simulation.set_force(body, self._force_at(simulation.center_of_mass(body)))
+        moved, rows = simulation.step()
+        if moved:
+            if (lost := np.flatnonzero(~(np.abs(rows).max(axis=1) < _FARTHEST))).size:
+                raise self._beyond(moved[lost[0]], "away, too far")
+            matrices = tf.compose_many(np.hstack([rows, np.ones((len(moved), 3))]))
+            matrices = matrices @ self._scales[moved]
+            # A sleeping body must not ride along on a body that it hangs from.
+            resting = sorted(self._nested - set(moved) - self._led)
+            graph.impose(moved + resting, np.concatenate([matrices, graph.world[resting]]))
+            graph.refresh()
+        self._synced_at = graph.version
+
+    def _force_at(self, point: Vec3) -> Vec3:
+        total = tf.ZERO
+        for node in self._fields:
+            field, matrix = self.graph.shapes[node], self.graph.world[node]
+            assert isinstance(field, ForceField)
+            away = tf.subtract(point, tf.vec3(matrix[:3, 3]))
+            distance = math.hypot(*away)
+            direction = tf.vec3(matrix[:3, 2]) if field.kind is FieldKind.WIND else away
+            reached = self.graph.shown[node] and (field.radius is None or distance <= field.radius)
+            if reached and any(direction):
+                strength = field.strength * (1 + distance) ** -field.falloff
+                total = tf.add(total, tf.scaled(direction, strength / math.hypot(*direction)))
+        return total
+
+    def _owner(self, node: int) -> int:
+        return next((found for found in self.graph.lineage(node) if found in self.dynamic), node)
+
+    def _pose(self, body: int) -> Isometry:
+        position, rotation, _ = tf.decompose(self.graph.world[body])
+        if not max(map(abs, position)) < _FARTHEST:
+            raise self._beyond(body, "away, too far")
+        return position, rotation
+
+    def _beyond(self, node: int, how: str) -> RunError:
+        name = quoted(self.graph.nodes[node].name)
+        message = f"{name} is more than {_FARTHEST:g} m {how} to simulate"
+        return RunError(message, self.graph.blame(node))
+
+    def _regroup(self) -> set[int]:
+        """Work out which solids make up which body, and say which bodies that changes."""
+        graph = self.graph
+        self._owners = {n: self._owner(n) for n in np.flatnonzero(self.colliders.is_solid).tolist()}
+        parts: defaultdict[int, list[int]] = defaultdict(list, {body: [] for body in self._parts})
+        for body in self.dynamic:
+            self._owners[body], parts[body] = body, []
+        for node, body in self._owners.items():
+            parts[body] += [node] if self.colliders.is_solid[node] else []
+        changed = {body for body in parts if parts[body] != self._parts.get(body)}
+        self._parts, self._structure = dict(parts), graph.structure
+        self._nested = {b for b in self.dynamic if self._owner(graph.parents[b]) in self.dynamic}
+        return changed
+
+    def _sync(self, simulation: Simulation) -> None:
+        graph, since = self.graph, self._synced_at
+        graph.refresh()
+        changed = self._regroup() if self._structure != graph.structure else set()
+        touched = np.flatnonzero(np.maximum(graph.moved_at, graph.reshaped_at) > since).tolist()
+        changed.update(self._owners[node] for node in touched if node in self._owners)
+        led = {body for body in self.dynamic & graph.carried if body in simulation}
+        for body in sorted(changed | led):
+            pose = self._pose(body)
+            if body not in simulation:
+                simulation.add_body(body, pose, self._settings(body))
+            elif graph.jumped_at[body] > since:
+                simulation.put(body, pose)
+            elif graph.moved_at[body] > since:
+                led.add(body)
+            if body in led:
+                simulation.lead(body, pose)
+            self._fit_parts(simulation, body, pose)
+        for body in sorted(self._led - led):
+            simulation.release(body)
+        self._led, self._synced_at = led & self.dynamic, graph.version
+
+    def _fit_parts(self, simulation: Simulation, body: int, pose: Isometry) -> None:
+        parts: dict[int, Part] = {}
+        for node in self._parts[body]:
+            if self.graph.shown[node]:
+                solid = self.colliders.solid(node)
+                if body in self.dynamic and _FARTHEST < 2 * solid.form.size < math.inf:
+                    raise self._beyond(node, "across, too large")
+                inside = (tf.ZERO, solid.form.turn) if node == body else relative(solid.pose, pose)
+                parts[node] = Part(solid.form, inside)
+        simulation.set_parts(body, parts)
+        if body in self.dynamic:
+            simulation.enable(body, bool(self.graph.shown[body]))
+            self._scales[body] = tf.invert(tf.compose(*pose)) @ self.graph.world[body]
+
+    def _settings(self, body: int) -> Body:
+        found = (self.graph.nodes[node].body for node in self.graph.lineage(body))
+        return next((settings for settings in found if settings is not None), self.physics.bare)
+
+    def _join(self, simulation: Simulation) -> None:
+        for node, declared in enumerate(self.graph.nodes):
+            if (joint := declared.body_joint) is None:
+                continue
+            first, second = (
+                self._owner(self.graph.index[name]) if name in self.graph.index else GROUND
+                for name in (joint.first, joint.second)
+            )
+            for end in (first, second):
+                if end not in simulation:
+                    simulation.add_body(end, self._pose(end), Body())
+                    self._owners[end], self._parts[end] = end, []
+            if first != second:
+                simulation.join(first, second, self._pose(node), joint)

@@ -1,0 +1,1 @@
+"""A world as an X3D or VRML97 scene."""

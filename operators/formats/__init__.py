@@ -1,0 +1,1 @@
+"""File > Import and Export, with a module for each format."""

@@ -1,0 +1,47 @@
+"""File > Import and Export for STEDEL."""
+
+from pathlib import Path
+
+from bpy import props
+from bpy.types import Context
+
+from ...io.formats import format_of
+from ...io.options import Options
+from ...world.diagnostics import Report
+from .base import ExportOperator, ImportOperator, absolute, drop_handler, menu_entries
+
+
+def import_text_file(context: Context, path: Path, report: Report, options: Options) -> None:
+    from ...scene.editing.text import import_text_world
+
+    import_text_world(context, format_of(path).codec.read(path, report, options), report)
+
+
+class ImportStedel(ImportOperator):
+    """Add a STEDEL file's objects and rules. Its rules may name objects that are already here"""
+
+    bl_idname, bl_label = "worldcue.import_stedel", "Import STEDEL"
+    menu_label, extensions = "STEDEL World (.stedel)", (".stedel",)
+
+    root: props.StringProperty(
+        name="Root Folder",
+        description="The folder that the file's references may not leave; by default its own",
+        subtype="DIR_PATH",
+    )
+
+    def file_options(self) -> Options:
+        return Options(root=absolute(self.root) if self.root else None)
+
+    def import_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+        import_text_file(context, path, report, options)
+
+
+class ExportStedel(ExportOperator):
+    """Write the scene and its rules as STEDEL text, with its meshes and sounds beside it"""
+
+    bl_idname, bl_label = "worldcue.export_stedel", "Export STEDEL"
+    menu_label, extensions = "STEDEL World (.stedel)", (".stedel",)
+
+
+CLASSES = (ImportStedel, ExportStedel, drop_handler(ImportStedel))
+register, unregister = menu_entries(ImportStedel, ExportStedel)

@@ -1,0 +1,176 @@
+"""Draws any item from what its kinds declare."""
+
+from typing import Any
+
+from ..scene.editing.inventory import inventory
+from ..scene.editing.sentences import field_text
+from ..scene.logic import term_rows
+from ..scene.logic.items import ItemRef
+from ..scene.stored.logic import has_switch
+from ..world.logic import triggers
+from ..world.logic.actions import Use
+from ..world.logic.families import Expression, Valued
+from ..world.logic.keys import is_key
+from ..world.logic.rules import Control, Rule
+from ..world.logic.terms import Form, Slot, slots
+from .drawing import button
+
+
+class ItemEditor:
+    def __init__(self, context: Any, section: str, ref: ItemRef) -> None:
+        self.context, self.section, self.ref = context, section, ref
+        self.rows = list(ref.get().terms)
+        self.found = inventory(context.scene)
+
+    def button(self, layout: Any, operator: str, index: int, text: str = "", **given: Any) -> None:
+        button(layout, operator, text, section=self.section, index=index, **given)
+
+    def draw(self, layout: Any) -> None:
+        if term_rows.kind_of(self.rows[0]) is Rule:
+            self.rule(layout)
+        else:
+            self.fields(layout, 0)
+
+    def rule(self, layout: Any) -> None:
+        layout.label(text="When")
+        self.trigger(layout, 1, removable=False)
+        row = layout.split(factor=0.15)
+        row.label(text="If")
+        self.expression(row, 0, "test", "always")
+        layout.label(text="Do")
+        self.controls(layout, "then", "Add Action")
+        if term_rows.children(self.rows, 0, "test") or term_rows.children(
+            self.rows, 0, "otherwise"
+        ):
+            layout.label(text="Otherwise")
+            self.controls(layout, "otherwise", "Add Action")
+
+    def trigger(self, layout: Any, index: int, removable: bool) -> None:
+        kind, row = term_rows.kind_of(self.rows[index]), self.rows[index]
+        sides = term_rows.children(self.rows, index)
+        is_event = issubclass(kind, triggers.Event)
+        is_pair = issubclass(kind, triggers.Pair)
+        column = (layout.box() if is_pair else layout).column(align=not is_pair)
+        if not is_event:
+            self.trigger(column, sides[0], removable=is_pair or removable)
+        line = column.row(align=True)
+        if issubclass(kind, triggers.Counted):
+            line.prop(row, "count", text="")
+        self.button(line, "change_kind", index, kind.label)
+        if is_pair and "seconds" in slots(kind):
+            seconds = line.row(align=True)
+            seconds.ui_units_x = 2.2
+            seconds.prop(row, "seconds", text="")
+        self.button(line, "combine", index, icon="ADD")
+        if issubclass(kind, triggers.Counted) or (removable and is_event):
+            self.button(line, "remove_part", index, icon="X")
+        if is_event:
+            self.fields(column, index, compact=True)
+        elif is_pair:
+            self.trigger(column, sides[1], removable=True)
+
+    def controls(self, layout: Any, field: str, adding: str) -> None:
+        indices = term_rows.children(self.rows, 0, field)
+        for index in indices:
+            column = layout.column(align=True)
+            line = column.row(align=True)
+            line.prop(self.rows[index], "verb", text="")
+            self.part_header(
+                line, index + 1, index, index != indices[0], len(indices) > 1 or field != "then"
+            )
+            self.fields(column, index + 1, compact=term_rows.kind_of(self.rows[index + 1]) is Use)
+        self.button(layout, "add_part", 0, adding, icon="ADD", field=field, kind=Control.__name__)
+
+    def part_header(
+        self, line: Any, index: int, whole: int, movable: bool, removable: bool
+    ) -> None:
+        self.button(line, "change_kind", index, term_rows.kind_of(self.rows[index]).label)
+        if movable:
+            self.button(line, "move_part", whole, icon="TRIA_UP")
+        if removable:
+            self.button(line, "remove_part", whole, icon="X")
+
+    def fields(self, layout: Any, index: int, compact: bool = False) -> None:
+        """Compact fields have no labels beside them."""
+        row = self.rows[index]
+        column = layout.column(align=compact)
+        column.use_property_split, column.use_property_decorate = not compact, False
+        for name, slot in slots(term_rows.kind_of(row)).items():
+            if name == "cycles" and row.law != "HARMONIC":
+                continue
+            if slot.form in (Form.TERM, Form.TERMS) and Expression in slot.accepts:
+                self.expression(_labelled(column, slot.label), index, name, "")
+            elif slot.form is Form.TERMS:
+                self.parts(column, index, name, slot)
+            elif slot.form is Form.NAME:
+                self.reference(column if compact else _labelled(column, slot.label), index, slot)
+            elif term_rows.kind_of(row) is triggers.Key:
+                self.key(column, index)
+            else:
+                _plain_field(column, row, name, slot, compact)
+
+    def key(self, layout: Any, index: int) -> None:
+        line = layout.row(align=True)
+        running = self.context.window.modal_operators
+        if any(op.bl_idname == "WORLDCUE_OT_take_key" and op.index == index for op in running):
+            line.operator("worldcue.take_key", text="Press a key", depress=True)
+            return
+        line.alert = not is_key(self.rows[index].key)
+        line.prop(self.rows[index], "key", text="")
+        self.button(line, "take_key", index, icon="EYEDROPPER")
+
+    def expression(self, layout: Any, index: int, field: str, when_empty: str) -> None:
+        text = field_text(self.context.scene, self.ref, index, field) or when_empty
+        self.button(layout, "edit_expression", index, text, icon="GREASEPENCIL", field=field)
+
+    def parts(self, layout: Any, index: int, field: str, slot: Slot) -> None:
+        indices = term_rows.children(self.rows, index, field)
+        for part in indices:
+            column = layout.box().column(align=True)
+            self.part_header(column.row(align=True), part, part, part != indices[0], True)
+            self.fields(column, part, compact=len(slots(term_rows.kind_of(self.rows[part]))) == 1)
+        line = layout.row(align=True)
+        for kind in (kind for kind in slot.accepts if kind.label):
+            text = "Action" if kind is Use else kind.label
+            self.button(line, "add_part", index, text, icon="ADD", field=field, kind=kind.__name__)
+
+    def reference(self, layout: Any, index: int, slot: Slot) -> None:
+        row = self.rows[index]
+        target = ItemRef(row.target, row.target_id) if row.target else None
+        item = target.find() if target else None
+        line = layout.row(align=True)
+        line.use_property_split = False
+        line.alert = target not in self.found.kinds
+        if not issubclass(slot.accepts[0], Valued):
+            line.prop(row, "target", text="", icon="NONE")
+        self.button(
+            line, "pick_name", index, item.name if item else "Choose…", icon="DOWNARROW_HLT"
+        )
+
+
+def _labelled(layout: Any, label: str) -> Any:
+    """A row laid out as Blender lays out a property."""
+    split = layout.split(factor=0.4)
+    left = split.row()
+    left.alignment = "RIGHT"
+    left.label(text=label)
+    return split
+
+
+def _plain_field(layout: Any, row: Any, name: str, slot: Slot, compact: bool) -> None:
+    label = "" if compact and slot.form is not Form.NUMBER else slot.label
+    if slot.form is Form.NODE:
+        line = layout.row(align=True) if compact else _labelled(layout, label).row(align=True)
+        line.use_property_split = False
+        if getattr(row, f"{name}_is_avatar"):
+            line.prop(row, f"{name}_is_avatar", text="Avatar", icon="ARMATURE_DATA")
+            return
+        line.alert = getattr(row, name) is None and not slot.optional
+        line.prop(row, name, text="")
+        line.prop(row, f"{name}_is_avatar", text="", icon="ARMATURE_DATA")
+    elif has_switch(slot):
+        layout.prop(row, f"use_{name}", text="Time Limit" if name == "limit" else f"Use {label}")
+        if getattr(row, f"use_{name}"):
+            layout.prop(row, name, text=label)
+    else:
+        layout.prop(row, name, text=label)

@@ -1,0 +1,1 @@
+"""A bake's keyframes and records: writing, suspending and removing them."""

@@ -1,0 +1,179 @@
+"""Tells what is still as a bake left it from what the user has edited since."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import ID, Scene
+
+from ..blender.compat import action_curves
+from ..blender.journal import Channel
+from ..stored.access import stored
+from .fingerprints import animated_by_user, fingerprint
+from .records import (
+    A_MADE_BLOCK,
+    KEYED,
+    MADE,
+    add_record,
+    made_record,
+    original_of,
+    records,
+    used_by,
+    users_of,
+)
+from .strips import bake_strips
+
+_CLOSE = 1e-4
+# The end of a path that is put back only if the path with the second end is.
+_FOLLOWS = ((".link", ".material"), ("rotation_axis_angle", "rotation_quaternion"))
+
+
+@dataclass(frozen=True, eq=False)
+class Reversal:
+    """Writing `value` takes one of a bake's changes back."""
+
+    block: Any
+    path: str
+    value: Any
+    holds_edit: bool = False  # whether part of the value is the user's, and newer than the bake
+
+
+def mark_as_made(block: ID, bake_id: str) -> None:
+    add_record(block, bake_id, path=MADE, original=block.name, baked=fingerprint(block))
+
+
+def _stem(name: str) -> str:
+    """A name without what Blender adds to that of a copy, or cuts off to make room for it."""
+    return re.sub(r"\.\d{3,}$", "", name)[:56]
+
+
+def is_renamed(block: ID) -> bool:
+    return _stem(block.name) != _stem(made_record(block).original)
+
+
+def copies(block: Any, entries: list[Any]) -> Iterator[tuple[Any, Any]]:
+    """What stands where a bake put a block of its own, and what stood there before."""
+    for entry in entries:
+        with suppress(ValueError):
+            if entry.baked == A_MADE_BLOCK and (copy := block.path_resolve(entry.path)):
+                source = entry.original_block
+                if source is None and isinstance(copy, bpy.types.Material):  # it was the mesh's
+                    slot = block.path_resolve(entry.path.removesuffix(".material"))
+                    source = block.data.materials[slot.slot_index]
+                yield copy, source
+
+
+class Edits:
+    """Answers for one moment: make another after changing the file."""
+
+    def __init__(self, changes: dict[Any, list[Any]]) -> None:
+        """`changes` has the records of properties, by the block that they are about."""
+        self._changes = changes
+        self._sources = {
+            copy: source
+            for block, entries in changes.items()
+            for copy, source in copies(block, entries)
+        }
+        self.is_edited = cache(self._is_edited)
+        self.reversals = cache(self._reversals)
+
+    def _is_edited(self, block: Any) -> bool:
+        """Of a block that a bake made."""
+        made = made_record(block)
+        if is_renamed(block) or any(found.holds_edit for found in self.reversals(block)):
+            return True
+        nodes = getattr(getattr(block, "node_tree", None) or block, "nodes", ())
+        groups = [node.node_tree for node in nodes if node.type == "GROUP"]
+        if any(made_record(group) and self.is_edited(group) for group in groups):
+            return True
+        # Another version of Blender has other settings, and so other fingerprints. There a copy
+        # is known to be unedited by being like its source.
+        now, source = fingerprint(block), self._sources.get(block)
+        return now != made.baked and (source is None or now != fingerprint(source, block))
+
+    def _reversals(self, block: Any) -> list[Reversal]:
+        """In the order in which to write them."""
+        entries = self._changes.get(block, [])
+        keyed = self._keyed_ranges(block) if entries else {}
+        found: dict[str, Reversal] = {}
+        for entry in reversed(entries):
+            with suppress(ValueError):  # it is no property, or the user has removed it
+                path, original = entry.path, original_of(entry)
+                now = Channel(block, path).value
+                if entry.baked == KEYED:
+                    found[path] = _unkeyed(Reversal(block, path, original), now, keyed.get(path))
+                elif self._is_as_baked(now, entry.baked):
+                    found[path] = Reversal(block, path, original)
+        for end, other in _FOLLOWS:
+            for path in [path for path in found if path.endswith(end)]:
+                if path.removesuffix(end) + other not in found:
+                    del found[path]
+        return list(found.values())
+
+    def _is_as_baked(self, now: Any, baked: str) -> bool:
+        if baked == A_MADE_BLOCK:
+            # A camera that the user has taken over stops being the scene's. A copy stays in use.
+            made = made_record(now) is not None
+            return made and (isinstance(now, bpy.types.Object) or not self.is_edited(now))
+        value = json.loads(baked)
+        return bool(
+            np.allclose(now, value, atol=_CLOSE) if isinstance(value, list) else now == value
+        )
+
+    def _keyed_ranges(self, block: Any) -> dict[str, dict[int, tuple[float, float]]]:
+        """The least and most of each curve, where nothing but the bake's keys sets the value."""
+        ranges: dict[str, dict[int, tuple[float, float]]] = {}
+        for found in bake_strips(block):
+            if not (found.is_edited() or found.strip.mute or self.is_edited(found.strip.action)):
+                for curve in action_curves(found.strip.action):
+                    points = np.empty((len(curve.keyframe_points), 2), np.float32)
+                    curve.keyframe_points.foreach_get("co", points.ravel())
+                    of_path = ranges.setdefault(found.prefix + curve.data_path, {})
+                    of_path[curve.array_index] = (points[:, 1].min(), points[:, 1].max())
+        for path in animated_by_user(block):
+            ranges.pop(path, None)
+        return ranges
+
+    def is_taken_over(self, camera: Any, scene: Scene) -> bool:
+        """Whether the user has changed the bake's camera, or has made anything depend on it."""
+        users, places = users_of([camera])[camera], (Scene, bpy.types.Collection)
+        return bool(
+            made_record(camera) is None
+            or is_renamed(camera)
+            or any(not isinstance(user, places) for user in users)
+            or any(marker.camera == camera for marker in scene.timeline_markers)
+            or any(other.camera == camera and not records(other) for other in bpy.data.scenes)
+            or camera.parent
+            or camera.constraints
+            or camera.use_fake_user
+            or stored(camera).logic
+            or animated_by_user(camera)
+            or any(self._is_own_part_edited(camera))
+        )
+
+    def _is_own_part_edited(self, camera: Any) -> Iterator[bool]:
+        yield made_record(camera.data) is None or self.is_edited(camera.data)
+        for block in used_by([camera]):
+            for found in bake_strips(block):
+                yield found.is_edited() or self.is_edited(found.strip.action)
+
+
+def _unkeyed(whole: Reversal, now: Any, ranges: dict[int, tuple[float, float]] | None) -> Reversal:
+    """Keeps each number that neither the keys nor the original can have given."""
+    if ranges is None:
+        return whole
+    is_array = isinstance(whole.value, list)
+    parts = list(whole.value) if is_array else [whole.value]
+    holds_edit = False
+    for index, number in enumerate(now if is_array else [now]):
+        bounds = (parts[index], *ranges.get(index, ()))
+        slack = _CLOSE * max(1, abs(number))
+        if not min(bounds) - slack <= number <= max(bounds) + slack:
+            parts[index], holds_edit = number, True
+    return Reversal(whole.block, whole.path, parts if is_array else parts[0], holds_edit)

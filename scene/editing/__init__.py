@@ -1,0 +1,1 @@
+"""What the panels show and the operators change."""

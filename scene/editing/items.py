@@ -1,0 +1,147 @@
+"""Adds, copies and reorders items."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...world.diagnostics import InputError
+from ...world.logic import actions, triggers
+from ...world.logic.expressions import Variable
+from ...world.logic.families import Action, Sensor, Valued
+from ...world.logic.rules import Control, Receiver, Rule, Verb
+from ...world.logic.sensors import (
+    CollisionSensor,
+    DetectCollision,
+    DetectProximity,
+    ProximitySensor,
+    TouchSensor,
+    VisibilitySensor,
+)
+from ...world.logic.terms import Term, slots
+from ..blender.units import metres_per_unit
+from ..logic.items import (
+    ItemRef,
+    holder,
+    is_local,
+    item_kind,
+    new_item,
+    next_order,
+    ordered_items,
+    require_local,
+    unused_name,
+)
+from ..objects.bounds import box_around
+from .inventory import invalidate
+from .selection import active_item
+from .terms import Editor, channels_of, copy_item, fresh
+
+_NAMES: dict[type[Term], str] = {
+    TouchSensor: "Click",
+    CollisionSensor: "Bump",
+    ProximitySensor: "Near",
+    VisibilitySensor: "Seen",
+    DetectCollision: "Hit",
+    DetectProximity: "Close",
+    Variable: "score",
+    Rule: "",
+    Receiver: "",
+}
+_EVENTS: dict[type[Term], Any] = {
+    TouchSensor: triggers.Touch,
+    CollisionSensor: triggers.Collide,
+    ProximitySensor: triggers.Enter,
+    VisibilitySensor: triggers.Visible,
+    DetectCollision: triggers.Enter,
+    DetectProximity: triggers.Enter,
+}
+_ARMS_LENGTH = 1.5  # metres around an object that count as near it
+
+
+def _begin(owner: Object, kind: type[Term]) -> Editor:
+    require_local(owner)
+    assert bpy.context.scene is not None
+    taken = {item.name for _, item in ordered_items(bpy.context.scene.objects)}
+    name = _NAMES.get(kind, kind.__name__)
+    ref = new_item(owner, name and unused_name(name, taken), next_order(bpy.data.objects))
+    ref.get().start = channels_of(owner)
+    return Editor(ref)
+
+
+def sensor_for(obj: Object, kind: Any) -> Any:
+    if "size" not in slots(kind):
+        return kind()
+    margin = _ARMS_LENGTH / metres_per_unit(bpy.context.scene) if kind is ProximitySensor else 0.0
+    return kind(*box_around(obj, margin))
+
+
+def add_sensor(owner: Object, kind: type[Term]) -> ItemRef:
+    editor = _begin(owner, kind)
+    editor.put(0, sensor_for(owner, kind))
+    return editor.ref
+
+
+def add_item(context: Any, kind: type[Term]) -> ItemRef:
+    """On the active object. A second selected object becomes the other of a pair."""
+    obj = context.active_object
+    if kind is Rule:
+        return _add_rule(context)
+    if issubclass(kind, Sensor):
+        if obj is None:
+            raise InputError("select the object that the sensor is for")
+        return add_sensor(obj, kind)
+    on_object = obj is not None and "node" in slots(kind) and not issubclass(kind, Valued)
+    editor = _begin(obj if on_object and is_local(obj) else holder(context.collection), kind)
+    term = fresh(kind, editor.handles, obj)
+    others = [found for found in context.selected_objects if found != obj]
+    if "other" in slots(kind) and others:
+        term = replace(term, other=editor.handles.of(others[0]))
+    if kind is actions.Animate and obj is not None and obj.animation_data is not None:
+        term = replace(term, clip=editor.handles.of(obj.animation_data.action))
+    editor.put(0, term)
+    return editor.ref
+
+
+def usual_verb(kind: type[Term]) -> Verb:
+    """`forward`, so that a door opens once."""
+    return Verb.FORWARD if issubclass(kind, actions.Gradual | actions.Animate) else Verb.PLAY
+
+
+def _add_rule(context: Any) -> ItemRef:
+    """It joins the sensor and the action that are active in their lists."""
+    sensor, action = active_item(context, "SENSORS"), active_item(context, "ACTIONS")
+    event = _EVENTS.get(item_kind(sensor.get())) if sensor else None
+    sensor = sensor if event else None
+    owner = sensor.owner if sensor else context.active_object
+    owner = owner if owner and is_local(owner) else holder(context.collection)
+    verb = usual_verb(item_kind(action.get()) if action else Action)
+    editor = _begin(owner, Rule)
+    trigger = (event or triggers.Touch)(editor.handles.of(sensor))
+    editor.put(0, Rule(trigger, then=(Control(verb, actions.Use(editor.handles.of(action))),)))
+    return editor.ref
+
+
+def duplicate_item(scene: Scene, ref: ItemRef) -> ItemRef:
+    items = ordered_items(scene.objects)
+    refs, taken = [found for found, _ in items], {item.name for _, item in items}
+    copy = copy_item(ref, ref.owner)
+    copy.get().name = copy.get().name and unused_name(copy.get().name.rstrip("0123456789"), taken)
+    refs.insert(refs.index(ref) + 1, copy)
+    _number(refs)
+    return copy
+
+
+def swap_items(scene: Scene, one: ItemRef, other: ItemRef) -> None:
+    refs = [found for found, _ in ordered_items(scene.objects)]
+    first, second = refs.index(one), refs.index(other)
+    refs[first], refs[second] = other, one
+    _number(refs)
+
+
+def _number(refs: list[ItemRef]) -> None:
+    """Copies made by duplicating an object share their numbers until now."""
+    for order, ref in enumerate(refs, 1):
+        if is_local(ref.owner):
+            ref.get().order = order
+    invalidate()

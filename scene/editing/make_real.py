@@ -1,0 +1,80 @@
+"""Makes linked and instanced collections real, so that each copy's logic is its own."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object
+from mathutils import Matrix
+
+from ..logic.checking import unreal_logic
+from ..logic.term_rows import writing
+from ..stored.access import stored
+from .inventory import invalidate
+
+
+def make_real(context: Any) -> None:
+    scene = context.scene
+    for collection in scene.collection.children_recursive:
+        linked = [obj for obj in collection.objects if obj.library is not None]
+        if collection.library is not None and any(stored(obj).logic for obj in linked):
+            _localize(collection)
+    for obj in unreal_logic(scene):
+        if obj.library is not None:
+            obj.make_local()
+    while instances := [obj for obj in unreal_logic(scene) if obj.instance_collection]:
+        for instance in instances:
+            _realize(instance, scene)
+    invalidate()
+
+
+def _localize(collection: Collection) -> None:
+    """Meshes and materials stay linked."""
+    pairs: dict[Any, Any] = {}
+    _copy_tree(collection, collection.name, pairs)
+    _remap(pairs)
+    collection.user_remap(pairs[collection])
+
+
+def _realize(instance: Any, scene: Any) -> None:
+    """The Empty stays, as the parent of the copies."""
+    source, pairs = instance.instance_collection, dict[Any, Any]()
+    homes = [home for home in instance.users_collection if home.library is None]
+    (homes[0] if homes else scene.collection).children.link(
+        _copy_tree(source, instance.name, pairs)
+    )
+    _remap(pairs)
+    offset = Matrix.Translation(-source.instance_offset)
+    for original, copy in pairs.items():
+        if isinstance(copy, Object) and original.parent not in pairs:
+            above = original.matrix_world @ original.matrix_basis.inverted_safe()
+            copy.parent = instance
+            copy.matrix_parent_inverse = offset @ above if original.parent else offset
+    instance.instance_type, instance.instance_collection = "NONE", None
+
+
+def _copy_tree(source: Collection, name: str, pairs: dict[Any, Any]) -> Collection:
+    collection = pairs[source] = bpy.data.collections.new(name)
+    stored(collection).model.root = stored(source).model.root
+    for obj in source.objects:
+        if obj not in pairs:
+            pairs[obj] = obj.copy()
+        collection.objects.link(pairs[obj])
+    for child in source.children:
+        collection.children.link(pairs.get(child) or _copy_tree(child, child.name, pairs))
+    return collection
+
+
+def _remap(pairs: dict[Any, Any]) -> None:
+    """Make the copies point at each other where the originals did."""
+    for copy in (found for found in pairs.values() if isinstance(found, Object)):
+        inverse = copy.matrix_parent_inverse.copy()
+        rows = [row for item in stored(copy).logic for row in item.terms]
+        users = [copy, copy.rigid_body_constraint, *copy.constraints, *copy.modifiers, *rows]
+        with writing():
+            for user in filter(None, users):
+                for field in user.bl_rna.properties:
+                    if field.type == "POINTER" and not field.is_readonly:
+                        value = getattr(user, field.identifier)
+                        if isinstance(value, Object) and value in pairs:
+                            setattr(user, field.identifier, pairs[value])
+        copy.matrix_parent_inverse = inverse

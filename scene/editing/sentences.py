@@ -1,0 +1,136 @@
+"""Logic in plain words, for the panels."""
+
+import re
+from typing import Any
+
+from bpy.types import Scene
+
+from ...stedel.term_printer import print_message, print_name, print_number, print_term
+from ...world.logic import triggers as tr
+from ...world.logic.actions import Use
+from ...world.logic.families import Controlled, Trigger, Valued
+from ...world.logic.rules import Control, Rule, Verb
+from ...world.logic.sensors import DetectCollision, DetectProximity, ProximitySensor, TouchSensor
+from ...world.logic.terms import descend
+from ...world.passes.units import rescaled_term
+from ..blender.units import metres_per_unit
+from ..logic.items import ItemRef
+from .inventory import Inventory, inventory
+
+_VERBS = {Verb.FORWARD: "run"}
+_TESTS = (
+    "time", "distance from Avatar to {0}", "speed of {0}", "altitude of {0}", "size of {0}",
+    "exists {0}", "shown {0}", "still {0}", "Avatar inside {0}", "Avatar touching {0}",
+    "Avatar approaching {0}", "{0} above Avatar", "{0} has color 1 0 0",
+)  # fmt: skip
+
+
+class Narrator:
+    """Says a rule in terms of the objects that the user sees."""
+
+    def __init__(self, found: Inventory) -> None:
+        self.found = found
+
+    def sentence(self, rule: Rule) -> str:
+        test = "" if rule.test is None else f", if {print_term(rule.test)}"
+        otherwise = rule.otherwise and f"; otherwise {self.controls(rule.otherwise)}"
+        return (
+            f"When {self.trigger(rule.trigger)}{test}, {self.controls(rule.then)}{otherwise or ''}."
+        )
+
+    def summary(self, rule: Rule) -> str:
+        """Short enough for a row of a list."""
+        events = [term for term in descend(rule.trigger) if isinstance(term, tr.Event)]
+        first = events[0]
+        target = getattr(first, "target", None)
+        cause = print_term(first) if target is None else self.subject(first)
+        action = rule.then[0].action
+        effect = (action.target or "?") if isinstance(action, Use) else action.label
+        more = "…" if not isinstance(rule.trigger, tr.Event) else ""
+        return f"{cause}{more} → {effect}{'…' if len(rule.then) > 1 else ''}"
+
+    def subject(self, event: Any) -> str:
+        """A touch sensor goes by its object's name."""
+        ref = self.found.refs.get(event.target)
+        if ref is not None and self.found.kinds[ref] is TouchSensor:
+            return ref.owner.name
+        return event.target or "?"
+
+    def controls(self, controls: tuple[Control, ...]) -> str:
+        said = []
+        for control in controls:
+            verb = _VERBS.get(control.verb, control.verb.value)
+            if isinstance(control.action, Use):
+                way = " forward" if control.verb is Verb.FORWARD else ""
+                said.append(f"{verb} {control.action.target or '?'}{way}")
+            else:
+                text = print_term(rescaled_term(control.action, metres_per_unit(self.found.scene)))
+                plain = control.verb is Verb.PLAY
+                said.append(text[0].lower() + text[1:] if plain else f"{verb} ({text})")
+        return " and ".join(filter(None, (", ".join(said[:-1]), *said[-1:])))
+
+    def trigger(self, trigger: Trigger, nested: bool = False) -> str:
+        if isinstance(trigger, tr.Event):
+            return self.event(trigger)
+        if isinstance(trigger, tr.Counted):
+            counted = self.trigger(trigger.left, nested=True)
+            if isinstance(trigger, tr.FirstTimes):
+                return f"{counted} (the first {trigger.count} times)"
+            return f"{counted} {trigger.count} times"
+        assert isinstance(trigger, tr.Pair)
+        left, right = (self.trigger(side, nested=True) for side in (trigger.left, trigger.right))
+        seconds = print_number(getattr(trigger, "seconds", 0.0))
+        words = {
+            tr.Intime: f"and within {seconds} s",
+            tr.NotIntime: f"and {seconds} s pass before",
+            tr.AndNot: "but not once",
+        }
+        text = f"{left} {words.get(type(trigger), trigger.label)} {right}"
+        return f"({text})" if nested else text
+
+    def event(self, event: tr.Event) -> str:
+        ref = self.found.refs.get(getattr(event, "target", ""))
+        watched = self.found.term(ref) if ref else None
+        if isinstance(watched, DetectCollision | DetectProximity) and not isinstance(
+            event, tr.Finished | tr.Started | tr.DetectedDistance
+        ):
+            near = "hits" if isinstance(watched, DetectCollision) else "nears"
+            verbs: dict[type, str] = {tr.Enter: near, tr.Exit: "leaves"}
+            return (
+                f"{watched.node or '?'} {verbs.get(type(event), 'touches')} {watched.other or '?'}"
+            )
+        if isinstance(watched, ProximitySensor) and isinstance(event, tr.Enter | tr.Exit):
+            return (
+                f"the avatar {'enters' if isinstance(event, tr.Enter) else 'leaves'} {event.target}"
+            )
+        said = {
+            k: print_number(v) if isinstance(v, float) else v or "?" for k, v in vars(event).items()
+        }
+        return event.phrase.format(**said | ({"target": self.subject(event)} if ref else {}))
+
+
+def field_text(scene: Scene, ref: ItemRef, index: int, field: str) -> str:
+    """An expression or a message as the user would type it."""
+    whole = inventory(scene).term(ref)
+    value = getattr(list(descend(whole))[index], field) if whole else None
+    if isinstance(value, tuple):
+        return print_message(value)
+    return "" if value is None else print_term(value)
+
+
+def suggestions(context: Any, text: str) -> list[str]:
+    """Ways to finish the last word of an expression."""
+    found = inventory(context.scene)
+    named = [(name, found.kinds[ref]) for name, ref in found.refs.items()]
+    offers = [print_name(name) for name, kind in named if issubclass(kind, Valued)]
+    obj = print_name(context.active_object.name) if context.active_object else "Object"
+    offers += [test.format(obj) for test in _TESTS]
+    offers += [
+        f"{word} {print_name(name)}"
+        for name, kind in named
+        if issubclass(kind, Controlled)
+        for word in ("running", "finished", "elapsed", "remaining")
+    ]
+    last = re.findall(r"[\w.]*$", text)[0]
+    fitting = (offer for offer in offers if offer.lower().startswith(last.lower()))
+    return [text, *(text.removesuffix(last) + offer for offer in fitting)][not text :]

@@ -1,0 +1,1 @@
+"""Whole worlds into and out of a scene."""

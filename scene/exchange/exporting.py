@@ -1,0 +1,56 @@
+"""Reads a scene as a format needs it, for the export operators and the command line alike."""
+
+from collections.abc import Iterable
+from contextlib import nullcontext
+
+from bpy.types import Context, Object
+
+from ...io.formats import Content
+from ...world.diagnostics import Location, Report
+from ...world.model import World
+from ..bake.removal import without_bake
+from ..logic.checking import check_scene
+from ..logic.reading import read_logic
+from ..objects.bullet_settings import warn_of_bullet_settings
+from ..objects.reading import Purpose
+from .reading import read_scene
+from .tracks import read_animated_scene
+
+
+def read_content(
+    context: Context, content: Content, report: Report, selected_only: bool = False
+) -> World:
+    from ..scenegraph.display import warn_of_missing_geometry
+
+    scene = context.scene
+    assert scene is not None
+    # A world that is to be played starts where a run does, so a bake is left out.
+    with nullcontext() if content is Content.GEOMETRY else without_bake(context):
+        objects = list((context.selected_objects if selected_only else scene.objects) or ())
+        warn_of_missing_geometry(objects, report)
+        if content not in (Content.GEOMETRY, Content.SET):  # which hold no bodies
+            warn_of_bullet_settings(scene, report)
+        if content is Content.ANIMATED:
+            return read_animated_scene(context, report, selected_only)  # which checks it too
+        logic = None
+        if content is Content.RULES:
+            logic = read_logic(scene, list(scene.objects), report)
+            check_scene(scene, logic, report)
+            report.raise_errors()
+        purpose = Purpose.EXPORT if content is Content.RULES else Purpose.EXPORT_MESHES
+        world = read_scene(
+            context, report, purpose, selected_only, None if selected_only else logic
+        )
+        if content is Content.GEOMETRY:  # whose skeleton takes its Actions along
+            objects = [obj for obj in objects if obj.type != "ARMATURE"]
+        warn_of_lost_animation(objects, report)
+    return world
+
+
+def warn_of_lost_animation(objects: Iterable[Object], report: Report) -> None:
+    for obj in objects:
+        animation = obj.animation_data
+        if animation and (
+            animation.action or animation.drivers or not all(t.mute for t in animation.nla_tracks)
+        ):
+            report.warn("this format cannot carry its keyframes or drivers", Location(obj.name))

@@ -1,0 +1,1 @@
+"""Stored logic to and from terms, and checking it."""

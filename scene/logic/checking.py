@@ -1,0 +1,113 @@
+"""Checks a scene's logic: by the language's rules, and for what only Blender can get wrong."""
+
+from collections.abc import Iterable, Mapping
+
+from bpy.types import Object, Scene
+
+from ...stedel.checker import check
+from ...world.diagnostics import Location, Report
+from ...world.logic import actions
+from ...world.logic.rules import Declaration
+from ...world.logic.terms import descend
+from ...world.model import World
+from ...world.nodes import Node, Placement
+from ...world.passes.receivers import runnable
+from ...world.space.bodies import Body
+from ...world.space.shapes import Box, Camera, Curve, Light, Shape
+from ...world.space.surface_joints import Joint
+from ...world.space.transforms import ZERO
+from ..looks.checking import warn_of_unseen_looks
+from ..stored.access import stored
+from .reading import Logic
+
+_AIMING = {"TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "COPY_ROTATION"}
+_CANCELLING = (
+    ((actions.Move, actions.MoveTo, actions.Launch), {"COPY_LOCATION", "CLAMP_TO"}),
+    ((actions.Rotate,), _AIMING),
+    ((actions.Scale,), {"COPY_SCALE"}),
+)
+_SHAPES: dict[str, Shape] = {"LIGHT": Light(), "CAMERA": Camera(), "CURVE": Curve((ZERO,))}
+
+
+def sketch_nodes(
+    objects: Iterable[Object], sensors: Mapping[str, tuple[Declaration, ...]]
+) -> list[Node]:
+    """Nodes that tell the checker what it asks, without reading a single mesh."""
+    found = list(objects)
+    solid = _with_ancestors(
+        obj for obj in found if obj.type in ("MESH", "FONT") or obj.is_instancer
+    )
+    heavy = _with_ancestors(o for o in found if o.rigid_body and o.rigid_body.type == "ACTIVE")
+    standing = Placement(from_joint=Joint(), to_joint=Joint())
+    return [
+        Node(
+            obj.name,
+            standing if stored(obj).node.from_joint else Placement(),
+            _SHAPES.get(obj.type) or (Box() if obj in solid else None),
+            body=Body(1.0) if obj in heavy else None,
+            sensors=sensors.get(obj.name, ()),
+        )
+        for obj in found
+    ]
+
+
+def sketch(scene: Scene, logic: Logic) -> World:
+    nodes = sketch_nodes(scene.objects, logic.sensors)
+    return World((*nodes, *logic.declarations), "z", resources=logic.resources)
+
+
+def _with_ancestors(objects: Iterable[Object]) -> set[Object]:
+    found: set[Object] = set()
+    for obj in objects:
+        above: Object | None = obj
+        while above is not None and above not in found:
+            found.add(above)
+            above = above.parent
+    return found
+
+
+def check_scene(scene: Scene, logic: Logic, report: Report, world: World | None = None) -> None:
+    """Without the scene's `world`, a sketch of it is checked."""
+    world = world or sketch(scene, logic)
+    found = Report()
+    check(runnable(world, found), found)
+    # A missing object is reported as such, and not again as an unknown name.
+    explained = {problem.where for problem in logic.problems.errors}
+    report.extend(logic.problems.diagnostics)
+    report.extend(problem for problem in found.diagnostics if problem.where not in explained)
+    constrained = {obj.name: obj for obj in scene.objects if obj.constraints}
+    for declaration in logic.declarations if constrained else ():
+        _warn_of_constraints(declaration, constrained, report)
+    warn_of_unseen_looks(scene, logic.declarations, report)
+    for obj in unreal_logic(scene):
+        message = (
+            "this is linked or instanced: make it real, so that its logic works and can be edited"
+        )
+        report.warn(message, Location(obj.name))
+
+
+def _warn_of_constraints(found: Declaration, objects: Mapping[str, Object], report: Report) -> None:
+    for term in () if found.muted else descend(found.term):
+        obj = objects.get(getattr(term, "node", ""))
+        types = next((types for kinds, types in _CANCELLING if isinstance(term, kinds)), None)
+        for constraint in obj.constraints if obj and types else ():
+            adds = getattr(constraint, "use_offset", False) or (
+                getattr(constraint, "mix_mode", "REPLACE") != "REPLACE"
+            )
+            cancels = constraint.type in {*(types or ()), "COPY_TRANSFORMS"}
+            if cancels and not adds and constraint.enabled and constraint.influence == 1:
+                message = f"the constraint '{constraint.name}' applies last and cancels this motion"
+                report.warn(message, found.note.where)
+
+
+def unreal_logic(scene: Scene) -> list[Object]:
+    """Instances of collections that hold logic, and linked objects that do."""
+    holds: dict[object, bool] = {None: False}
+    found = []
+    for obj in scene.objects:
+        source = obj.instance_collection if obj.instance_type == "COLLECTION" else None
+        if source is not None and source not in holds:
+            holds[source] = any(stored(member).logic for member in source.all_objects)
+        if holds[source] or (obj.library is not None and stored(obj).logic):
+            found.append(obj)
+    return found

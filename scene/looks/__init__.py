@@ -1,0 +1,1 @@
+"""How `Paint` and `Change` act on shader nodes."""

@@ -1,0 +1,45 @@
+"""Warns of a `Paint` or `Change` that would show nothing."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.types import Scene
+
+from ...world.diagnostics import Report
+from ...world.logic.actions import Change, Paint, Quality
+from ...world.logic.rules import Declaration
+from ...world.logic.terms import descend
+from .sockets import COLOR, Aspect
+from .writing import can_show
+
+
+def warn_of_unseen_looks(scene: Scene, declarations: Iterable[Declaration], report: Report) -> None:
+    wanted = dict.fromkeys(
+        (term.node, term.quality if isinstance(term, Change) else COLOR, found.note.where)
+        for found in declarations
+        if not found.muted
+        for term in descend(found.term)
+        if isinstance(term, Paint | Change)
+    )
+    objects = {obj.name: obj for obj in scene.objects} if wanted else {}
+    for name, aspect, where in wanted:
+        if name in objects and (reason := _why_unseen(objects[name], aspect)):
+            what = "painting" if aspect == COLOR else f"changing the {aspect} of"
+            report.warn(f"{what} '{name}' shows nothing: {reason}", where)
+
+
+def _why_unseen(obj: Any, aspect: Aspect) -> str:
+    if obj.type == "LIGHT":
+        return "" if aspect in (COLOR, Quality.POWER) else "a light has only a colour and a power"
+    if aspect == Quality.POWER:
+        return "it is no light"
+    if obj.instance_type == "COLLECTION" and obj.instance_collection:
+        return "it is a collection instance; make it real, and name one of its objects"
+    if not hasattr(obj.data, "materials"):
+        return "it has no material or light"
+    if obj.library is not None:
+        return "it is linked; make a library override of it"
+    materials = [slot.material for slot in obj.material_slots]
+    if materials and not any(found is None or can_show(found, aspect) for found in materials):
+        return f"no shader of its material '{materials[0].name}' has such a setting"
+    return ""

@@ -1,0 +1,1 @@
+"""Meshes, materials and rigs, to and from `world`."""

@@ -1,0 +1,1 @@
+"""Objects to and from nodes."""

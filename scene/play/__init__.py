@@ -1,0 +1,1 @@
+"""Play and baking: the only part that uses the engine."""

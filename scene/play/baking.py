@@ -1,0 +1,116 @@
+"""Runs the scene as Play would, and writes keyframes that need no add-on."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context
+
+from ...io.inputs import parse_inputs
+from ...world.diagnostics import Report
+from ...world.inputs import TICKS_PER_SECOND, Input, TimedInput, ticks
+from ..bake.writing import install_bake
+from ..blender.journal import Channel
+from .session import Session
+
+VIEW_NAME = "Worldcue View"
+
+
+def bake(
+    context: Context,
+    seconds: float,
+    inputs: tuple[str, str],
+    report: Report,
+    progress: Callable[[float], None],
+) -> None:
+    """`inputs` is an input file's text and name. An earlier bake goes only if this one succeeds."""
+    with Session(context, report) as session:
+        timed = parse_inputs(*inputs, session.world, report)
+        recorder = _Recorder(session)
+        recorder.run(ticks(seconds), timed, progress)
+        for obj in session.scene.objects:
+            if obj.rigid_body is not None:  # an active body would ignore its keys
+                session.journal.set_up(obj, "rigid_body.kinematic", True)
+        last_frame = math.ceil(
+            max((keys[-1][0] for keys in recorder.keys.values()), default=0) - 1e-6
+        )
+        if last_frame > session.scene.frame_end:
+            session.journal.set_up(session.scene, "frame_end", last_frame)
+        setups = [channel for channel in session.journal.channels.values() if channel.is_setup]
+        made, session.journal.created = session.journal.created, []
+    install_bake(session.scene, setups, made, recorder.keys, report)
+
+
+class _Recorder:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.keys: dict[Channel, list[tuple[float, Any]]] = {}
+        self._last_frame: float | None = None
+        self._camera: Any = None
+
+    def run(
+        self, last_tick: int, inputs: Sequence[TimedInput], progress: Callable[[float], None]
+    ) -> None:
+        session = self.session
+        engine = session.start()
+        assert session.timeline is not None
+        due: defaultdict[int, list[Input]] = defaultdict(list)
+        for timed in inputs:
+            due[timed.tick].append(timed.input)
+        for tick in range(last_tick + 1):
+            engine.step(due.get(tick, ()))
+            frame = session.timeline.frame_at(tick)
+            # A frame falls between two ticks, so both are keyed and Blender blends them.
+            step = session.timeline.rate / TICKS_PER_SECOND
+            if abs(frame - round(frame)) < step - 1e-6 or tick in (0, last_tick):
+                session.write()
+                self._follow_view()
+                self._sample(frame)
+                progress(tick / max(last_tick, 1))
+
+    def _sample(self, frame: float) -> None:
+        for channel in self.session.journal.channels.values():
+            keys = self.keys.get(channel)
+            last = keys[-1][1] if keys else channel.original
+            if (
+                channel.value is last
+                or channel.is_setup
+                or channel.path == "rigidbody_world.enabled"
+            ):
+                continue
+            keys = self.keys.setdefault(channel, [])
+            if self._last_frame is not None and (not keys or keys[-1][0] != self._last_frame):
+                keys.append((self._last_frame, last))  # it held still until now
+            keys.append((frame, channel.value))
+        self._last_frame = frame
+
+    def _follow_view(self) -> None:
+        stage, journal, scene = self.session.engine.stage, self.session.journal, self.session.scene
+        view = self.session.view()
+        if view is None:
+            return
+        position, rotation, _ = view.decompose()
+        if self._camera is None:
+            lens = bpy.data.cameras.new(VIEW_NAME)
+            self._camera = bpy.data.objects.new(VIEW_NAME, lens)
+            journal.created += [self._camera, lens]
+            lens.sensor_fit, self._camera.rotation_mode = "VERTICAL", "QUATERNION"
+            self._camera.location, self._camera.rotation_quaternion = position, rotation
+            lens.angle_y = math.radians(stage.lens().angle)
+            lens.clip_start /= self.session.unit
+            lens.clip_end /= self.session.unit
+        if scene.camera is None or stage.viewpoint.node != stage.graph.avatar:
+            journal.set_up(scene, "camera", self._camera)
+        camera = self._camera
+        rotation.make_compatible(camera.rotation_quaternion)
+        focal = camera.data.sensor_height / 2 / math.tan(math.radians(stage.lens().angle) / 2)
+        for block, path, value in (
+            (camera, "location", position[:]),
+            (camera, "rotation_quaternion", rotation[:]),
+            (camera.data, "lens", focal),
+        ):
+            if not np.allclose(journal.channel(block, path).value, value, rtol=0, atol=1e-5):
+                journal.set(block, path, value)

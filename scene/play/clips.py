@@ -1,0 +1,77 @@
+"""Plays the user's own Actions when rules say so."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, FCurve
+
+from ...engine.stage import Stage
+from ...world.logic.actions import Animate
+from ...world.logic.terms import descend
+from ..blender.compat import action_curves
+from ..blender.journal import Channel, Journal
+
+
+class Clips:
+    """Plays the user's Actions by setting what they key, so several can run at their own times."""
+
+    def __init__(
+        self, stage: Stage, objects: list[Any], actions: Mapping[str, Action], journal: Journal
+    ) -> None:
+        self.stage, self.journal = stage, journal
+        self._curves: dict[tuple[int, str], dict[Channel, list[FCurve]]] = {}
+        self._ranges = {name: action.frame_range[:] for name, action in actions.items()}
+        self._written: dict[tuple[int, str], float] = {}
+        live = (found.term for found in stage.world.declarations if not found.muted)
+        for term in (part for whole in live for part in descend(whole)):
+            node = stage.graph.index.get(getattr(term, "node", ""))
+            if isinstance(term, Animate) and node is not None and objects[node] is not None:
+                self._take_over((node, term.clip), objects[node], actions[term.clip])
+        self.nodes = {node for node, _ in self._curves}
+        self._at_start = {c: c.value for curves in self._curves.values() for c in curves}
+
+    def _take_over(self, key: tuple[int, str], obj: Any, action: Action) -> None:
+        curves: defaultdict[Channel, list[FCurve]] = defaultdict(list)
+        self._curves[key], was_playing = curves, False
+        for block in filter(None, (obj, obj.data, getattr(obj.data, "shape_keys", None))):
+            for curve in action_curves(action, block):
+                with suppress(ValueError):  # as Blender does, pass over what the object lacks
+                    curves[self.journal.channel(block, curve.data_path)].append(curve)
+            # An Action that a rule plays must not also run with the timeline.
+            animation = block.animation_data
+            if animation is not None and animation.action == action:
+                self.journal.set_up(block, "animation_data.action", None)
+                was_playing = True
+            for index, track in enumerate(animation.nla_tracks if animation else ()):
+                if not track.mute and any(strip.action == action for strip in track.strips):
+                    self.journal.set_up(block, f"animation_data.nla_tracks[{index}].mute", True)
+                    was_playing = True
+        if was_playing:
+            self._apply(key, 0.0)
+
+    def write(self) -> None:
+        playing = self.stage.clips
+        if self._written.keys() - playing.keys():  # the run was restarted
+            self._written = {}
+            for channel, value in self._at_start.items():
+                channel.write(value)
+        for key, progress in playing.items():
+            if self._written.get(key) != progress and key in self._curves:
+                self._written[key] = progress
+                self._apply(key, progress)
+
+    def _apply(self, key: tuple[int, str], progress: float) -> None:
+        first, last = self._ranges[key[1]]
+        for channel, curves in self._curves[key].items():
+            is_array = bool(np.ndim(channel.value))
+            parts: list[Any] = list(channel.value) if is_array else [channel.value]
+            for curve in curves:
+                index = curve.array_index if is_array else 0
+                if not curve.mute and index < len(parts) and not isinstance(parts[index], str):
+                    parts[index] = type(parts[index])(
+                        curve.evaluate(first + (last - first) * progress)
+                    )
+            channel.write(tuple(parts) if is_array else parts[0])

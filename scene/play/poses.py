@@ -1,0 +1,133 @@
+"""Writes a run's poses as delta transforms on top of the user's own, so keyframes still add."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Euler, Quaternion
+
+from ...engine.space.graph import Graph, Numbers
+from ...world.space import transforms as tf
+from ...world.space.transforms import Array
+from ..blender.journal import Channel, Journal
+
+_NOTICEABLE = 1e-9
+
+
+class PoseWriter:
+    """`objects` has each node's object, or None for a node that was made up."""
+
+    def __init__(
+        self, graph: Graph, objects: list[Object | None], journal: Journal, unit: float
+    ) -> None:
+        self.graph, self.objects, self.journal = graph, objects, journal
+        self._unit = unit  # metres
+        count = len(objects)
+        self._has_object = np.array([obj is not None for obj in objects])
+        self._declared: Numbers = np.array(graph.declared_parents, np.intp)
+        self._written_at = graph.version
+        self._met = np.zeros(count, bool)
+        self._unbase = np.tile(np.eye(4), (count, 1, 1))  # undoes the parent inverse matrix
+        self._rest_position, self._rest_scale = np.zeros((count, 3)), np.ones((count, 3))
+        self._unrest = np.tile(np.eye(3), (count, 1, 1))  # undoes the rotation at rest
+        self._own = np.zeros((count, 2, 3))  # the user's own delta location and scale
+        self._last = np.tile([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1], (count, 1))
+        self._locations: dict[int, Channel] = {}
+        self._rotations: dict[int, tuple[Channel, Quaternion, Any]] = {}
+
+    def write(self) -> None:
+        graph = self.graph
+        graph.refresh()
+        if graph.version == self._written_at:
+            return
+        adopted = graph.parents != self._declared
+        # Blender's own parents stay, so a node that has another must make up for both of them.
+        stirred = np.maximum(graph.moved_at, graph.moved_at[self._declared]) > self._written_at
+        due = self._has_object & ((graph.posed_at > self._written_at) | (adopted & stirred))
+        self._written_at = graph.version
+        nodes = np.flatnonzero(due)
+        if len(nodes):
+            for node in nodes[~self._met[nodes]].tolist():
+                self._meet(node)
+            basis = self._unbase[nodes] @ graph.local[nodes]
+            for row in np.flatnonzero(adopted[nodes]).tolist():
+                basis[row] = self._adopted_basis(int(nodes[row]))
+            self._write_changes(nodes, self._deltas(nodes, basis))
+
+    def _object(self, node: int) -> Any:
+        return self.objects[node]
+
+    def _meet(self, node: int) -> None:
+        rest, obj = self.graph.declared_pose(node), self._object(node)
+        self._met[node] = True
+        if rest.base is not None:
+            self._unbase[node] = tf.invert(rest.base)
+        self._rest_position[node] = rest.position
+        self._rest_scale[node] = [part or 1.0 for part in rest.scale]
+        self._unrest[node] = tf.compose(rotation=rest.rotation)[:3, :3].T
+        self._own[node] = obj.delta_location, obj.delta_scale
+
+    def _adopted_basis(self, node: int) -> Array:
+        obj, world = self._object(node), self.graph.world
+        if obj.parent is not None and obj.parent_type != "OBJECT":
+            frame = np.array(obj.matrix_world @ obj.matrix_basis.inverted_safe())
+            frame[:3, 3] *= self._unit
+            return np.asarray(tf.invert(frame) @ world[node])
+        return np.asarray(self._unbase[node] @ tf.invert(world[self._declared[node]]) @ world[node])
+
+    def _deltas(self, nodes: Numbers, basis: Array) -> Array:
+        """Rows of location, quaternion and scale, each as a change from the rest pose."""
+        linear, rest_scale = basis[:, :3, :3], self._rest_scale[nodes]
+        scale = np.sqrt((linear * linear).sum(axis=1)) * np.sign(rest_scale)
+        turn = linear / np.where(scale == 0, 1, scale)[:, None]
+        mirrored = (np.cross(turn[:, 0], turn[:, 1]) * turn[:, 2]).sum(axis=1) < 0
+        scale[mirrored, 0] *= -1
+        turn[mirrored, :, 0] *= -1
+        rotation = tf.quaternions(turn @ self._unrest[nodes])
+        # Of a rotation's two quaternions take the nearer, or baked keys would spin between frames.
+        rotation[(rotation * self._last[nodes, 3:7]).sum(axis=1) < 0] *= -1
+        return np.hstack(
+            [basis[:, :3, 3] - self._rest_position[nodes], rotation, scale / rest_scale]
+        )
+
+    def _write_changes(self, nodes: Numbers, deltas: Array) -> None:
+        """Each write costs Blender a tag and an update, so only what changed is written."""
+        changed = np.abs(deltas - self._last[nodes]) > _NOTICEABLE
+        self._last[nodes] = deltas
+        moved, turned = changed[:, :3].any(axis=1), changed[:, 3:7].any(axis=1)
+        locations = deltas[moved, :3] / self._unit + self._own[nodes[moved], 0]
+        channels = self._locations
+        # A bake keeps every value, and the cycle collector passes over tuples but not over lists.
+        rows = zip(*locations.T.tolist(), strict=True)
+        for node, location in zip(nodes[moved].tolist(), rows, strict=True):
+            if node not in channels:
+                channels[node] = self.journal.channel(self._object(node), "delta_location")
+            channels[node].write(location)
+        for node, rotation in zip(
+            nodes[turned].tolist(), deltas[turned, 3:7].tolist(), strict=True
+        ):
+            channel, own, euler = self._rotations.get(node) or self._rotation_channel(node)
+            total = Quaternion(rotation) @ own
+            if euler is not None:
+                euler[:] = total.to_euler(euler.order, euler)
+            channel.write((total if euler is None else euler)[:])
+        for row in np.flatnonzero(changed[:, 7:].any(axis=1)).tolist():
+            scale = deltas[row, 7:] * self._own[nodes[row], 1]
+            self.journal.set(self._object(nodes[row]), "delta_scale", scale.tolist())
+
+    def _rotation_channel(self, node: int) -> tuple[Channel, Quaternion, Any]:
+        obj, journal = self._object(node), self.journal
+        if obj.rotation_mode == "AXIS_ANGLE":  # which has no delta; the change of mode converts
+            journal.channel(obj, "rotation_axis_angle").is_setup = True
+            converted = journal.channel(obj, "rotation_quaternion")
+            journal.set_up(obj, "rotation_mode", "QUATERNION")
+            converted.value, converted.is_setup = obj.rotation_quaternion[:], True
+            journal.set(obj, "delta_rotation_quaternion", tf.NO_TURN)
+        if obj.rotation_mode == "QUATERNION":
+            channel = journal.channel(obj, "delta_rotation_quaternion")
+            self._rotations[node] = (channel, obj.delta_rotation_quaternion.normalized(), None)
+        else:
+            euler = Euler(obj.delta_rotation_euler, obj.rotation_mode)
+            channel = journal.channel(obj, "delta_rotation_euler")
+            self._rotations[node] = (channel, euler.to_quaternion(), euler)
+        return self._rotations[node]

@@ -1,0 +1,89 @@
+"""Shows and hides objects as a run does."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, ViewLayer
+
+from ...engine.stage import Stage
+from ...world.logic.actions import Hide, Show
+from ...world.logic.terms import descend
+from ...world.nodes import Presence, Role
+from ..blender.journal import Journal
+from ..objects.visibility import HIDING
+from ..stored.access import stored
+
+
+class PresenceWriter:
+    """What rules do goes through the journal's channels, and so into a bake.
+
+    What is hidden only by the user's own settings is just kept out of the viewport while it runs.
+    """
+
+    def __init__(
+        self, stage: Stage, objects: list[Any], journal: Journal, layer: ViewLayer
+    ) -> None:
+        self.graph, self.objects, self.journal, self.layer = stage.graph, objects, journal, layer
+        self._present = np.ones(len(objects), bool)
+        self._veiled: set[Object] = set()
+        self._written_at = -1
+        terms = (term for found in stage.world.declarations for term in descend(found.term))
+        self._switched = {term.node for term in terms if isinstance(term, Show | Hide)}
+
+    def write(self) -> None:
+        graph, is_first = self.graph, self._written_at < 0
+        for node in np.flatnonzero(graph.reshaped_at > self._written_at).tolist():
+            if (obj := self.objects[node]) is None:
+                continue
+            is_present = bool(graph.present[node])
+            if self._present[node] != is_present:
+                self._present[node] = is_present
+                if is_first and not self._is_ruled(node):
+                    self._veil(obj, True)
+                else:
+                    self._show(node, obj, is_present)
+            elif is_first and is_present and self._is_unseen(node, obj):
+                self.journal.defer(partial(setattr, obj, "display_type", obj.display_type))
+                obj.display_type = "WIRE"  # which a click still finds
+            elif is_present and (node in graph.blanked) != (obj in self._veiled):
+                self._veil(obj, node in graph.blanked)
+        self._written_at = graph.version
+
+    def _is_unseen(self, node: int, obj: Object) -> bool:
+        """Whether it is there, though without the faces that the viewport shows of it."""
+        declared = self.graph.nodes[node]
+        is_bare = declared.role is Role.COLLIDER or declared.shape is None
+        return is_bare and obj.hide_render and obj.type == "MESH" and obj.display_type != "WIRE"
+
+    def _is_ruled(self, node: int) -> bool:
+        """Whether it is Worldcue that hides it at the start, or may show it later."""
+        above = (self.objects[found] for found in self.graph.lineage(node))
+        return any(
+            obj.name in self._switched or stored(obj).node.presence != Presence.SHOWN.name
+            for obj in filter(None, above)
+        )
+
+    def _veil(self, obj: Object, veiled: bool) -> None:
+        """By the eye in the Outliner, which no render and no bake minds."""
+        if obj in self._veiled:
+            if not veiled:
+                self._veiled.remove(obj)
+                obj.hide_set(False, view_layer=self.layer)
+        elif veiled and obj.visible_get(view_layer=self.layer):
+            self._veiled.add(obj)
+            self.journal.defer(partial(obj.hide_set, False, view_layer=self.layer))
+            obj.hide_set(True, view_layer=self.layer)
+
+    def _show(self, node: int, obj: Object, shown: bool) -> None:
+        declared, layer = self.graph.nodes[node], self.layer
+        # Only what began hidden is revealed against the user's own setting.
+        reveals = declared.presence is not Presence.SHOWN and declared.role is not Role.COLLIDER
+        for path in HIDING:
+            channel = self.journal.channel(obj, path)
+            channel.write(not shown or (channel.original and not reveals))
+        if shown and obj in self._veiled:
+            self._veil(obj, False)
+        elif shown and reveals and obj.name in layer.objects and obj.hide_get(view_layer=layer):
+            self.journal.defer(partial(obj.hide_set, True, view_layer=layer))
+            obj.hide_set(False, view_layer=layer)

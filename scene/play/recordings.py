@@ -1,0 +1,23 @@
+"""Input files as the scene's last run."""
+
+from pathlib import Path
+
+from bpy.types import Scene
+
+from ...io.inputs import print_inputs, read_inputs
+from ...world.diagnostics import Report
+from ...world.inputs import TICKS_PER_SECOND
+from ...world.passes.receivers import runnable
+from ..logic.checking import sketch
+from ..logic.reading import read_logic
+from .current import CURRENT, Record
+
+_AFTERMATH = 3.0  # seconds that are left for the last input to have its effect
+
+
+def open_recording(scene: Scene, path: Path, report: Report) -> None:
+    logic = read_logic(scene, list(scene.objects), report)
+    world = runnable(sketch(scene, logic), report)
+    entries = read_inputs(path, world, report)
+    last = max((entry.tick for entry in entries), default=0) / TICKS_PER_SECOND
+    CURRENT.last = Record(inputs=print_inputs(entries), seconds=last + _AFTERMATH)

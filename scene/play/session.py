@@ -1,0 +1,139 @@
+"""One run of a Blender scene. Play, bake and the command line all go through it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any
+
+from bpy.types import Context
+from mathutils import Matrix
+
+from ...engine.engine import Engine
+from ...engine.trace import TraceEntry
+from ...world.diagnostics import Report
+from ...world.gc_pause import collector_paused
+from ...world.model import World
+from ...world.passes.receivers import runnable
+from ..bake.removal import suspend_bake
+from ..blender.journal import Journal
+from ..blender.trust import may_run_receivers
+from ..blender.units import metres_per_unit
+from ..editing.inventory import freeze
+from ..exchange.reading import read_scene
+from ..logic.checking import check_scene
+from ..logic.reading import Logic, read_logic
+from ..objects.bullet_settings import warn_of_bullet_settings
+from ..objects.reading import Purpose
+from ..objects.visibility import Visibility
+from .clips import Clips
+from .feedback import BlenderMotion
+from .looks import LookWriter
+from .poses import PoseWriter
+from .presence import PresenceWriter
+from .timeline import Timeline
+
+
+@dataclass(frozen=True)
+class _Parts:
+    poses: PoseWriter
+    looks: LookWriter
+    clips: Clips
+    presence: PresenceWriter
+    motion: BlenderMotion
+
+
+class Session:
+    """Reads and checks the scene. Whatever happens after that, `stop` puts everything back."""
+
+    @collector_paused()
+    def __init__(self, context: Context, report: Report) -> None:
+        assert context.scene is not None and context.view_layer is not None
+        self.scene, self.view_layer, self.report = context.scene, context.view_layer, report
+        self.journal, self.unit = Journal(), metres_per_unit(self.scene)
+        self.timeline: Timeline | None = None
+        try:
+            freeze(self.journal)
+            suspend_bake(self.scene, self.journal)
+            self.journal.note_animated()
+            if self.scene.rigidbody_world is not None:
+                self.journal.set(self.scene, "rigidbody_world.enabled", False)
+            self.logic: Logic = read_logic(self.scene, list(self.scene.objects), report)
+            world = read_scene(context, report, Purpose.PLAY, logic=self.logic)
+            check_scene(self.scene, self.logic, report, world)
+            warn_of_bullet_settings(self.scene, report)
+            self.world: World = runnable(world, report)
+            report.raise_errors()
+        except BaseException:
+            self.stop()
+            raise
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.stop()
+
+    @collector_paused()
+    def start(
+        self,
+        listener: Callable[[TraceEntry], None] | None = None,
+        trust: bool | None = None,
+        walking: bool = False,
+    ) -> Engine:
+        if trust is None:
+            trust = may_run_receivers(self.world, self.report)
+        self.engine = Engine(self.world, listener, trust)
+        stage, journal = self.engine.stage, self.journal
+        by_name = {obj.name: obj for obj in self.scene.objects}
+        self.objects: list[Any] = [by_name.get(node.name) for node in stage.graph.nodes]
+        self.objects[stage.graph.avatar] = None
+        self.timeline = Timeline(self.scene, self.view_layer)
+        clips = Clips(stage, self.objects, self.logic.clips, journal)
+        visibility = Visibility(self.view_layer, self.logic, True, Report())
+        self._parts = _Parts(
+            PoseWriter(stage.graph, self.objects, journal, self.unit),
+            LookWriter(stage, self.objects, journal, self.view_layer),
+            clips,
+            PresenceWriter(stage, self.objects, journal, self.view_layer),
+            BlenderMotion(
+                stage, self.objects, clips.nodes, walking, visibility, self.view_layer, self.report
+            ),
+        )
+        if self._parts.motion.is_needed:
+            self.engine.animate = self._animate
+        return self.engine
+
+    def write(self) -> None:
+        """Set the properties that show the run as it is now."""
+        self._parts.clips.write()
+        self._parts.poses.write()
+        self._parts.presence.write()
+        self._parts.looks.write()
+
+    def show(self) -> None:
+        """Write, and have Blender work out the result."""
+        assert self.timeline is not None
+        self.write()
+        self.timeline.show(self.engine.stage.clock)
+
+    def view(self) -> Matrix | None:
+        """Where the visitor looks from, in the scene's units."""
+        view = self.engine.stage.view()
+        if view is not None:
+            view[:3, 3] /= self.unit
+        return None if view is None else Matrix(view.tolist())
+
+    def _animate(self) -> None:
+        self.show()
+        self._parts.motion.read(is_first=not self.engine.stage.clock)
+
+    def stop(self) -> None:
+        try:
+            if self.timeline is not None:
+                self.timeline.rewind()
+        finally:
+            self.timeline = None
+            self.journal.restore()
+        self.view_layer.update()

@@ -1,0 +1,138 @@
+"""The 3D view during Play: looking through it, and finding what is under the pointer."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Matrix, Vector
+
+from ...engine.sensing.zones import VIEW_ASPECT
+from ...world.inputs import Stand
+from ...world.nodes import Role
+from ...world.space.transforms import Vec3
+from .session import Session
+
+_VIEW = ("view_perspective", "view_distance", "view_location", "view_rotation")
+_SENSOR_WIDTH = 72  # millimetres: what a viewport's focal length refers to
+_NEAREST, _FARTHEST = 0.05, 100.0  # metres that the view reaches at least
+_LAYERS = 16  # of unseen colliders that a click passes through
+
+
+class Viewport:
+    def __init__(self, area: Any, session: Session) -> None:
+        self.area, self.session = area, session
+        self.space = area.spaces.active
+        self.region = next(region for region in area.regions if region.type == "WINDOW")
+        self.view = self.space.region_3d
+        self._own = [(self.view, name, _copied(getattr(self.view, name))) for name in _VIEW]
+        self._own += [
+            (self.space, name, getattr(self.space, name))
+            for name in ("lens", "clip_start", "clip_end")
+        ]
+        self._is_led = False
+        self._aids = (self.space.overlay.show_overlays, self.space.show_gizmo)
+        session.journal.defer(self._restore)
+        self.space.overlay.show_overlays = self.space.show_gizmo = False
+
+    def is_on_screen(self) -> bool:
+        """Whether the view still shows the run. If not, Blender may have freed its parts."""
+        manager: Any = bpy.context.window_manager
+        return any(
+            self.area in window.screen.areas[:]
+            and self.area.spaces.active == self.space
+            and self.region in self.area.regions[:]
+            and window.view_layer == self.session.view_layer
+            for window in manager.windows
+        )
+
+    def _restore(self) -> None:
+        """Writing to a view that has been closed would corrupt memory, and raise nothing."""
+        areas = (area for screen in bpy.data.screens for area in screen.areas)
+        if any(self.space in area.spaces[:] for area in areas):
+            self.space.overlay.show_overlays, self.space.show_gizmo = self._aids
+            self._give_back()
+
+    def _give_back(self) -> None:
+        self._is_led = False
+        for holder, name, value in self._own:
+            if holder in (self.space, self.space.region_3d, *self.space.region_quadviews):
+                setattr(holder, name, value)
+
+    def eye(self) -> Matrix:
+        """In metres."""
+        matrix: Matrix = self.view.view_matrix.inverted()
+        matrix.translation *= self.session.unit
+        return matrix
+
+    def as_stand(self) -> Stand:
+        x, y, z = (self.eye().to_3x3() @ Vector((0, 0, -1)))[:]
+        pitch = math.degrees(math.atan2(z, math.hypot(x, y)))
+        ex, ey, ez = self.eye().translation[:]
+        return Stand((ex, ey, ez), math.degrees(math.atan2(-x, y)), max(pitch, -20))
+
+    def follow(self) -> None:
+        """Show what the run's visitor sees. Without one, the view is the user's own."""
+        stage, matrix = self.session.engine.stage, self.session.view()
+        if matrix is None:
+            if self._is_led:
+                self._give_back()
+            return
+        self._is_led = True
+        position, rotation, _ = matrix.decompose()
+        view = self.view
+        view.view_perspective, view.view_distance, view.view_rotation = "PERSP", 1.0, rotation
+        view.view_location = position + rotation @ Vector((0, 0, -1))
+        half_width = math.tan(math.radians(stage.lens().angle) / 2) * VIEW_ASPECT
+        self.space.lens = _SENSOR_WIDTH / 2 / half_width
+        self.space.clip_start = _NEAREST / self.session.unit
+        self.space.clip_end = max(self.space.clip_end, _FARTHEST / self.session.unit)
+        view.update()
+
+    def middle(self) -> tuple[int, int]:
+        return self.region.x + self.region.width // 2, self.region.y + self.region.height // 2
+
+    def region_at(self, x: int, y: int) -> str:
+        """The type of the region at a pixel of the window. The others lie over the view."""
+        found = [
+            str(region.type)
+            for region in self.area.regions
+            if 0 <= x - region.x < region.width and 0 <= y - region.y < region.height
+        ]
+        return "UI" if "UI" in found else "WINDOW" if "WINDOW" in found else ""
+
+    def sensors_at(self, x: int, y: int) -> list[str]:
+        """The touch sensors that would take a click at a pixel of the window."""
+        visitor, graph = self.session.engine.cast.visitor, self.session.engine.stage.graph
+        if not visitor.sensors or not self.region_at(x, y):
+            return []
+        pixel = (x - self.region.x, y - self.region.y)
+        origin = region_2d_to_origin_3d(self.region, self.view, pixel)
+        direction = region_2d_to_vector_3d(self.region, self.view, pixel)
+        for _ in range(_LAYERS):
+            point, node = self.cast(origin, direction)
+            if node is None:
+                break
+            if graph.nodes[node].role is not Role.COLLIDER or node in visitor.on_node:
+                return visitor.sensors_for(node)
+            origin = point + direction * 1e-3
+        return []
+
+    def has_ground_under(self, eye: Vec3) -> bool:
+        return self.cast(Vector(eye) / self.session.unit, Vector((0, 0, -1)))[1] is not None
+
+    def cast(self, origin: Any, direction: Any) -> tuple[Vector, int | None]:
+        depsgraph: Any = self.session.view_layer.depsgraph
+        scene: Any = self.session.scene
+        hit, point, _, _, obj, matrix = scene.ray_cast(depsgraph, origin, direction)
+        index = self.session.engine.stage.graph.index
+        if hit and not (obj.name in index and np.allclose(matrix, obj.matrix_world)):
+            for found in depsgraph.object_instances:
+                if found.is_instance and np.allclose(found.matrix_world, matrix):
+                    return point, index.get(found.parent.name)
+        return point, index.get(obj.name) if hit else None
+
+
+def _copied(value: Any) -> Any:
+    return value.copy() if hasattr(value, "copy") else value

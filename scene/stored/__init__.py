@@ -1,0 +1,1 @@
+"""What a .blend holds of Worldcue, with its version."""

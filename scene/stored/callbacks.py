@@ -1,0 +1,31 @@
+"""The functions that stored properties call.
+
+Blender 4.2 never lets go of such a function. If its module led to `bpy`, that would keep the `bpy`
+module from shutting down, and Python would crash at exit. So this one imports only when called.
+"""
+
+from typing import Any
+
+
+def logic_edited(_group: Any, _context: Any) -> None:
+    from ..editing.inventory import invalidate
+
+    invalidate()
+
+
+def object_picked(row: Any, _context: Any) -> None:
+    from ..editing import terms
+
+    terms.object_picked(row)
+
+
+def role_changed(node: Any, _context: Any) -> None:
+    obj = node.id_data
+    if node.role == "COLLIDER":
+        obj.display_type, obj.hide_render = "WIRE", True
+    elif obj.display_type == "WIRE":
+        obj.display_type, obj.hide_render = "TEXTURED", False
+
+
+def group_types(_instance: Any, _context: Any, _text: str) -> tuple[str, ...]:
+    return ("assembly", "lodGroup", "lodNode")

@@ -1,0 +1,193 @@
+"""Hypothesis strategies for terms, nodes and worlds, built from the declared kinds."""
+
+import re
+import unicodedata
+from functools import cache
+
+from hypothesis import strategies as st
+
+from worldcue.stedel.grammar import grammar
+from worldcue.world.logic import expressions as ex
+from worldcue.world.logic.families import Action, Detector, Sensor
+from worldcue.world.logic.rules import Declaration, Receiver, Rule
+from worldcue.world.logic.terms import Form, kinds_of, slots
+from worldcue.world.model import Definition, Fitting, World
+from worldcue.world.nodes import Node, Placement, Presence, Role
+from worldcue.world.space import shapes
+from worldcue.world.space.bodies import Body
+from worldcue.world.space.surface_joints import Joint
+
+KEYWORDS = sorted(word for word in grammar().terminals if re.fullmatch(r"\w+", word))
+AWKWARD = [
+    'a"b',
+    "a\\",
+    "\\\\",
+    "Door.001",
+    "A.b",
+    "a b.c",
+    "2nd",
+    "1e5",
+    "#x",
+    "{a}",
+    "}",
+    "πόρτα",
+    "ドア",
+    "दरवाज़ा",
+    "“q”",
+    "a-b",
+    " ",
+]
+
+
+def _normal(text):
+    return unicodedata.normalize("NFC", text)
+
+
+texts = st.text(
+    st.characters(exclude_categories=["Cs"], exclude_characters="\r\n"), min_size=1, max_size=5
+)
+names = st.one_of(
+    st.sampled_from(KEYWORDS),
+    st.sampled_from(KEYWORDS).map(str.title),
+    st.sampled_from(AWKWARD),
+    texts,
+).map(_normal)
+numbers = st.integers(-(10**6), 10**6).map(lambda n: n / 1000) | st.sampled_from(
+    [0.0, 1.0, 1e-7, 1e12]
+)
+positive = numbers.map(lambda n: abs(n) or 1.0)
+vectors, sizes = st.tuples(numbers, numbers, numbers), st.tuples(positive, positive, positive)
+joints = st.builds(
+    Joint,
+    st.sampled_from([("top",), ("left", "front"), ("bottom", "right", "back")]),
+    st.booleans(),
+) | st.builds(Joint, st.just(()), st.booleans(), numbers, numbers)
+
+_PLAIN = {
+    Form.NUMBER: numbers,
+    Form.COUNT: st.integers(1, 10**9),
+    Form.VECTOR: vectors,
+    Form.SIZE: vectors,
+    Form.COLOR: vectors,
+    Form.FLAG: st.booleans(),
+    Form.JOINT: joints,
+}
+
+
+def _has_terms(kind):
+    return any(slot.form in (Form.TERM, Form.TERMS) for slot in slots(kind).values())
+
+
+@cache
+def terms(families, depth=2):
+    kinds = [kind for kind in kinds_of(*families) if kind is not ex.Words]
+    shallow = [kind for kind in kinds if depth > 0 or not _has_terms(kind)] or kinds
+    return st.sampled_from(shallow).flatmap(lambda kind: of_kind(kind, depth))
+
+
+@cache
+def of_kind(kind, depth=2):
+    return st.builds(
+        kind, **{name: _field(name, slot, depth - 1) for name, slot in slots(kind).items()}
+    )
+
+
+def _field(name, slot, depth):
+    if name == "message":  # two fixed parts never stand side by side
+        words = st.builds(ex.Words, names)
+        return st.tuples(words, terms(slot.accepts, depth), words) | st.tuples(
+            terms(slot.accepts, depth)
+        )
+    if slot.form is Form.TERMS:
+        return st.lists(terms(slot.accepts, depth), min_size=int(name == "then"), max_size=3).map(
+            tuple
+        )
+    if slot.form is Form.TERM:
+        values = terms(slot.accepts, depth)
+    else:
+        values = st.sampled_from(slot.choices) if slot.choices else _PLAIN.get(slot.form, names)
+    if slot.optional:
+        return values | st.just(None if slot.form in (*_PLAIN, Form.TERM) else "")
+    return values
+
+
+def _declared(family, name):
+    return st.builds(Declaration, name, terms(family), st.booleans())
+
+
+sensors = st.lists(_declared((Sensor,), names), max_size=2).map(tuple)
+declarations = st.one_of(
+    _declared((Action, ex.Variable, ex.Condition), names),
+    _declared((Detector,), names | st.just("")),
+    _declared((Rule, Receiver), st.just("")),
+)
+_solids = st.one_of(
+    st.builds(shapes.Box, sizes),
+    *(st.builds(shape, positive) for shape in (shapes.Sphere, shapes.Plane)),
+    *(
+        st.builds(shape, positive, positive)
+        for shape in (shapes.Cylinder, shapes.Cone, shapes.Capsule)
+    ),
+    st.builds(shapes.MeshShape, st.none(), names | st.just(""), st.booleans()),
+)
+_bodies = st.builds(
+    Body,
+    mass=st.none() | positive,
+    friction=positive,
+    bounce=positive,
+    linear_damping=st.just(0.0) | positive,
+    inertia=st.none() | st.tuples(vectors, vectors, vectors),
+    center=vectors,
+)
+_values = st.dictionaries(names, numbers, max_size=2).map(lambda found: tuple(found.items()))
+_looks = st.one_of(
+    st.fixed_dictionaries({"shape": _solids}, optional={"color": sizes, "body": _bodies}),
+    st.fixed_dictionaries(
+        {"shape": st.builds(shapes.Light, st.sampled_from(shapes.LightKind), positive, positive)},
+        optional={"color": sizes},
+    ),
+    st.one_of(
+        st.sampled_from([None, shapes.Start(), shapes.Light(), shapes.Camera()]),
+        st.builds(shapes.Camera, positive, positive, positive),
+        st.builds(shapes.Curve, st.lists(vectors, max_size=2).map(tuple)),
+        st.builds(
+            shapes.Model, names.filter(lambda name: "." not in name), st.just(False), _values
+        ),
+        st.builds(shapes.Model, names.map("{}.model.xml".format), st.just(True), _values),
+    ).map(lambda shape: {"shape": shape}),
+)
+placements = st.just(Placement()) | st.builds(
+    lambda move, turn, scale, ends, base: Placement(move, *turn, scale, *ends, base),
+    vectors,
+    st.just(((0.0, 0.0, 1.0), 0.0)) | st.tuples(sizes, positive),
+    vectors,
+    st.just((None, None)) | st.tuples(joints, joints),
+    st.none() | st.tuples(*[numbers] * 12),
+)
+
+
+def _nodes(children):
+    return st.builds(
+        lambda look, **rest: Node(**look, **rest),
+        _looks,
+        name=st.just("") | names,
+        placement=placements,
+        role=st.sampled_from(Role),
+        presence=st.sampled_from(Presence),
+        sensors=sensors,
+        children=children,
+    )
+
+
+nodes = _nodes(st.lists(_nodes(st.just(())), max_size=2).map(tuple))
+_simple = nodes | declarations | st.builds(Fitting, names, sensors)
+_definitions = st.builds(Definition, names, st.lists(_simple, max_size=2).map(tuple))
+
+
+@st.composite
+def _worlds(draw):
+    statements = draw(st.lists(_simple | _definitions, min_size=1, max_size=3))
+    return World(tuple(statements), draw(st.sampled_from("yz")))
+
+
+worlds = _worlds()

@@ -1,0 +1,1 @@
+"""The kinds of sensor, action, event and expression."""

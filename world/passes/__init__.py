@@ -1,0 +1,1 @@
+"""Functions from a whole world to another, and last to a program."""

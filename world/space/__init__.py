@@ -1,0 +1,1 @@
+"""Transforms, shapes, meshes, materials and bodies."""
