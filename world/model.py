@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
+from .logic.effects import Effect, changed_nodes
 from .logic.rules import Declaration, Note, Receiver
 from .nodes import Foreign, Node
 from .paths import AnimationPath
@@ -72,6 +73,10 @@ class World:
     def declarations(self) -> tuple[Declaration, ...]:
         """All logic but the sensors, which their nodes hold."""
         return tuple(found for found in self.statements if isinstance(found, Declaration))
+
+    def nodes_changed(self, how: Effect) -> set[str]:
+        """The names of the nodes that its actions, unless muted, change in any of these ways."""
+        return changed_nodes((found.term for found in self.declarations if not found.muted), how)
 
     def script(self, receiver: Receiver) -> Resource | None:
         return self.resources.get(receiver.key) or self.resources.get(receiver.url)

@@ -6,9 +6,8 @@ from bpy.types import Object, Scene
 
 from ...stedel.checker import check
 from ...world.diagnostics import Location, Report
-from ...world.logic import actions
+from ...world.logic.effects import Effect, effects
 from ...world.logic.rules import Declaration
-from ...world.logic.terms import descend
 from ...world.model import World
 from ...world.nodes import Node, Placement
 from ...world.passes.receivers import runnable
@@ -20,12 +19,18 @@ from ..looks.checking import warn_of_unseen_looks
 from ..stored.access import stored
 from .reading import Logic
 
-_AIMING = {"TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "COPY_ROTATION"}
-_CANCELLING = (
-    ((actions.Move, actions.MoveTo, actions.Launch), {"COPY_LOCATION", "CLAMP_TO"}),
-    ((actions.Rotate,), _AIMING),
-    ((actions.Scale,), {"COPY_SCALE"}),
-)
+# The constraints that override an action which changes only this.
+_CANCELLING = {
+    Effect.POSITION: {"COPY_TRANSFORMS", "COPY_LOCATION", "CLAMP_TO"},
+    Effect.ROTATION: {
+        "COPY_TRANSFORMS",
+        "COPY_ROTATION",
+        "TRACK_TO",
+        "DAMPED_TRACK",
+        "LOCKED_TRACK",
+    },
+    Effect.SCALE: {"COPY_TRANSFORMS", "COPY_SCALE"},
+}
 _SHAPES: dict[str, Shape] = {"LIGHT": Light(), "CAMERA": Camera(), "CURVE": Curve((ZERO,))}
 
 
@@ -87,14 +92,12 @@ def check_scene(scene: Scene, logic: Logic, report: Report, world: World | None 
 
 
 def _warn_of_constraints(found: Declaration, objects: Mapping[str, Object], report: Report) -> None:
-    for term in () if found.muted else descend(found.term):
-        obj = objects.get(getattr(term, "node", ""))
-        types = next((types for kinds, types in _CANCELLING if isinstance(term, kinds)), None)
-        for constraint in obj.constraints if obj and types else ():
+    for _, name, effect in () if found.muted else effects(found.term):
+        for constraint in objects[name].constraints if name in objects else ():
             adds = getattr(constraint, "use_offset", False) or (
                 getattr(constraint, "mix_mode", "REPLACE") != "REPLACE"
             )
-            cancels = constraint.type in {*(types or ()), "COPY_TRANSFORMS"}
+            cancels = constraint.type in _CANCELLING.get(effect, ())
             if cancels and not adds and constraint.enabled and constraint.influence == 1:
                 message = f"the constraint '{constraint.name}' applies last and cancels this motion"
                 report.warn(message, found.note.where)

@@ -6,6 +6,7 @@ from typing import Annotated, TypeAlias
 
 from ..space.surface_joints import Joint
 from ..space.transforms import ONE, ZERO, Vec3
+from .effects import Effect, changes
 from .expressions import Color, Number, Variable, Words
 from .families import (
     Action,
@@ -63,6 +64,7 @@ class Gradual(Action):
 _TIMED = "[For $seconds sec] [WithLaw $law [$cycles]] [$repeat]"
 
 
+@changes(node=Effect.POSITION)
 @kind("Move", f"Move $node by $by [$local] {_TIMED}")
 class Move(Gradual):
     """Move an object by a distance"""
@@ -71,6 +73,7 @@ class Move(Gradual):
     local: Local = False
 
 
+@changes(node=Effect.ROTATION)
 @kind("Rotate", f"Rotate $node axis $axis angle $angle [about $about] [$local] {_TIMED}")
 class Rotate(Gradual):
     """Turn an object by any angle, about its joint, its origin or another point"""
@@ -92,6 +95,7 @@ class Rotate(Gradual):
     local: Local = False
 
 
+@changes(node=Effect.SCALE)
 @kind("Scale", f"Scale $node by $factors {_TIMED}")
 class Scale(Gradual):
     """Scale an object together with its children"""
@@ -99,6 +103,7 @@ class Scale(Gradual):
     factors: Factors = (2.0, 2.0, 2.0)
 
 
+@changes(node=Effect.SHAPE)
 @kind("Resize", f"Resize $node by $factors {_TIMED}")
 class Resize(Gradual):
     """Scale an object's shape alone; what stands on its joints follows"""
@@ -106,6 +111,7 @@ class Resize(Gradual):
     factors: Factors = (2.0, 2.0, 2.0)
 
 
+@changes(node=Effect.POSITION)
 @kind("Move To", f"Move $node to $other {_TIMED}")
 class MoveTo(Gradual):
     """Move an object to where another one is, even if that one moves"""
@@ -113,6 +119,7 @@ class MoveTo(Gradual):
     other: Target = ""
 
 
+@changes(node=Effect.POSITION)
 @kind(
     "Launch", "Move $node velocity $velocity [acceleration $acceleration] [$local] [For $limit sec]"
 )
@@ -126,6 +133,7 @@ class Launch(Action):
     limit: Limit = None
 
 
+@changes(node=Effect.POSITION | Effect.ROTATION)
 @kind("Slide", f"Slide $node to $joint {_TIMED}")
 class Slide(Gradual):
     """Slide the joint that an object stands on over its parent's surface"""
@@ -158,6 +166,7 @@ class Following(Action):
 _FOLLOWED = "[$repeat] [offset $offset] [speed $speed] [pivot $pivot] [$inverse]"
 
 
+@changes(node=Effect.POSE)
 @kind("Follow Path", f"Follow $node path $file {_FOLLOWED} [up $up]")
 class Follow(Following):
     """Follow an OpenSceneGraph animation path"""
@@ -166,6 +175,7 @@ class Follow(Following):
     up: Annotated[UpAxis, Slot(Form.CHOICE, "Up", "The path's up axis", choices=UpAxis)] = UpAxis.Z
 
 
+@changes(node=Effect.POSE)
 @kind("Follow Curve", f"Follow $node curve $other For $seconds sec {_FOLLOWED}")
 class FollowCurve(Following):
     """Follow a curve at an even speed, facing along it"""
@@ -174,6 +184,7 @@ class FollowCurve(Following):
     seconds: Seconds = 1.0
 
 
+@changes(node=Effect.POSE)
 @kind("Follow Line", f"Follow $node from $start to $end For $seconds sec {_FOLLOWED}")
 class FollowLine(Following):
     """Go from one point to another"""
@@ -183,6 +194,7 @@ class FollowLine(Following):
     seconds: Seconds = 1.0
 
 
+@changes(node=Effect.POSE)
 @kind("Blender Action", "Animate $node with $clip [speed $speed] [For $limit sec] [$repeat]")
 class Animate(Action):
     """Play one of your own Blender Actions: keyframes, an armature's or shape keys'"""
@@ -197,6 +209,7 @@ class Animate(Action):
     repeat: Repeats = Repeat.ONCE
 
 
+@changes(node=Effect.VELOCITY)
 @kind("Push", "Push $node by $impulse [$local]")
 class Push(Action):
     """Give a body an impulse, in newton-seconds"""
@@ -206,6 +219,7 @@ class Push(Action):
     local: Local = False
 
 
+@changes(node=Effect.PARENT | Effect.POSITION)
 @kind("Attach", "Attach $node to $other [at $at] [For $seconds sec] [WithLaw $law [$cycles]]")
 class Attach(Action):
     """Give an object another parent. It stays where it is, or flies to a place on the parent"""
@@ -229,6 +243,7 @@ class Attach(Action):
     cycles: Annotated[float, Slot(Form.NUMBER, "Cycles", "Swings of the harmonic law")] = 1.0
 
 
+@changes(node=Effect.PARENT)
 @kind("Detach", "Detach $node")
 class Detach(Action):
     """Take an object off its parent where it is. A body that was carried falls"""
@@ -236,6 +251,11 @@ class Detach(Action):
     node: NodeName = ""
 
 
+@changes(
+    node=Effect.PRESENCE | Effect.PARENT | Effect.POSE,
+    child=Effect.PARENT,
+    holder=Effect.PARENT | Effect.POSE,
+)
 @kind("Insert", "Insert $node under $other [above $child] [held by $holder]")
 class Insert(Action):
     """Bring a spare or deleted object into the graph, under a parent or between it and a child"""
@@ -250,6 +270,7 @@ class Insert(Action):
     ] = ""
 
 
+@changes(node=Effect.PRESENCE | Effect.PARENT)
 @kind("Delete", "Delete $node [$alone]")
 class Delete(Action):
     """Take an object out of the graph"""
@@ -258,6 +279,7 @@ class Delete(Action):
     alone: Annotated[bool, Slot(Form.FLAG, "Keep Children", "Its parent takes them over")] = False
 
 
+@changes(node=Effect.PRESENCE)
 @kind("Show", "Show $node")
 class Show(Action):
     """Show a hidden object"""
@@ -265,6 +287,7 @@ class Show(Action):
     node: NodeName = ""
 
 
+@changes(node=Effect.PRESENCE)
 @kind("Hide", "Hide $node")
 class Hide(Action):
     """Hide an object and all below it. Hidden things are neither solid nor touchable"""
@@ -272,6 +295,7 @@ class Hide(Action):
     node: NodeName = ""
 
 
+@changes(node=Effect.LOOK)
 @kind("Paint", f"Paint $node color $color {_TIMED}")
 class Paint(Gradual):
     """Change the colour of an object or a light"""
@@ -287,6 +311,7 @@ class Quality(StrEnum):
     POWER = "power"
 
 
+@changes(node=Effect.LOOK)
 @kind("Material or Light", f"Change $quality of $node to $amount {_TIMED}")
 class Change(Gradual):
     """Change an object's material, or a light's power"""
@@ -295,6 +320,7 @@ class Change(Gradual):
     amount: Annotated[float, Slot(Form.NUMBER, "To", minimum=0)] = 1.0
 
 
+@changes(node=Effect.NOTHING)
 @kind("View", "View from $node [For $seconds sec] [WithLaw $law [$cycles]]")
 class View(Action):
     """Switch or fly the view to a camera, or back to the avatar"""

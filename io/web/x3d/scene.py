@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from ....world.logic import actions as act
+from ....world.logic.effects import Effect
 from ....world.logic.rules import Declaration
 from ....world.logic.sensors import (
     CollisionSensor,
@@ -16,14 +16,12 @@ from ....world.logic.sensors import (
     TouchSensor,
     VisibilitySensor,
 )
-from ....world.logic.terms import Term
 from ....world.model import World
 from ....world.nodes import AVATAR, Node, Presence, Role, local_matrix, walk
 from ....world.passes.axes import change_of_axes, turn_vector, turned
 from ....world.space import transforms as tf
 from ....world.space.shapes import Camera, Geometry, Light, LightKind
 from ....world.space.transforms import Array
-from .. import survey
 from ..assets import Assets
 from ..entrance import AVATAR_RADIUS, EYE_HEIGHT, STEP_HEIGHT, Navigation, entrance
 from ..program import Json, look_of
@@ -65,9 +63,9 @@ class Scenery:
         self._shapes = Shapes(target, assets, self._new_name)
         self._sounds: list[tuple[str, str]] = []
         self._suns: list[Element] = []
-        self._hidden = self._objects_of(act.Show, act.Hide, act.Delete, act.Insert)
-        self._resized = self._objects_of(act.Resize)
-        self._restyled = self._objects_of(act.Paint, act.Change)
+        self._hidden = world.nodes_changed(Effect.PRESENCE)
+        self._resized = world.nodes_changed(Effect.SHAPE)
+        self._restyled = world.nodes_changed(Effect.LOOK)
         self._showings: list[Json] = []
         placed = self._place()
         self.entrance = entrance(world, placed)
@@ -92,9 +90,6 @@ class Scenery:
             "sounds": self._sounds,
             "wires": [asdict(wire) for wire in self.wires],
         }
-
-    def _objects_of(self, *kinds: type[Term]) -> set[str]:
-        return {getattr(term, "node", "") for term in survey.terms(self.world, *kinds)}
 
     def _new_name(self, stem: str) -> str:
         self._count += 1
