@@ -15,11 +15,13 @@ from pytest import approx
 import worldcue
 from worldcue.io.web.linking import link
 from worldcue.stedel.parser import parse
+from worldcue.stedel.syntax import syntax_of
 from worldcue.world.diagnostics import Report
-from worldcue.world.logic.actions import Group
-from worldcue.world.logic.expressions import Words
+from worldcue.world.logic.actions import Group, Restart
+from worldcue.world.logic.expressions import Variable, Words
 from worldcue.world.logic.families import Action, Expression
-from worldcue.world.logic.terms import kinds_of
+from worldcue.world.logic.sensors import DetectCollision
+from worldcue.world.logic.terms import Form, kinds_of, slots
 from worldcue.world.model import Resource, World
 from worldcue.world.nodes import Node, Placement, Track
 from worldcue.world.paths import AnimationPath
@@ -81,7 +83,7 @@ def test_worked_trigger(both, case):
 class Author:
     """Writes random worlds and input."""
 
-    NODES = ("Base", "Arm", "Hand", "Ball", "Peak", "Spare", "Tip", "Lens")
+    NODES = ("Base", "Arm", "Hand", "Ball", "Peak", "Spare", "Tip", "Lens", "Rail")
     GRAPH = """
         rotation 0 1 0 30 SpatialGraph < Touch A Touch B Proximity Near { size 6 6 6 } > Base Box { size 2 1 3 } {
           from top out to bottom in scale 1 2 1 SpatialGraph Arm Cylinder { radius 0.3 height 1 } {
@@ -90,8 +92,32 @@ class Author:
           from surface out 40 70 to bottom in SpatialGraph < Visibility Seen { size 1 1 1 } > Peak Cone { radius 0.2 height 0.9 } }
         translation -3 1 1 SpatialGraph Spare Box { translation 0 2 0 SpatialGraph Tip Sphere { radius 0.2 } }
         translation 0 2 9 rotation 1 0 0 -10 SpatialGraph Lens Camera
+        translation 1 0 -4 SpatialGraph Rail Curve { points 0 0 0 2 1 0 2 3 5 }
         Variable n 0 Variable k 1.5
     """
+    # Stands in for the rest of a world, so that one action can be checked alone.
+    SETTING = f"""{GRAPH} {" ".join(f"Timer is X{i}" for i in range(8))}
+        DetectCollision Base Ball is Hit DetectProximity Base Ball is Close"""
+    # Groups are written by `world`, Restart by `control`; files and clips have tests of their own.
+    ACTIONS = tuple(
+        kind
+        for kind in kinds_of(Action)
+        if not issubclass(kind, Group | Restart)
+        and not {Form.FILE, Form.CLIP} & {slot.form for slot in slots(kind).values()}
+    )
+    NAMES = ((Variable, "n"), (Variable, "k"), (Action, "<name>"), (DetectCollision, "Hit"))
+    FORMS = {
+        Form.NODE: ("<node>",),
+        Form.NUMBER: ("<seconds>",),
+        Form.COUNT: ("1", "2", "3"),
+        Form.VECTOR: ("<vector>",),
+        Form.SIZE: ("<factors>",),
+        Form.COLOR: ("1 0 0", "0 0 1"),
+        Form.WORD: ("Go",),
+        Form.TEXT: ('"text"',),
+        Form.JOINT: ("front out", "top in", "surface out 120 -30"),
+        Form.TERM: ("n + 1", "<value>"),
+    }
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -118,40 +144,41 @@ class Author:
     def seconds(self):
         return self.fill("0.02", "0.1", "0.25", "0.4", "1")
 
-    def local(self):
-        return self.fill("", "local")
-
-    def timed(self):
-        law = self.fill("linear", "smooth", "accelerate", "decelerate", "harmonic 0.2")
-        return self.fill(
-            "", *(f"For <seconds> sec WithLaw {law} {r}" for r in ("", "", "loop", "swing"))
-        )
-
     def name(self):
         return f"X{self.random.randrange(8)}"
 
     def action(self):
-        first, second = self.pair().split()
-        return self.fill(
-            "Move <node> by <vector> <local> <timed>",
-            "Move <node> velocity <vector> acceleration <vector> <local> For <seconds> sec",
-            f"Move {first} to {second} <timed>",
-            "Rotate <node> axis <vector> angle 200 <local> <timed>",
-            "Rotate <node> axis <vector> angle -70 about <vector> <timed>",
-            "Scale <node> by <factors> <timed>",
-            "Resize <node> by <factors> <timed>",
-            "Slide Arm to front out <timed>",
-            "Slide Peak to surface out 120 -30 <timed>",
-            "Follow <node> from <vector> to <vector> For <seconds> sec swing pivot <vector>",
-            f"Attach {first} to {second}",
-            f"Attach {first} to {second} at <vector> For <seconds> sec",
-            "Detach <node>", "Hide <node>", "Show <node>", "Delete <node>", "Delete <node> alone",
-            "Insert Spare under Base above Arm", "Insert Spare under Ball held by Tip",
-            "Paint Ball color 0 0 1 <timed>", "Change glow of Ball to 2 <timed>",
-            "View from Lens For <seconds> sec", "View from Avatar",
-            'Say "n {n / 8} k {<value>}" For <seconds> sec', 'Say "at {time}"',
-            "Send Go", "Set n to n + 1", "Set k to <value>", "Timer For <seconds> sec", "Timer",
-        )  # fmt: skip
+        """Any declared kind of action, written from its syntax until the checker takes it."""
+        kind = self.random.choice(self.ACTIONS)
+        for _ in range(200):
+            text = " ".join(self.words(kind, syntax_of(kind)))
+            if not diagnose(f"{self.SETTING} {text} is Tried").errors:
+                return text
+        raise AssertionError(f"the graph offers nothing to {kind.__name__}, as in: {text}")
+
+    def words(self, kind, parts):
+        for part in parts:
+            if isinstance(part, str):
+                yield self.field(kind, part[1:]) if part[0] == "$" else part
+            elif self.random.random() < 0.5:
+                yield from self.words(kind, part.parts)
+
+    def field(self, kind, name):
+        slot = slots(kind)[name]
+        if slot.form is Form.NUMBER and slot.minimum is None:
+            return f"{self.number() * (getattr(kind, name) or 1):g}"
+        return name if slot.form is Form.FLAG else self.of_slot(slot)
+
+    def of_slot(self, slot):
+        if slot.choices:
+            return self.fill(*slot.choices)
+        if slot.form is Form.NAME:
+            return self.fill(*(n for k, n in self.NAMES if issubclass(k, slot.accepts)))
+        if slot.form is Form.TERMS and Words in slot.accepts:
+            return self.fill('"n {n / 8} k {<value>}"', '"at {time}"')
+        if slot.form is Form.TERMS:  # of names
+            return self.of_slot(*slots(slot.accepts[0]).values())
+        return self.fill(*self.FORMS[slot.form])
 
     def value(self):
         return self.fill(
@@ -206,6 +233,7 @@ class Author:
         rare = (
             "kill <name>",
             "play (Restart keep n)",
+            "play (View from Avatar)",
             "test Hit",
             "pause Close",
             "play Close",
