@@ -3,6 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # only a name for the type: options come before the formats that take them
+    from .web.picture import Picture
 
 
 def _ignore_progress(_fraction: float) -> None:
@@ -19,3 +23,4 @@ class Options:
     bxd: Path | None = None  # Deeptown's own converter, to write BXL with
     ogre_version: str = "1.100"
     unshared_geometry: bool = False  # OGRE: give each submesh its own vertices
+    picture: "Picture | None" = None  # a web page: what it draws, if not the world's own shapes

@@ -28,14 +28,15 @@ LAYERS = {
 PARTS = {
     "world": "diagnostics+gc_pause space logic nodes paths+inputs+avatar model program passes",
     "engine": "state+limits+trace space stage actions+sensing logic+scripts cast engine",
-    "io": "disk options+limits inputs osg resources ogre+scenegraph deeptown stedel web formats",
+    "io": "disk options+limits inputs osg resources gltf+ogre+scenegraph deeptown stedel web formats",
     "scene": "blender stored meshes bake looks logic objects scenegraph exchange editing play",
 }
-# Each of these is inside a function, and has a comment there that says why.
+# Each of these is inside a function or for type checkers alone, and a comment there says why.
 AGAINST_THE_ORDER = {
     ("scene/stored/callbacks.py", "editing"),
     ("io/stedel/reader.py", "formats"),
     ("io/resources.py", "stedel"),
+    ("io/options.py", "web"),
 }
 MOST_MODULES = 25
 IN_BLENDER = {"scene", "operators", "panels", "root"}

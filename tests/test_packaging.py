@@ -19,7 +19,18 @@ MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="ut
 PINS = dict(pin.split("==") for pin in PYPROJECT["project"]["dependencies"] if "==" in pin)
 FETCHED = {
     f"io/web/libraries/{name}"
-    for name in ("rapier.LICENSE", "rapier.mjs", "versions.txt", "x_ite.LICENSE.md", "x_ite.min.js")
+    for name in (
+        "loader.js",
+        "loader.txt",
+        "page.js.xz",
+        "page.txt",
+        "rapier.js.xz",
+        "rapier.txt",
+        "rapier.wasm.xz",
+        "sources.sha256",
+        "x3d.js",
+        "x3d.txt",
+    )
 }
 FOR_DEVELOPERS = ("benchmarks/", "docs/", "tests/", "tools/", ".")
 
@@ -173,13 +184,13 @@ def test_a_manifest_that_blender_refuses_leaves_no_zip(checkout):
 
 def test_a_library_with_another_hash_than_the_locked_one_is_refused(checkout):
     lock = checkout / "package-lock.json"
-    pinned = json.loads(lock.read_text())["packages"]["node_modules/x_ite"]["integrity"]
+    pinned = json.loads(lock.read_text())["packages"]["node_modules/three"]["integrity"]
     lock.write_text(lock.read_text().replace(pinned, f"sha512-{'A' * 86}=="))
     command = [sys.executable, checkout / "tools" / "libraries.py"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1
-    assert "does not have the hash that package-lock.json gives" in done.stderr
-    assert list((checkout / "io/web/libraries").iterdir()) == []
+    assert "EINTEGRITY" in done.stderr
+    assert not (checkout / "io/web/libraries").exists()
 
 
 def test_the_lock_file_names_no_registry():

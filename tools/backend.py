@@ -1,4 +1,4 @@
-"""The package's build backend: setuptools, after fetching the libraries of a published page."""
+"""The package's build backend: setuptools, after bundling the JavaScript of a published page."""
 
 import shutil
 from typing import Any
@@ -10,7 +10,7 @@ from setuptools.build_meta import *  # noqa: F403
 
 
 def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:
-    node = [] if shutil.which("npm") or libraries.are_fetched() else libraries.NODE_FROM_PYPI
+    node = [] if shutil.which("npm") or libraries.are_current() else libraries.NODE_FROM_PYPI
     return [*build_meta.get_requires_for_build_wheel(config_settings), *node]
 
 
@@ -18,18 +18,18 @@ get_requires_for_build_editable = get_requires_for_build_wheel
 
 
 def build_wheel(*arguments: Any, **options: Any) -> str:
-    _fetch()
+    _bundle()
     return str(build_meta.build_wheel(*arguments, **options))
 
 
 def build_editable(*arguments: Any, **options: Any) -> str:
-    _fetch()
+    _bundle()
     return str(build_meta.build_editable(*arguments, **options))
 
 
-def _fetch() -> None:
-    """All else works without them, and publishing a page then says what to do."""
+def _bundle() -> None:
+    """All else works without it, and publishing then says what to do."""
     try:
-        libraries.fetch()
+        libraries.build()
     except SystemExit as failure:
-        say(f"{failure}\nThis build of Worldcue cannot publish .html pages.")
+        say(f"{failure}\nThis build of Worldcue cannot publish worlds.")

@@ -40,7 +40,7 @@ def build(platforms: list[str], output: Path) -> list[Path]:
         wheel for wheel in read_toml(MANIFEST)["wheels"] if any(word in wheel for word in words)
     ]
     _download([Path(wheel).name for wheel in wheels if not (ROOT / wheel).exists()])
-    libraries.fetch()
+    libraries.build()
     tool = _extension_tool()
     output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as source, TemporaryDirectory(dir=output, prefix=".") as built:

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from environment import ROOT, prepare, run, say
-from libraries import npm
+from environment import ROOT, prepare, say
+from libraries import install, npm
 
 
 def main() -> int:
@@ -29,7 +29,7 @@ def main() -> int:
             "mypy on the source": fails(outside, *mypy),
             "mypy on the tools": fails(outside, *mypy, "--no-namespace-packages", *tools),
         }
-    run("install Biome and TypeScript", *npm(), "ci", "--prefix", ROOT)
+    install(for_development=True)
     for script in ("biome", "tsc"):
         done = subprocess.run([*npm(), "run", "--silent", script], cwd=ROOT)
         results[script] = done.returncode != 0

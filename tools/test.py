@@ -15,7 +15,7 @@ def main() -> int:
     add_bpy_option(parser)
     options, arguments = parser.parse_known_args()
     command = [str(prepare(options.bpy)), "-m", "pytest", *(arguments or IN_PARALLEL)]
-    libraries.fetch()
+    libraries.install(for_development=True)
     return subprocess.run(command, cwd=ROOT).returncode
 
 

@@ -1,6 +1,7 @@
 """Publishes a world as VRML97, as X3D, or as one web page.
 
-`scenery` makes the X3D scene, and `data` the world that the JavaScript in runtime/ plays in it.
+A page draws glTF, and x3d/ makes the scene of the other two. In both, the JavaScript in runtime/
+plays what `program` makes of the world.
 """
 
 from pathlib import Path
@@ -10,10 +11,12 @@ from ...world.diagnostics import Location, OutputError, Report
 from ...world.model import World
 from ...world.passes.receivers import runnable
 from ..disk.writing import Files
+from ..gltf.writer import as_glb
 from ..options import Options
 from .assets import Assets
 from .omissions import list_omissions
 from .page import as_page
+from .picture import Picture
 from .x3d.nodes import Target, as_vrml, as_xml
 from .x3d.scene import Scenery
 from .x3d.script_node import script_nodes
@@ -25,12 +28,14 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
     check(flat, report)
     report.raise_errors()
     list_omissions(flat, target, report)
-    title, assets = world.name or path.stem, Assets(path, target)
+    title, assets = world.name or path.stem, Assets(path)
     try:
+        if target is Target.PAGE:
+            picture = options.picture or Picture(as_glb(flat))
+            options.progress(0.3)
+            return {path: as_page(flat, title, picture)}
         scenery = Scenery(flat, title, target, assets)
         options.progress(0.3)
-        if target is Target.PAGE:
-            return {path: as_page(flat, title, scenery)}
         encode = as_vrml if target is Target.VRML else as_xml
         nodes, routes = script_nodes(flat, scenery)
         text = encode(scenery.roots + nodes, scenery.routes + routes)

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...world.logic.sensors import CollisionSensor, ProximitySensor
 from ...world.model import World
-from ...world.nodes import AVATAR, Node, Role
+from ...world.nodes import AVATAR, Node, Role, local_matrix, walk
+from ...world.passes.axes import turned
 from ...world.space import transforms as tf
 from ...world.space.shapes import Camera, Geometry, Start
 from ...world.space.tessellation import CORNERS
@@ -40,11 +41,13 @@ class Entrance:
     needs_floor: bool = False  # with nothing underfoot, the visitor walks at height 0
 
 
-def entrance(world: World, placed: list[tuple[Node, Array]]) -> Entrance:
+def entrance(world: World) -> Entrance:
     """At the `Start`; or else at the first camera, or where the whole world is in view.
 
     As in Play, the visitor walks if there is a `Start` or if the logic is about the avatar.
     """
+    world = turned(world, "y")
+    placed = _placed(world)
     corners = {shape: CORNERS * size + at for shape, (size, at) in survey.boxes(world).items()}
     solids = [
         (node, tf.transform_points(matrix, corners[node.shape]))
@@ -73,6 +76,15 @@ def entrance(world: World, placed: list[tuple[Node, Array]]) -> Entrance:
     if not walks:
         return replace(found, navigation=Navigation.EXAMINE, middle=middle)
     return replace(found, needs_floor=not any(_is_under(found.eye, *solid) for solid in solids))
+
+
+def _placed(world: World) -> list[tuple[Node, Array]]:
+    """Each node with its world matrix."""
+    placed: list[tuple[Node, Array]] = []
+    for node, parent in walk(world.nodes):
+        above, frame = placed[parent] if parent >= 0 else (None, np.eye(4))
+        placed.append((node, frame @ local_matrix(node, above, world.up)))
+    return placed
 
 
 def _yaw(matrix: Array) -> float:

@@ -1,4 +1,4 @@
-"""One web page that holds the scene, the runtime and the libraries."""
+"""One web page that holds the world, what it looks like, the runtime and the libraries."""
 
 import base64
 import gzip
@@ -6,71 +6,81 @@ import html
 from pathlib import Path
 from string import Template
 
-from ...world.diagnostics import OutputError
-from ...world.logic.sensors import TouchSensor
-from ...world.logic.triggers import Key
+from ...world.logic.sensors import Sound
 from ...world.model import World
+from ...world.passes.axes import change_of_axes, turn_vector
+from ..disk.media import bytes_of
 from . import survey
-from .entrance import Navigation
-from .linking import link
+from .assets import media_type
+from .bundles import bundle
+from .entrance import Navigation, entrance
+from .picture import Picture
 from .program import Json, as_json, world_data
-from .x3d.nodes import Element, as_xml, plain_text
-from .x3d.scene import Scenery
+from .x3d.nodes import plain_text
 
-# tools/libraries.py fills this folder when the zips or the wheel are built.
-LIBRARIES = Path(__file__).with_name("libraries")
-
-_HELP = {
-    Navigation.WALK: "Drag, or use W A S D, to walk. Ctrl-drag or two fingers to look.",
-    Navigation.EXAMINE: "Drag to look around. Scroll or pinch to zoom.",
-}
 _OWN_NOTICE = """\
-Worldcue's runtime, which is in this page as source code, is free software under the GNU General
-Public License, version 3 or later: https://www.gnu.org/licenses/gpl-3.0.html
+Worldcue's runtime is free software under the GNU General Public License, version 3 or later:
+https://www.gnu.org/licenses/gpl-3.0.html
+Its source is the folder io/web/runtime of the Worldcue extension for Blender.
 The world that it plays belongs to whoever made it.
+
+
 """
 
 
-def as_page(world: World, title: str, scenery: Scenery) -> bytes:
-    has_bodies = bool(survey.bodies(world))
-    clock = Element("TimeSensor", "Clock", loop=True)
+def as_page(world: World, title: str, picture: Picture) -> bytes:
+    """Of a flat world. runtime/hosts/page/loader.js unpacks the page's parts."""
+    has_physics = bool(survey.bodies(world))
+    sounds, sound_files = _sounds(world)
     data: Json = {
-        "world": world_data(world, has_bodies),
-        "staging": scenery.staging(),
-        "scene": as_xml([*scenery.roots, clock], []),
+        "world": world_data(world, has_physics),
+        "entrance": _entrance(world),
+        "sounds": sounds,
+        "picture": picture.settings,
     }
-    notices = [_OWN_NOTICE, f"X_ITE\n\n{library('x_ite.LICENSE.md')}"]
-    if has_bodies:
-        packed = gzip.compress(library("rapier.mjs").encode(), 6, mtime=0)
-        data["rapier"] = base64.b64encode(packed).decode()
-        notices.append(f"Rapier, by Dimforge\n\n{library('rapier.LICENSE')}")
+    files = {"world.json": as_json(data).encode(), "scene.glb": picture.glb, **sound_files}
+    files |= {f"picture/{name}": content for name, content in picture.files.items()}
+    libraries = ["page.js.xz", *["rapier.js.xz", "rapier.wasm.xz"] * has_physics]
+    parts = {name: bundle(name) for name in libraries}
+    parts |= {f"{name}.gz": gzip.compress(content, 6, mtime=0) for name, content in files.items()}
+    notices = map(bundle, ["page.txt", "loader.txt", *["rapier.txt"] * has_physics])
+    encoded = "\n".join(map(_part, parts, parts.values()))
     template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     return template.substitute(
         title=_text(title),
-        help=_text(_help(world, scenery.entrance.navigation)),
-        notices=_text("\n\n".join(notices)),
-        data=as_json(data),
-        x_ite=library("x_ite.min.js"),
-        runtime=link("hosts/page/page.js"),
+        notices=_text(_OWN_NOTICE + b"".join(notices).decode()),
+        loader=bundle("loader.js").decode(),
+        size=len(encoded),
+        parts=encoded,
     ).encode()
 
 
-def library(name: str) -> str:
-    try:
-        return (LIBRARIES / name).read_text(encoding="utf-8")
-    except OSError as error:
-        raise OutputError(
-            f"a web page needs {name}, which this copy of Worldcue lacks; in Worldcue's checkout, "
-            "run `python tools/libraries.py`, and then install from there again if you had"
-        ) from error
+def _entrance(world: World) -> Json:
+    start, to_z = entrance(world), change_of_axes("y", "z")
+    return {
+        "home": {"eye": turn_vector(start.eye, to_z), "yaw": start.yaw, "pitch": start.pitch},
+        "walks": start.navigation is Navigation.WALK,
+        "angle": start.angle,
+        "middle": turn_vector(start.middle, to_z),
+        "needsFloor": start.needs_floor,
+    }
 
 
-def _help(world: World, navigation: Navigation) -> str:
-    keys = dict.fromkeys(event.key.upper() for event in survey.terms(world, Key))
-    parts = [_HELP[navigation]]
-    parts += ["Click or tap things."] * any(survey.terms(world, TouchSensor))
-    parts += [f"Keys: {', '.join(keys)}."] * bool(keys)
-    return " ".join(parts)
+def _sounds(world: World) -> tuple[list[tuple[str, str]], dict[str, bytes]]:
+    """Each playable sound's name with that of its file, and the files, each once."""
+    sounds, names = [], dict[bytes, str]()
+    for found, _ in survey.declarations(world):
+        if isinstance(found.term, Sound) and not found.muted:
+            resource = world.resources.get(found.term.file)
+            if resource and media_type(resource.file):
+                file = names.setdefault(bytes_of(resource.file), f"sounds/{len(names)}")
+                sounds.append((found.name, file))
+    return sounds, {name: content for content, name in names.items()}
+
+
+def _part(name: str, content: bytes) -> str:
+    text = base64.b64encode(content).decode()
+    return f'<script type="application/octet-stream" data-file="{_text(name)}">{text}</script>'
 
 
 def _text(text: str) -> str:

@@ -11,6 +11,12 @@ ROOT = Path(__file__).resolve().parents[2]
 MARK_OF_FIXTURE = {"addon": "bpy", "run_story": "window"}
 
 
+def pytest_sessionstart(session):
+    """Published worlds hold a bundle, which must be made of the sources as they are now."""
+    if not hasattr(session.config, "workerinput"):
+        subprocess.run([sys.executable, ROOT / "tools" / "libraries.py"], check=True)
+
+
 @pytest.hookimpl(tryfirst=True)  # before -m picks by mark
 def pytest_collection_modifyitems(items):
     for item in items:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pages import files_of
 from pytest import approx
 
 from worldcue.world.diagnostics import Report
@@ -50,9 +51,10 @@ def test_an_imported_sample_is_published_with_its_rules_and_sounds(blender, tmp_
     blender.ops.worldcue.import_stedel(filepath=str(SAMPLES / "lock/lock.stedel"))
     path = tmp_path / f"lock{extension}"
     assert blender.ops.worldcue.export_web(filepath=str(path)) == {"FINISHED"}
-    text = path.read_text()
+    files = files_of(path) if extension == ".html" else {"world.json": path.read_bytes()}
+    text = files["world.json"].decode()
     assert "NotIntime" in text and "Yellow spoilt it" in text
-    assert text.count("data:audio/wav") + len(list(tmp_path.glob("*/*.wav"))) == 3
+    assert sum("sounds/" in name for name in files) + len(list(tmp_path.glob("*/*.wav"))) == 3
     assert str(SAMPLES) not in text
 
 
@@ -61,9 +63,7 @@ def test_a_name_without_an_extension_is_a_page_and_only_the_selection_goes(blend
         blender.ops.mesh.primitive_monkey_add()
         blender.context.object.name = name
     blender.ops.worldcue.export_web(filepath=str(tmp_path / "a"), selected_only=True)
-    data = json.loads(
-        re.search(r'id="data".*?>(.*)</script>', (tmp_path / "a.html").read_text())[1]
-    )
+    data = json.loads(files_of(tmp_path / "a.html")["world.json"])
     assert [node["name"] for node in data["world"]["nodes"]] == ["Taken"]
 
 

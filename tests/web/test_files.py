@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from lxml import etree
+from pages import files_of
 from playing import rotation
 from pytest import approx
 
@@ -15,7 +16,7 @@ import worldcue
 from worldcue.cli import main
 from worldcue.io.formats import write_world
 from worldcue.io.options import Options
-from worldcue.io.web import entrance, page
+from worldcue.io.web import bundles, entrance
 from worldcue.physics import walking
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import OutputError, Report
@@ -199,13 +200,13 @@ def test_the_same_world_gives_the_same_page_with_no_path_of_this_machine(tmp_pat
     assert publish(world, tmp_path / "a.html") == publish(world, tmp_path / "b.html") == []
     text = (tmp_path / "a.html").read_text()
     assert text == (tmp_path / "b.html").read_text()
-    assert str(SAMPLES) not in text
-    assert "Holger Seelig" in text  # X_ITE's notice
+    assert not any(bytes(SAMPLES) in file for file in files_of(tmp_path / "a.html").values())
+    assert "three.js authors" in text  # its licence notice
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.html", "b.html"]
 
 
 def test_without_the_libraries_a_page_says_how_to_get_them(tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "LIBRARIES", tmp_path)
+    monkeypatch.setattr(bundles, "LIBRARIES", tmp_path)
     with pytest.raises(OutputError, match=r"python tools/libraries\.py"):
         publish(World(), tmp_path / "a.html")
     publish(World(), tmp_path / "a.x3d")

@@ -1,4 +1,4 @@
-"""The page and the JavaScript engine know keys by the same names as Play."""
+"""The JavaScript engine knows keys by the same names as Play."""
 
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import Report
@@ -16,24 +16,3 @@ def test_both_engines_take_the_same_spellings(both):
     fired = [rule for *_, rule in javascript.trace if rule]
     assert fired == [1, 2, 1, 2, 1, 2, 3, 5, 6, 7, 8]
     assert javascript.trace == python.trace
-
-
-def test_the_keyboard_reaches_rules_that_use_blenders_names(visit):
-    keys = {
-        "ONE": "1",
-        "NUMPAD_2": "Numpad2",
-        "3": "Numpad3",
-        "UP": "ArrowUp",
-        "LEFT_SHIFT": "ShiftLeft",
-        "CTRL": "ControlRight",
-        "DEL": "Delete",
-        "RET": "NumpadEnter",
-        "SEMI_COLON": ";",
-        "?": "?",
-        "PAGE_UP": "PageUp",
-    }
-    page = visit(waiting_for(f'"{name}"' for name in keys))
-    for key in ("ShiftRight", "2", *keys.values()):  # no rule waits for the first two
-        page.page.keyboard.press(key)
-    page.wait_for("Key", "PAGE_UP")
-    assert [e["name"] for e in page.page.evaluate("trace") if e.get("event") == "Key"] == [*keys]

@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pytest
 from overflows import OVERFLOWS, overflowing
+from pages import link
 from playing import diagnose
 from pytest import approx
 
 from worldcue.engine.actions.looks import show_number
-from worldcue.io.web.linking import link
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import Report
 from worldcue.world.model import World

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pages import link
 from playing import diagnose
 from pytest import approx
 
 import worldcue
-from worldcue.io.web.linking import link
 from worldcue.stedel.parser import parse
 from worldcue.stedel.syntax import syntax_of
 from worldcue.world.diagnostics import Report

@@ -68,7 +68,7 @@ class Scenery:
         self._restyled = world.nodes_changed(Effect.LOOK)
         self._showings: list[Json] = []
         placed = self._place()
-        self.entrance = entrance(world, placed)
+        self.entrance = entrance(world)
         self.roots = [Element("WorldInfo", title=title), *self._surroundings(placed)]
         self.roots += [*self._suns, self.named["World"]]
         tracks = {
@@ -76,7 +76,7 @@ class Scenery:
             for showing, (node, _) in zip(self._showings, placed, strict=False)
             if node.track
         }
-        if tracks and target is not Target.PAGE:
+        if tracks:
             nodes, self.routes = interpolators(tracks, world.frame_rate)
             self.roots += [self._keep(nodes[0]), *nodes[1:]]
 

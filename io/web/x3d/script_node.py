@@ -5,14 +5,14 @@ from ....world.logic.rules import Rule
 from ....world.logic.triggers import Key
 from ....world.model import World
 from .. import survey
-from ..linking import link
+from ..bundles import bundle
 from ..program import as_json, world_data
 from .nodes import Element, Route, ScriptField, Target
 from .scene import Scenery, Wire
 
 _START = """\
 const data = {data};
-const runtime = {runtime};
+{runtime}
 let hear = () => {{}};
 function initialize() {{
   hear = runtime.start(data, nodes, {{ SFVec3f, SFColor, SFRotation, MFNode, MFString }});
@@ -35,7 +35,7 @@ def script_nodes(world: World, scenery: Scenery) -> tuple[list[Element], list[Ro
     script.interface = [ScriptField("initializeOnly", "MFNode", "nodes", [*scenery.named.values()])]
     data = {"world": world_data(world, with_bodies=False), "staging": scenery.staging()}
     data_text = as_json(data | {"names": list(scenery.named)})
-    script.source = _START.format(data=data_text, runtime=link("hosts/x3d/script.js"))
+    script.source = _START.format(data=data_text, runtime=bundle("x3d.js").decode())
     for number, wire in enumerate(scenery.wires):
         name = f"on{number}"
         script.interface.append(ScriptField("inputOnly", wire.type, name))

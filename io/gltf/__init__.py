@@ -1,0 +1,1 @@
+"""Writes a world as binary glTF, without Blender. Start at `writer`."""

@@ -1,0 +1,17 @@
+"""What a page draws."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """runtime/hosts/page/scenery/ gets these three as they are.
+
+    A glTF node that stands for a node of the world has `extras.worldcue`: that node's name, or its
+    number in the order of `walk` if it has no name.
+    """
+
+    glb: bytes = field(repr=False)
+    settings: dict[str, Any] = field(default_factory=dict)  # whatever JSON can hold
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)

@@ -1,0 +1,4 @@
+// The elements of page.html.
+
+/** @param {string} id */
+export const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
