@@ -2,18 +2,21 @@
 
 import warnings
 from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 from .engine.engine import Engine as _Engine
+from .engine.engine import Snapshot as _EngineSnapshot
 from .engine.trace import TraceEntry
 from .io.formats import load_world, write_world
 from .io.inputs import parse_inputs
 from .io.options import Options
 from .world.diagnostics import InputError, Report
 from .world.inputs import Input, TimedInput
-from .world.logic.rules import Rule
 from .world.model import World
+from .world.passes.lower import lower_flat
 from .world.passes.receivers import runnable
 
 
@@ -37,13 +40,24 @@ def _warn(report: Report) -> None:
         warnings.warn(str(warning), stacklevel=3)
 
 
+@dataclass(frozen=True, slots=True)
+class _Snapshot:
+    """A moment of a run. It can be compared, hashed and pickled; its fields are private."""
+
+    outline: tuple[object, ...]
+    run: _EngineSnapshot
+    given: frozenset[tuple[tuple[int, Input], int]]
+    waiting: tuple[TimedInput, ...]
+    trace: tuple[TraceEntry, ...] = field(repr=False)
+
+
 class Engine:
     """Plays a world. Python receivers run only with `trust`."""
 
     def __init__(self, world: World, *, trust: bool = False) -> None:
         self.trace: list[TraceEntry] = []
-        self._world = runnable(world, Report())
-        self._engine = _Engine(self._world, self.trace.append, trust)
+        self._world, self._trust = runnable(world, Report()), trust
+        self._engine = _Engine(lower_flat(self._world), self.trace.append, trust)
         self._given: Counter[tuple[int, Input]] = Counter()
         self._waiting: list[TimedInput] = []
 
@@ -64,17 +78,45 @@ class Engine:
         self._engine.run(until, self._waiting)
         self._waiting = [entry for entry in self._waiting if entry.tick > self._engine.tick]
 
+    def snapshot(self) -> _Snapshot:
+        """The run as it is now, for `restore`."""
+        given, waiting = frozenset(self._given.items()), tuple(self._waiting)
+        return _Snapshot(self._outline, self._engine.snapshot(), given, waiting, tuple(self.trace))
+
+    def restore(self, snapshot: _Snapshot) -> None:
+        """Go back, or forward, to a snapshot of any engine that plays the same world."""
+        if not isinstance(snapshot, _Snapshot) or snapshot.outline != self._outline:
+            raise InputError("this is not a snapshot of the world that this engine plays")
+        self._engine.restore(snapshot.run)
+        self._given, self._waiting = Counter(dict(snapshot.given)), list(snapshot.waiting)
+        self.trace[:] = snapshot.trace
+
+    def __getstate__(self) -> tuple[World, bool, _Snapshot]:
+        return self._world, self._trust, self.snapshot()
+
+    def __setstate__(self, state: tuple[World, bool, _Snapshot]) -> None:
+        world, trust, snapshot = state
+        Engine.__init__(self, world, trust=trust)
+        self.restore(snapshot)
+
+    @cached_property
+    def _outline(self) -> tuple[object, ...]:
+        """Enough of the world to tell whether a snapshot fits it."""
+        program = self._engine.program
+        nodes = ((node.name, node.placement, node.body) for node in program.nodes)
+        return (program.parents, *nodes, *program.terms())
+
     def poses(self) -> dict[str, list[float]]:
         """Each node's world matrix, row by row, in the world's own axes."""
         return {name: matrix.ravel().tolist() for name, matrix in self._engine.poses().items()}
 
     @property
     def variables(self) -> dict[str, float]:
-        return self._engine.variables
+        return self._engine.view.variables
 
     def explain(self, rule: int) -> str:
         """The state of a rule, counted from 1, in words."""
-        count = sum(isinstance(found.term, Rule) for found in self._world.declarations)
+        count = self._engine.program.rule_count
         if not 1 <= rule <= count:
             raise InputError(f"there is no rule {rule}; the world has {count}, counted from 1")
-        return self._engine.explain(rule)
+        return self._engine.view.explain(rule)

@@ -1,27 +1,57 @@
 """The tick."""
 
+import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-from ..world.diagnostics import Report, RunError
+from ..world.diagnostics import RunError
 from ..world.inputs import TICKS_PER_SECOND, Input, Stand, TimedInput, ticks
-from ..world.logic.actions import Use
-from ..world.logic.rules import Control, Verb
 from ..world.logic.triggers import Event, Key, Shutdown, Startup, Touch
 from ..world.model import World
-from ..world.passes.axes import change_of_axes, own_change, turn_vector, turned
-from ..world.passes.receivers import runnable
+from ..world.passes.axes import change_of_axes, own_change, turn_vector
+from ..world.passes.lower import lower
+from ..world.program import Command, Program
+from ..world.space import transforms as tf
+from ..world.space.shapes import Shape
 from ..world.space.transforms import Array
-from .actions.runs import Playable
-from .cast import Cast
-from .logic.rules import LiveRule
-from .logic.triggers import Timeout
+from .logic.conditions import Conditions
+from .logic.expressions import Interpreter
+from .logic.rules import Rules
+from .scripts.host import Script
+from .sensing.detectors import Detectors
+from .sensing.visitor import take_input
+from .sensing.walker import Walker
+from .sensing.zones import Zones
+from .space.dynamics import BodiesSnapshot
+from .space.pose import basis_of, pose_of
+from .stage import Stage
+from .state import Timeout
 from .trace import TraceEntry
+from .view import RunView
 
 MAX_CASCADE = 50_000  # events that rules cause in one tick, beyond ten for each rule
 MAX_RESTARTS = 100  # in one tick
 _RECENT = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A run between two ticks."""
+
+    state: tuple[Hashable, ...]
+    bodies: BodiesSnapshot | None
+    receivers: tuple[dict[str, Any], ...] = field(compare=False)  # each one's own attributes
+
+
+class Animation(NamedTuple):
+    """What Blender's own animation has done, by node."""
+
+    world: Mapping[int, Array]  # matrices that stand whatever the node's pose says
+    local: Mapping[int, Array]
+    hidden: Set[int]
+    shapes: Mapping[int, Shape]
 
 
 class Engine:
@@ -32,42 +62,60 @@ class Engine:
 
     def __init__(
         self,
-        world: World,
+        world: World | Program,
         listener: Callable[[TraceEntry], None] | None = None,
         trust: bool = False,
     ) -> None:
-        report = Report()
-        flat = runnable(world, report)
-        report.raise_errors()
-        self.tick = -1  # the last that was run
-        self.restarts = self._restarts_before = 0
-        self.animate: Callable[[], None] | None = None  # Blender's part of the second step
-        self._listener, self._up = listener, world.up
-        self._queue: deque[Event] = deque()
-        self._batch: list[tuple[int, Event]] | None = None
-        self._recent: deque[LiveRule] = deque(maxlen=_RECENT)
-        self._unnamed: dict[tuple[int, int], Playable] = {}
-        self.cast = Cast(turned(flat, "z"), self._raise, self._apply, trust)
-        self.stage = self.cast.stage
+        self.program = program = world if isinstance(world, Program) else lower(world)
+        self.listener = listener
+        self.animate: Callable[[], Animation] | None = None  # called after each tick's actions
+        stage = self._stage = Stage(program)
+        self._state, self.view = stage.state, RunView(stage)
+        interpreter = Interpreter(stage)
+        self._player, self._rules = interpreter.player, Rules(interpreter)
+        self._conditions = Conditions(interpreter)
+        self._zones, self._detectors = Zones(stage), Detectors(stage)
+        self._tracks = [
+            (number, node.track, tf.invert(basis_of(stage.graph.declared_pose(number))))
+            for number, node in enumerate(program.nodes)
+            if node.track is not None
+        ]
+        self._first_frame = min((track.first_frame for _, track, _ in self._tracks), default=1)
+        self._start = self._state.frozen()
+        self._scripts = [Script(entry, stage, self._apply) for entry in program.scripts if trust]
+        # These two matter only within a tick.
+        self._recent: deque[int] = deque(maxlen=_RECENT)  # the rules that fired
+        self._restarts_before = 0
+
+    @property
+    def tick(self) -> int:
+        """The last that was run."""
+        return self._state.tick
+
+    @property
+    def has_scripts(self) -> bool:
+        return bool(self._scripts)
 
     def step(self, inputs: Iterable[Input] = ()) -> None:
         """Run the next tick. Inputs are in the world's own axes."""
-        cast, stage = self.cast, self.stage
-        self.tick += 1
-        self._restarts_before = self.restarts
+        stage, state = self._stage, self._state
+        state.tick += 1
+        self._restarts_before = state.restarts
         stage.graph.begin_tick()
-        if self.tick:
-            stage.clock += 1
+        if state.tick:
+            state.clock += 1
         else:
-            self._queue.append(Startup())
+            stage.raise_event(Startup())
         for deed in inputs:
             if isinstance(deed, Stand):
-                deed = replace(deed, eye=turn_vector(deed.eye, change_of_axes(self._up, "z")))
-            cast.visitor.do(deed)
-        self._queue += cast.clock_events()
-        self._in_declared_order(cast.player.step)
+                deed = replace(
+                    deed, eye=turn_vector(deed.eye, change_of_axes(self.program.up, "z"))
+                )
+            take_input(stage, deed)
+        stage.queue += self._rules.clock_events()
+        stage.in_declared_order(self._player.step)
         self._animate()
-        if self.tick:
+        if state.tick:
             stage.dynamics.step()
         elif stage.dynamics.dynamic:
             stage.dynamics.start()
@@ -85,128 +133,133 @@ class Engine:
 
     def finish(self) -> None:
         """End the run: raise `Shutdown`, if anything listens for it."""
-        if Shutdown() in self.stage.watched or self.cast.scripts:
-            self._queue.append(Shutdown())
+        if Shutdown() in self.program.listeners or self._scripts:
+            self._stage.raise_event(Shutdown())
             self._settle()
+
+    def snapshot(self) -> Snapshot:
+        receivers = tuple(script.attributes() for script in self._scripts)
+        return Snapshot(self._state.frozen(), self._stage.dynamics.snapshot(), receivers)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._load(snapshot.state, snapshot.bodies)
+        for script, attributes in zip(self._scripts, snapshot.receivers, strict=False):
+            script.set_attributes(attributes)
+
+    def walker(self, home: Stand, floor: float = -math.inf) -> Walker:
+        return Walker(self._stage, home, floor)
 
     def poses(self) -> dict[str, Array]:
         """Each named node's world matrix, in the world's own axes."""
-        graph, change = self.stage.graph, change_of_axes("z", self._up)
+        graph, change = self._stage.graph, change_of_axes("z", self.program.up)
         return {
-            name: change @ graph.matrix(node) @ own_change(graph.shapes[node], change).T + 0.0
-            for name, node in sorted(graph.index.items(), key=lambda entry: entry[1])
-            if node != graph.avatar
+            name: change @ graph.matrix(node) @ own_change(graph.shape(node), change).T + 0.0
+            for name, node in sorted(self.program.node_numbers.items(), key=lambda entry: entry[1])
+            if node != self.program.avatar
         }
 
-    @property
-    def variables(self) -> dict[str, float]:
-        return dict(self.stage.variables)
-
-    def explain(self, rule: int) -> str:
-        """The state of a rule, counted from 1, in words."""
-        return self.cast.rules.explain(rule)
-
-    def _raise(self, event: Event, order: int | None = None) -> None:
-        if self._batch is None:
-            self._queue.append(event)
-        else:
-            self._batch.append((self.cast.player.acting if order is None else order, event))
-
-    def _in_declared_order(self, *parts: Callable[[], None]) -> None:
-        batch = self._batch = []
-        for part in parts:
-            part()
-        self._batch = None
-        self._queue += [event for _, event in sorted(batch, key=lambda entry: entry[0])]
+    def _load(self, state: tuple[Hashable, ...], bodies: BodiesSnapshot | None) -> None:
+        self._state.load(state)
+        self._stage.queue.clear()
+        self._stage.graph.note_restored()
+        self._stage.dynamics.restore(bodies)
 
     def _animate(self) -> None:
-        graph = self.stage.graph
-        frames = int(self.stage.clock * self.stage.world.frame_rate / TICKS_PER_SECOND + 1e-9)
-        for node, track, undo_rest in self.cast.tracks:
-            frame = min(
-                max(self.cast.first_frame + frames - track.first_frame, 0), len(track.matrices) - 1
-            )
-            graph.pose(node).base = track.matrices[frame] @ undo_rest
-            if not self.stage.clock:
+        graph, clock = self._stage.graph, self._state.clock
+        frames = int(clock * self.program.world.frame_rate / TICKS_PER_SECOND + 1e-9)
+        for node, track, undo_rest in self._tracks:
+            frame = self._first_frame + frames - track.first_frame
+            matrix = track.matrices[min(max(frame, 0), len(track.matrices) - 1)]
+            graph.pose(node).base = tf.flat(matrix @ undo_rest)
+            if not clock:
                 graph.jump(node)
         if self.animate is not None:
-            self.animate()
+            self._take(self.animate())
+
+    def _take(self, animation: Animation) -> None:
+        graph = self._stage.graph
+        for node, matrix in animation.world.items():
+            graph.override(node, matrix)
+        for node, matrix in animation.local.items():
+            graph.set_pose(node, pose_of(matrix))
+        for node in () if self._state.clock else (*animation.world, *animation.local):
+            graph.jump(node)
+        graph.blank(animation.hidden)
+        for node, shape in animation.shapes.items():
+            self._state.shapes[node] = shape
+            graph.reshape(node)
 
     def _sense(self) -> None:
-        self._in_declared_order(self.cast.zones.check, self.cast.detectors.check)
-        self._queue += self.cast.conditions.turned_true()
+        self._stage.in_declared_order(self._zones.check, self._detectors.check)
+        self._conditions.check()
 
     def _settle(self) -> None:
-        rules = self.cast.rules
-        budget = MAX_CASCADE + 10 * len(rules.live) + len(self._queue)
+        queue, rules = self._stage.queue, self._rules
         self._recent.clear()
-        for _ in range(budget):
-            if self._queue:
-                event = self._queue.popleft()
-                if self._listener is not None:
-                    self._listener(TraceEntry.of(self.tick, event))
+        for _ in range(MAX_CASCADE + 10 * len(self.program.rules) + len(queue)):
+            if queue:
+                event = queue.popleft()
+                if self.listener is not None:
+                    self.listener(TraceEntry.of(self.tick, event))
                 awaited = rules.as_awaited(event)
-                if listening := rules.by_event.get(awaited):
-                    self._react(awaited, listening)
-                for script in self.cast.scripts:
+                self._react(awaited, self.program.listeners.get(awaited, ()))
+                for script in self._scripts:
                     script.hear(event, TraceEntry.of(self.tick, event))
                     self._restart_if_asked()
             elif due := rules.next_timeout():
                 self._react(due[0], [due[1]])
             else:
+                self._stage.graph.end_tick()
                 return
         raise self._endless_cascade()
 
-    def _react(self, event: Event | Timeout, rules: list[LiveRule]) -> None:
-        decided = self.cast.rules.react(event, rules)
-        for rule, controls in decided:
-            self._recent.append(rule)
-            for control in controls:
-                self._issue(rule, control)
+    def _react(self, event: Event | Timeout, rules: Iterable[int]) -> None:
+        decided = self._rules.react(event, rules)
+        for rule, commands in decided:
+            self._recent.append(rule.number)
+            for command in commands:
+                if self.listener is not None:
+                    verb = command.verb.value
+                    self.listener(TraceEntry(self.tick, command.name, None, verb, rule.number))
+                self._apply(command)
                 self._restart_if_asked()
         if decided:
-            self._queue += self.cast.conditions.turned_true()
+            self._conditions.check()
 
-    def _issue(self, rule: LiveRule, control: Control) -> None:
-        action = control.action
-        name = action.target if isinstance(action, Use) else f"({type(action).__name__})"
-        if self._listener is not None:
-            self._listener(
-                TraceEntry(self.tick, name, control=control.verb.value, rule=rule.number)
-            )
-        if isinstance(action, Use):
-            self._apply(name, control.verb)
-            return
-        key = (rule.number, id(control))
-        if key not in self._unnamed:
-            self._unnamed[key] = Playable("", action, where=rule.where)
-        self.cast.player.control(self._unnamed[key], control.verb)
-
-    def _apply(self, name: str, verb: Verb) -> None:
-        """A name that is in neither list is muted."""
-        if action := self.cast.player.named.get(name):
-            self.cast.player.control(action, verb)
-        elif watch := self.cast.watches.get(name):
-            self.cast.detectors.control(watch, verb)
+    def _apply(self, command: Command) -> None:
+        if command.action is not None:
+            self._player.control(command.action, command.verb)
+        elif command.detector is not None:
+            self._detectors.control(command.detector, command.verb)
 
     def _restart_if_asked(self) -> None:
-        if self.stage.restart is None:
+        stage, state = self._stage, self._state
+        if state.restart is None:
             return
-        kept = {name: self.stage.variables[name] for name in self.stage.restart}
-        # What the old world raised goes with it, but the visitor did not act in vain.
-        deeds = [event for event in self._queue if isinstance(event, Touch | Key)]
-        self.restarts += 1
-        if self.restarts - self._restarts_before > MAX_RESTARTS:
+        if state.restarts - self._restarts_before >= MAX_RESTARTS:
             raise self._endless_cascade()
-        self.cast.reset()
-        self.stage.variables.update(kept)
-        self._queue = deque([Startup(), *deeds, *self.cast.clock_events()])
+        kept = {variable: state.variables[variable] for variable in state.restart}
+        lasting = (state.tick, state.restarts + 1, state.pointed, state.standing)
+        # What the old world raised goes with it, but the visitor did not act in vain.
+        deeds = [event for event in stage.queue if isinstance(event, Touch | Key)]
+        self._load(self._start, None)
+        state.tick, state.restarts, state.pointed, state.standing = lasting
+        for script in self._scripts:
+            script.reset()
+        if state.standing is not None:
+            take_input(stage, state.standing)
+        if stage.dynamics.dynamic:
+            stage.dynamics.start()
+        for variable, value in kept.items():
+            state.variables[variable] = value
+        stage.queue.clear()
+        stage.queue += [Startup(), *deeds, *self._rules.clock_events()]
         self._animate()
         self._sense()
 
     def _endless_cascade(self) -> RunError:
-        looping = [rule for rule, times in Counter(self._recent).items() if times > 1]
-        looping = sorted(looping or set(self._recent), key=lambda rule: rule.number)
+        repeated = [number for number, times in Counter(self._recent).items() if times > 1]
+        looping = [self.program.rules[number] for number in sorted(repeated or set(self._recent))]
         if not looping:
             return RunError(f"receivers keep raising events within tick {self.tick}")
         names = ", ".join(

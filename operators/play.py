@@ -121,7 +121,7 @@ def _only_navigates(playing: "Playing", event: Event) -> bool:
         return False
     if region == "UI":
         return event.type in _SCROLLING and not playing.is_steering
-    return region == "WINDOW" and playing.engine.stage.view() is None
+    return region == "WINDOW" and playing.engine.view.eye() is None
 
 
 class Play(_Plays):

@@ -56,7 +56,7 @@ def _draw() -> None:
     _plate([_help(playing)], middle, 34 * scale, 12 * scale, centered=True)
     if variables := playing.shown_variables():
         _plate(variables, left + 20 * scale, region.height - 70 * scale, 18 * scale)
-    if message := playing.engine.stage.message:
+    if message := playing.engine.view.message:
         lines = wrap(message, (right - left) * 0.8, 18 * scale)
         _plate(lines, middle, (60 + 25 * len(lines)) * scale, 18 * scale, centered=True)
     place = playing.viewport.middle() if playing.is_steering else playing.pointer

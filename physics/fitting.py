@@ -22,7 +22,7 @@ from ..world.space.shapes import (
     Sphere,
 )
 from ..world.space.transforms import Array, Vec3
-from .solids import CollisionShape, Solid, isometry
+from .solids import CollisionShape, Solid, fit_of, isometry
 
 _THINNEST = 0.001
 # The turns that take z to each of the six directions along the axes.
@@ -50,7 +50,9 @@ def bulk(shapes: Iterable[tuple[Geometry, Array]]) -> Bulk | None:
     """
     total: Any = rapier.MassProperties.zero()
     for shape, matrix in shapes:
-        solid = Solid(shape, matrix)
+        solid = Solid.at(
+            CollisionShape(shape, np.reshape(fit_of(matrix).deformation, (3, 3))), matrix
+        )
         if not solid.form.is_plane:
             total += solid.form.filled.mass_properties(1.0).transform_by(isometry(solid.pose))
     if not total.mass > 0:

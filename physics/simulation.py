@@ -1,9 +1,9 @@
 """Rigid bodies and their joints. The caller numbers its bodies and their parts."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import rapier3d as rapier
@@ -45,6 +45,7 @@ _STIFF_ITERATIONS = 28
 class Part:
     form: CollisionShape
     pose: Isometry  # in its body
+    version: Hashable  # equal where the form is the same, as a snapshot cannot keep the form
 
 
 @dataclass(slots=True)
@@ -52,26 +53,79 @@ class _Entry:
     handle: Any
     body: Any
     settings: Body
-    parts: dict[int, Part] = field(default_factory=dict)
+    parts: dict[int, tuple[Hashable, Isometry]] = field(default_factory=dict)  # version and pose
     led: bool = False  # it goes where `lead` says, whatever is in the way
     bulk: Bulk = field(default_factory=Bulk)
+
+
+class SimulationSnapshot(NamedTuple):
+    """Plain data. A handle is its index and its generation."""
+
+    rapier: bytes
+    entries: tuple[tuple[Any, ...], ...]
+    colliders: tuple[tuple[int, int, int], ...]
+    awake: frozenset[int]
+    goals: tuple[tuple[int, Isometry], ...]
+    pressed: frozenset[frozenset[int]]
 
 
 class Simulation:
     def __init__(self, gravity: Vec3, physics: Physics = Physics.PLAIN) -> None:
         self.physics = physics
-        self.world: Any = rapier.PhysicsWorld(gravity)
-        self.world.set_num_threads(1)  # Blender's own threads need the cores more
-        self.world.integration_parameters.dt = 1 / TICKS_PER_SECOND
-        self.world.integration_parameters.normalized_max_linear_velocity = _NO_SPEED_LIMIT
+        self._world: Any = rapier.PhysicsWorld(gravity)
+        self._world.set_num_threads(1)  # Blender's own threads need the cores more
+        self._world.integration_parameters.dt = 1 / TICKS_PER_SECOND
+        self._world.integration_parameters.normalized_max_linear_velocity = _NO_SPEED_LIMIT
         self._entries: dict[int, _Entry] = {}
         self._by_handle: dict[Any, int] = {}
         self.colliders: dict[int, Any] = {}  # handles, by part
-        self._contacts = self.world.narrow_phase
+        self._contacts = self._world.narrow_phase
         self._awake: set[int] = set()
         self._goals: dict[int, Isometry] = {}  # of the bodies that are led in the next step
         self._pressed: set[frozenset[int]] = set()  # parts, in the last step's earlier substeps
         self.add_body(GROUND, (tf.ZERO, tf.NO_TURN), Body())
+
+    def snapshot(self) -> SimulationSnapshot:
+        return SimulationSnapshot(
+            self._world.snapshot(),
+            tuple(
+                (
+                    key,
+                    e.handle.index,
+                    e.handle.generation,
+                    e.settings,
+                    (*e.parts.items(),),
+                    e.led,
+                    e.bulk,
+                )
+                for key, e in self._entries.items()
+            ),
+            tuple(
+                (part, handle.index, handle.generation) for part, handle in self.colliders.items()
+            ),
+            frozenset(self._awake),
+            tuple(self._goals.items()),
+            frozenset(self._pressed),
+        )
+
+    def restore(self, snapshot: SimulationSnapshot) -> None:
+        self._world = rapier.PhysicsWorld.restore(snapshot.rapier)
+        self._world.set_num_threads(1)
+        self._contacts, self._entries = self._world.narrow_phase, {}
+        for key, index, generation, settings, parts, led, bulk in snapshot.entries:
+            handle = rapier.RigidBodyHandle.from_raw_parts(index, generation)
+            body = self._world.rigid_bodies.get(handle)
+            self._entries[key] = _Entry(handle, body, settings, dict(parts), led, bulk)
+        self._by_handle = {entry.handle: key for key, entry in self._entries.items()}
+        as_handle = rapier.ColliderHandle.from_raw_parts
+        self.colliders = {part: as_handle(*raw) for part, *raw in snapshot.colliders}
+        self._awake, self._pressed = set(snapshot.awake), set(snapshot.pressed)
+        self._goals = dict(snapshot.goals)
+
+    def finish_building(self) -> None:
+        """Once all bodies and joints are added."""
+        self._support_heavy_bodies()
+        self._world.update_query_pipeline()
 
     def __contains__(self, key: int) -> bool:
         return key in self._entries
@@ -88,8 +142,8 @@ class Simulation:
                 .linear_damping(settings.linear_damping)
                 .angular_damping(settings.angular_damping)
             )
-        handle = self.world.add_body(builder.position(isometry(pose)), [])
-        self._entries[key] = _Entry(handle, self.world.rigid_bodies.get(handle), settings)
+        handle = self._world.add_body(builder.position(isometry(pose)), [])
+        self._entries[key] = _Entry(handle, self._world.rigid_bodies.get(handle), settings)
         self._by_handle[handle] = key
         if self.physics is Physics.BLENDER:
             activation = rapier.RigidBodyActivation.active()
@@ -98,18 +152,18 @@ class Simulation:
 
     def set_parts(self, key: int, parts: Mapping[int, Part]) -> None:
         entry = self._entries[key]
-        old, entry.parts = entry.parts, dict(parts)
+        old, entry.parts = entry.parts, {n: (part.version, part.pose) for n, part in parts.items()}
         if self.physics is Physics.BLENDER and entry.parts != old:
             entry.bulk = Bulk.of((part.form, part.pose) for part in parts.values())
-        if old and {n: p.form for n, p in old.items()} == {n: p.form for n, p in parts.items()}:
+        if old and {n: p[0] for n, p in old.items()} == {n: p.version for n, p in parts.items()}:
             for number, part in parts.items():
-                if part.pose != old[number].pose:
-                    collider = self.world.colliders.get(self.colliders[number])
+                if part.pose != old[number][1]:
+                    collider = self._world.colliders.get(self.colliders[number])
                     collider.position_wrt_parent = isometry(part.pose)
             return
         for handle in entry.body.colliders:
-            self.world.remove_collider(handle)
-        density = self._weigh(entry)
+            self._world.remove_collider(handle)
+        density = self._weigh(entry, parts.values())
         friction_rule, bounce_rule = _FRICTION_AND_BOUNCE[self.physics]
         for number, part in parts.items():
             builder = (
@@ -124,15 +178,15 @@ class Simulation:
             )
             if density and not part.form.is_plane:
                 builder = builder.mass_properties(part.form.filled.mass_properties(density))
-            self.colliders[number] = self.world.add_collider(builder, entry.handle)
-        entry.body.recompute_mass_properties_from_colliders(self.world.colliders)
+            self.colliders[number] = self._world.add_collider(builder, entry.handle)
+        entry.body.recompute_mass_properties_from_colliders(self._world.colliders)
 
-    def _weigh(self, entry: _Entry) -> float:
+    def _weigh(self, entry: _Entry, parts: Iterable[Part]) -> float:
         """The density at which the parts have the body's mass, or 0 if the body has its own."""
         settings = entry.settings
         if settings.mass is None:
             return 0.0
-        solid = [part.form for part in entry.parts.values() if not part.form.is_plane]
+        solid = [part.form for part in parts if not part.form.is_plane]
         volume = sum(form.filled.mass_properties(1.0).mass for form in solid)
         if settings.inertia is None and volume > 0:
             entry.body.set_additional_mass(0.0, True)
@@ -146,8 +200,8 @@ class Simulation:
         entry.body.set_additional_mass_properties(given, True)
         return 0.0
 
-    def support_heavy_bodies(self) -> None:
-        """Once all bodies are added: let a heavy one rest on a light one without sinking in."""
+    def _support_heavy_bodies(self) -> None:
+        """Let a heavy one rest on a light one without sinking in."""
         masses = {k: e.settings.mass for k, e in self._entries.items() if e.settings.mass}
         if self.physics is Physics.PLAIN or not masses:
             return
@@ -156,7 +210,7 @@ class Simulation:
         light = [key for key, mass in masses.items() if mass * _MUCH_HEAVIER < most]
         if not heavy:
             return
-        parameters = self.world.integration_parameters
+        parameters = self._world.integration_parameters
         damping = parameters.contact_softness.damping_ratio
         parameters.contact_softness = rapier.SpringCoefficients(_STIFF_HERTZ, damping)
         parameters.static_contact_softness = rapier.SpringCoefficients(2 * _STIFF_HERTZ, damping)
@@ -190,11 +244,11 @@ class Simulation:
             builder = builder.motor_velocity(axis, joint.motor.speed * unit, _MOTOR_FIRMNESS)
             builder = builder.motor_max_force(axis, joint.motor.strength)
             # A loaded motor needs more rounds, and one that starts slowly must not doze off.
-            self.world.integration_parameters.num_internal_pgs_iterations = 8
+            self._world.integration_parameters.num_internal_pgs_iterations = 8
             for key in (first, second) if joint.motor.speed else ():
                 self._entries[key].body.activation = rapier.RigidBodyActivation.cannot_sleep()
         handles = (self._entries[key].handle for key in (first, second))
-        self.world.impulse_joints.insert(*handles, builder.build(), True)
+        self._world.impulse_joints.insert(*handles, builder.build(), True)
 
     def put(self, key: int, pose: Isometry) -> None:
         """Put a body somewhere at once, at rest."""
@@ -236,7 +290,7 @@ class Simulation:
 
     def step(self) -> tuple[list[int], Array]:
         """The bodies that their dynamics moved, and a row of position and rotation for each."""
-        entries, parameters = self._entries, self.world.integration_parameters
+        entries, parameters = self._entries, self._world.integration_parameters
         free = [e for e in entries.values() if e.settings.mass and not e.led and e.parts]
         top_speed = max([entry.body.linvel.norm() for entry in free], default=0.0)
         usual = parameters.static_contact_softness
@@ -246,7 +300,7 @@ class Simulation:
             parameters.static_contact_softness = stiff
         self._advance(self._substeps(free, top_speed))
         parameters.static_contact_softness = usual
-        awake = {self._by_handle[handle] for handle in self.world.active_bodies()}
+        awake = {self._by_handle[handle] for handle in self._world.active_bodies()}
         keys = sorted(
             key
             for key in awake | self._awake  # a body moves once more in the step that it dozes off
@@ -262,12 +316,12 @@ class Simulation:
         ways = [(k, self.pose(k), goal) for k, goal in self._goals.items()] if substeps > 1 else []
         self._goals.clear()
         self._pressed.clear()
-        self.world.integration_parameters.dt = 1 / TICKS_PER_SECOND / substeps
+        self._world.integration_parameters.dt = 1 / TICKS_PER_SECOND / substeps
         for done in range(1, substeps + 1):
             for key, start, goal in ways:
                 pose = between(start, goal, done / substeps)
                 self._entries[key].body.set_next_kinematic_position(isometry(pose))
-            self.world.step()
+            self._world.step()
             if done < substeps:
                 self._note_pressed()
 

@@ -3,7 +3,7 @@
 import math
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import rapier3d as rapier
@@ -144,34 +144,34 @@ def _hull(points: Array) -> Any:
         )
 
 
-class Solid:
-    """A node's collision shape, where it is now."""
+class Fit(NamedTuple):
+    """The scale and shear that are built into a collision shape. Both are 3 x 3, row by row."""
 
-    __slots__ = ("_geometry", "_sizes", "form", "pose")
+    deformation: tuple[float, ...]
+    sizes: tuple[float, ...]  # the products of its columns, which no rotation changes
 
-    def __init__(self, geometry: Geometry | None, matrix: Array) -> None:
-        self._geometry = geometry
-        self._sizes: list[float] = []
-        self.place(geometry, matrix)
 
-    def place(self, geometry: Geometry | None, matrix: Array) -> None:
+def fit_of(matrix: Array, old: Fit | None = None) -> Fit:
+    """The old one stays unless the shape has really changed, since a new shape is costly."""
+    linear = matrix[:3, :3]
+    sizes = (linear.T @ linear).ravel().tolist()
+    limit = 1e-5 * max(sizes)
+    if old is not None and all(abs(a - b) <= limit for a, b in zip(sizes, old.sizes, strict=True)):
+        return old
+    deformation = tf.compose(rotation=tf.decompose(matrix)[1])[:3, :3].T @ linear
+    return Fit(tuple(deformation.ravel().tolist()), tuple(sizes))
+
+
+class Solid(NamedTuple):
+    """A collision shape at its place."""
+
+    form: CollisionShape
+    pose: Isometry
+
+    @classmethod
+    def at(cls, form: CollisionShape, matrix: Array) -> "Solid":
         position, rotation, _ = tf.decompose(matrix)
-        # The columns' lengths and the angles between them say whether the shape has changed.
-        sizes = (matrix[:3, :3].T @ matrix[:3, :3]).ravel().tolist()
-        limit = 1e-5 * max(sizes)
-        if (
-            geometry is not self._geometry
-            or not self._sizes
-            or any(abs(new - old) > limit for new, old in zip(sizes, self._sizes, strict=True))
-        ):
-            self._geometry, self._sizes = geometry, sizes
-            deformation = tf.compose(rotation=rotation)[:3, :3].T @ matrix[:3, :3]
-            self.form: CollisionShape = CollisionShape(geometry, deformation)
-        self.pose: Isometry = (position, tf.multiply(rotation, self.form.turn))
-
-    def pose_at(self, matrix: Array) -> Isometry:
-        position, rotation, _ = tf.decompose(matrix)
-        return position, tf.multiply(rotation, self.form.turn)
+        return cls(form, (position, tf.multiply(rotation, form.turn)))
 
 
 def _cast(

@@ -1,4 +1,4 @@
-"""The avatar's body, and Rapier's character controller that walks it."""
+"""Rapier's character controller, which walks the avatar."""
 
 import math
 from collections.abc import Collection
@@ -6,18 +6,14 @@ from typing import Any
 
 import rapier3d as rapier
 
+from ..world.avatar import BODY, BODY_CENTER, EYE_HEIGHT, STEP_HEIGHT
 from ..world.space import transforms as tf
-from ..world.space.shapes import Capsule
 from ..world.space.transforms import Vec3
 from .simulation import Simulation
 from .solids import UPRIGHT, isometry
 
-EYE_HEIGHT = 1.6
-BODY = Capsule(radius=0.25, height=1.2)
-BODY_CENTER: Vec3 = (0.0, 0.0, BODY.radius + BODY.height / 2 - EYE_HEIGHT)  # from the eye
 SKIN = 0.01  # the gap that the controller keeps
 REACH = 3 * SKIN  # so this near counts as touching
-STEP_HEIGHT = 0.35
 
 _LIFT = 0.002
 _STEEPEST = math.radians(50)
@@ -38,7 +34,7 @@ class Legs:
         )
         # A flat sole gets up steps that a capsule's round one slides off.
         self._shape = rapier.SharedShape.cylinder(BODY.height / 2 + BODY.radius, BODY.radius)
-        self._world = simulation.world
+        self._world = simulation._world
         own = {simulation.colliders.get(part) for part in own_parts}
         self._others = rapier.QueryFilter().predicate(lambda handle, _collider: handle not in own)
 
@@ -48,6 +44,10 @@ class Legs:
         reach = EYE_HEIGHT + BODY_CENTER[2] + STEP_HEIGHT
         hit = self._world.query_pipeline.cast_ray(ray, reach, True, self._others)
         return None if hit is None else int(self._world.colliders.get(hit[0]).user_data)
+
+    def is_over_nothing(self, eye: Vec3) -> bool:
+        ray = rapier.Ray(eye, (0, 0, -1))
+        return self._world.query_pipeline.cast_ray(ray, 1e9, True, self._others) is None
 
     def walk(self, eye: Vec3, wish: Vec3) -> tuple[Vec3, bool]:
         """Where the eye gets to, and whether the avatar then stands on something."""

@@ -71,6 +71,11 @@ class OutputError(WorldcueError):
 class RunError(WorldcueError):
     """A run cannot go on."""
 
+    def at(self, where: Location) -> "RunError":
+        """The same error at `where`, unless it has a place already."""
+        found = self.diagnostics[0]
+        return self if found.where != NOWHERE else RunError(found.message, where)
+
 
 @dataclass(slots=True)
 class Report:

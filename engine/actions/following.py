@@ -1,6 +1,7 @@
 """The runs of actions that follow a path, as OpenSceneGraph's AnimationPathCallback does."""
 
 import math
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,86 +11,86 @@ from ...world.passes.axes import change_of_axes, own_change
 from ...world.paths import AnimationPath
 from ...world.space import transforms as tf
 from ...world.space.shapes import Camera, Curve, Light
-from ...world.space.transforms import Array, Quat
-from ..stage import Stage
-from .runs import Run, runs
+from ...world.space.transforms import Array, Quat, Vec3
+from ..space.pose import follow
+from ..state import Run
+from .runs import Runner, runs
 
-_Follow = act.Follow | act.FollowCurve | act.FollowLine
+_Follow: TypeAlias = act.Follow | act.FollowCurve | act.FollowLine
 
 
-def _times(term: _Follow, stage: Stage) -> tuple[float, float]:
-    if isinstance(term, act.Follow):
-        path = stage.world.resources[term.file].path
-        assert path is not None
-        return path.times[0], path.times[-1]
-    return 0.0, term.seconds
+class _Course(NamedTuple):
+    position: Vec3  # that the node followed before, like the next
+    rotation: Quat
+    path: AnimationPath | None  # None where it is a file's
 
 
 @runs(act.Follow, act.FollowCurve, act.FollowLine)
-class FollowRun(Run[_Follow]):
-    @classmethod
-    def period_of(cls, term: _Follow, stage: Stage) -> int | None:
-        first, last = _times(term, stage)
+class FollowRunner(Runner[_Follow, _Course]):
+    def period(self) -> int | None:
+        term = self.term
+        times = self._file().times if isinstance(term, act.Follow) else (0.0, term.seconds)
         if not term.speed:
             return None
         if term.repeat is not act.Repeat.ONCE:
-            return ticks((last - first) / abs(term.speed))
-        return ticks((last if term.speed > 0 else first) / term.speed + term.offset)
+            return ticks((times[-1] - times[0]) / abs(term.speed))
+        return ticks(times[-1 if term.speed > 0 else 0] / term.speed + term.offset)
 
-    def begin(self) -> None:
-        pose, term = self.graph.pose(self.node), self.term
-        self.before = (pose.followed, pose.anchor)
-        self.change: Array | None = None
-        self.lap: int | None = None
-        if isinstance(term, act.Follow):
-            path = self.stage.world.resources[term.file].path
-            assert path is not None
-            self.path = path
-            self.change = change_of_axes("y", "z") if term.up is act.UpAxis.Y else None
-        elif isinstance(term, act.FollowLine):
+    def _file(self) -> AnimationPath:
+        assert isinstance(self.term, act.Follow)
+        path = self.program.world.resources[self.term.file].path
+        assert path is not None
+        return path
+
+    def begin(self, run: Run[_Course]) -> None:
+        pose, term, path = self.graph.pose(self.node), self.term, None
+        if isinstance(term, act.FollowLine):
             times = (0.0, max(term.seconds, 1e-9))
-            self.path = AnimationPath(times, (term.start, term.end), (pose.anchor, pose.anchor))
-        else:
-            self.path = self.along_curve(term)
+            path = AnimationPath(times, (term.start, term.end), (pose.anchor, pose.anchor))
+        elif isinstance(term, act.FollowCurve):
+            path = self._along_curve(term, pose.anchor)
+        run.memory, run.lap = _Course(pose.followed, pose.anchor, path), None
 
-    def along_curve(self, term: act.FollowCurve) -> AnimationPath:
-        graph, other = self.graph, self.graph.index[term.other]
-        curve = graph.shapes[other]
+    def _along_curve(self, term: act.FollowCurve, rotation: Quat) -> AnimationPath:
+        graph, other = self.graph, self.program.node_numbers[term.other]
+        curve = graph.shape(other)
         assert isinstance(curve, Curve)
         into_parent = tf.invert(graph.frame(self.node)) @ graph.matrix(other)
         points = tf.transform_points(into_parent, np.array(curve.points))
         points = points[np.r_[True, np.linalg.norm(np.diff(points, axis=0), axis=1) > 1e-9]]
         if len(points) == 1:
-            return AnimationPath((0.0,), (tf.vec3(points[0]),), (self.before[1],))
+            return AnimationPath((0.0,), (tf.vec3(points[0]),), (rotation,))
         lengths = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
         times = lengths / lengths[-1] * max(term.seconds, 1e-9)
-        lens = isinstance(graph.shapes[self.node], Camera | Light)
+        lens = isinstance(graph.shape(self.node), Camera | Light)
         rotations = tuple(_facing(tangent, lens) for tangent in np.gradient(points, axis=0))
         return AnimationPath(tuple(times.tolist()), tuple(map(tf.vec3, points)), rotations)
 
-    def seek(self) -> None:
-        term, (first, last) = self.term, (self.path.times[0], self.path.times[-1])
-        time = (self.elapsed / TICKS_PER_SECOND - term.offset) * term.speed
-        if self.elapsed == self.duration:  # whole ticks may fall a little short of the end
+    def seek(self, run: Run[_Course]) -> None:
+        term, path = self.term, run.memory.path or self._file()
+        first, last = path.times[0], path.times[-1]
+        time = (run.elapsed / TICKS_PER_SECOND - term.offset) * term.speed
+        if run.elapsed == run.duration:  # whole ticks may fall a little short of the end
             time = math.copysign(math.inf, term.speed)
-        position, rotation = self.path.sample(time, term.repeat)
+        position, rotation = path.sample(time, term.repeat)
         matrix = tf.compose(position, tf.normalized(rotation))
         if term.inverse:
             matrix = tf.invert(matrix)
-        if self.change is not None:
-            matrix = self.change @ matrix @ own_change(self.graph.shapes[self.node], self.change).T
+        if isinstance(term, act.Follow) and term.up is act.UpAxis.Y:
+            change = change_of_axes("y", "z")
+            matrix = change @ matrix @ own_change(self.graph.shape(self.node), change).T
         pose = self.graph.pose(self.node)
         position, rotation, _ = tf.decompose(matrix)
         pivot = tf.rotate(rotation, tf.times(term.pivot, pose.scale))
-        pose.follow(tf.subtract(position, pivot), rotation)
+        follow(pose, tf.subtract(position, pivot), rotation)
         laps = term.repeat is act.Repeat.LOOP and last > first
         lap = math.floor((time - first) / (last - first)) if laps else 0
-        if lap != self.lap:
+        if lap != run.lap:
             self.graph.jump(self.node)
-        self.lap = lap
+        run.lap = lap
 
-    def undo(self) -> None:
-        self.graph.pose(self.node).follow(*self.before)
+    def undo(self, run: Run[_Course]) -> None:
+        follow(self.graph.pose(self.node), run.memory.position, run.memory.rotation)
         self.graph.jump(self.node)
 
 

@@ -1,106 +1,154 @@
 """The runs of serial and parallel groups."""
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ...world.logic.expressions import State
+from ...world.logic.actions import Group
+from ...world.logic.expressions import MOVING, Phase
 from ...world.logic.rules import Verb
-from .runs import MOVING, Playable, Run
+from ...world.program import ActionEntry
+from ..state import GroupMemory, Lane, Run
+from .runs import Runner, is_repeated
 
 if TYPE_CHECKING:
     from .player import Player
 
 
-@dataclass(eq=False, slots=True)
-class _Lane:
-    members: list[Playable]
-    runs: list[Run[Any]] = field(default_factory=list)  # of the members that it has reached
-    ended_at: int | None = None
+class GroupRunner(Runner[Group, GroupMemory]):
+    """Plays its members, and remembers their runs so as to reverse or rewind just those.
 
+    Its methods take a lane by its number, since each change makes the run a new memory.
+    """
 
-class GroupRun(Run[Any]):
-    """Plays its members, and remembers their runs so as to reverse or rewind just those."""
+    def __init__(self, action: ActionEntry, player: "Player") -> None:
+        super().__init__(action, player.stage, player.evaluate)
+        self.player, self.members = player, action.lanes or ()
 
-    def __init__(self, action: Playable, player: "Player") -> None:
-        super().__init__(action.term, player.stage, player.evaluate)
-        self.action, self.player = action, player
-        self.lanes = [_Lane(members) for members in player.lanes(action)]
-        self.period, self.duration = player.period(action), None  # its members say when it ends
-        self.history: list[tuple[Playable, Run[Any]]] = []
+    def period(self) -> int | None:
+        longest = 0
+        for lane in self.members:
+            periods = [
+                None if is_repeated(self.program.actions[m].term) else self.player.period(m)
+                for m in lane
+            ]
+            if None in periods:
+                return None
+            longest = max(longest, sum(filter(None, periods)))
+        return longest
 
-    def resume(self) -> None:
-        for lane in self.lanes:
-            if lane.runs and (lane.ended_at is None or self.elapsed <= lane.ended_at):
-                lane.ended_at = None
-                if self.action.backward:
-                    self._tell(lane, Verb.REVERSE)
-                elif not lane.runs[-1].at_end:
-                    self._tell(lane, Verb.PLAY)
-        self.settle()
+    def begin(self, run: Run[GroupMemory]) -> None:
+        run.duration = None  # its members say when it ends
+        run.memory = GroupMemory((Lane(),) * len(self.members))
 
-    def pass_on(self, verb: Verb) -> None:
-        for lane in self.lanes:
-            if lane.runs and lane.ended_at is None:
-                self._tell(lane, verb)
+    def resume(self, run: Run[GroupMemory]) -> None:
+        for lane in range(len(self.members)):
+            runs, ended_at = run.memory.lanes[lane]
+            if runs and (ended_at is None or run.elapsed <= ended_at):
+                _set_lane(run, lane, runs)
+                if self._goes_back(run):
+                    self._tell(run, lane, Verb.REVERSE)
+                elif not self.state.runs[runs[-1]].at_end:
+                    self._tell(run, lane, Verb.PLAY)
+        self.settle(run)
 
-    def settle(self) -> None:
+    def pass_on(self, run: Run[GroupMemory], verb: Verb) -> None:
+        for lane, (runs, ended_at) in enumerate(run.memory.lanes):
+            if runs and ended_at is None:
+                self._tell(run, lane, verb)
+
+    def settle(self, run: Run[GroupMemory]) -> None:
         """Start the members whose turn has come."""
-        go_on = self._go_back if self.action.backward else self._go_forward
-        arrived = [go_on(lane) for lane in self.lanes]
-        if all(arrived) and self.action.state in MOVING:
-            self.player.arrive(self.action)
+        go_on = self._go_back if self._goes_back(run) else self._go_forward
+        arrived = [go_on(run, lane) for lane in range(len(self.members))]
+        if all(arrived) and self.player.playback(run.action).phase in MOVING:
+            self.player.arrive(run.action)
 
-    def undo(self) -> None:
-        for member, run in reversed(self.history):
-            if member.run is run:
-                self.player.control(member, Verb.REWIND)
-            elif not run.at_start and member.state is not State.KILLED:
-                run.undo()
-                run.at_start = True
-        self.history.clear()
+    def undo(self, run: Run[GroupMemory]) -> None:
+        for number in reversed(run.memory.history):
+            part = self.state.runs[number]
+            member = self.player.playback(part.action)
+            if member.run == number:
+                self.player.control(part.action, Verb.REWIND)
+            elif not part.at_start and member.phase is not Phase.KILLED:
+                self.player.runner(part.action).undo(part)
+                part.at_start = True
+        run.memory = run.memory._replace(history=())
 
-    def _tell(self, lane: _Lane, verb: Verb) -> None:
-        member, run = lane.members[len(lane.runs) - 1], lane.runs[-1]
-        if member.run is not run and run.at_end and member.state in (State.IDLE, State.FINISHED):
-            member.run, member.state = run, State.FINISHED  # it is in the group more than once
-        self.player.control(member, verb)
+    def _goes_back(self, run: Run[GroupMemory]) -> bool:
+        return self.player.playback(run.action).backward
+
+    def _latest(self, run: Run[GroupMemory], lane: int) -> Run[Any]:
+        return self.state.runs[run.memory.lanes[lane].runs[-1]]
+
+    def _tell(self, run: Run[GroupMemory], lane: int, verb: Verb) -> None:
+        part = self._latest(run, lane)
+        member = self.player.playback(part.action)
+        if (
+            member.run != part.number
+            and part.at_end
+            and member.phase in (Phase.IDLE, Phase.FINISHED)
+        ):
+            # It is in the group more than once.
+            self.state.playbacks[part.action] = member._replace(
+                phase=Phase.FINISHED, run=part.number
+            )
+        self.player.control(part.action, verb)
         if verb is Verb.PLAY:
-            self._adopt(lane, member)
+            self._adopt(run, lane)
 
-    def _adopt(self, lane: _Lane, member: Playable) -> None:
-        if member.run is not None and member.run is not lane.runs[-1]:
-            lane.runs[-1] = member.run
-            self.history.append((member, member.run))
+    def _adopt(self, run: Run[GroupMemory], lane: int) -> None:
+        """Take the member's latest run for the lane's own."""
+        runs, ended_at = run.memory.lanes[lane]
+        newest = self.player.playback(self._latest(run, lane).action).run
+        if newest is not None and newest != runs[-1]:
+            _set_lane(run, lane, (*runs[:-1], newest), ended_at, begun=newest)
 
-    def _settled(self, lane: _Lane) -> Run[Any]:
-        member = lane.members[len(lane.runs) - 1]
-        if not lane.runs[-1].at_end and not self.action.backward:
-            self._adopt(lane, member)  # a rule may have stopped it and played it afresh
-        if isinstance(member.run, GroupRun) and member.state in MOVING:
-            member.run.settle()
-        return lane.runs[-1]
+    def _settled(self, run: Run[GroupMemory], lane: int) -> Run[Any]:
+        part = self._latest(run, lane)
+        if not part.at_end and not self._goes_back(run):
+            self._adopt(run, lane)  # a rule may have stopped it and played it afresh
+        self.player.settle_group(part.action)
+        return self._latest(run, lane)
 
-    def _go_forward(self, lane: _Lane) -> bool:
-        while lane.ended_at is None and (not lane.runs or self._settled(lane).at_end):
-            if len(lane.runs) == len(lane.members):
-                lane.ended_at = self.elapsed
+    def _go_forward(self, run: Run[GroupMemory], lane: int) -> bool:
+        members = self.members[lane]
+        while run.memory.lanes[lane].ended_at is None:
+            if run.memory.lanes[lane].runs and not self._settled(run, lane).at_end:
+                return False
+            runs = run.memory.lanes[lane].runs
+            if len(runs) == len(members):
+                _set_lane(run, lane, runs, run.elapsed)
                 break
-            member = lane.members[len(lane.runs)]
-            if member.state is State.KILLED or self.stage.restart is not None:
-                break
+            member = members[len(runs)]
+            if self.player.playback(member).phase is Phase.KILLED or self.state.restart is not None:
+                return False
             self.player.control(member, Verb.PLAY)
-            assert member.run is not None
-            lane.runs.append(member.run)
-            self.history.append((member, member.run))
-        return lane.ended_at is not None
+            begun = self.player.playback(member).run
+            assert begun is not None
+            _set_lane(run, lane, (*runs, begun), begun=begun)
+        return True
 
-    def _go_back(self, lane: _Lane) -> bool:
-        if lane.ended_at is not None and self.elapsed <= lane.ended_at:
-            lane.ended_at = None
-            if lane.runs:
-                self._tell(lane, Verb.REVERSE)
-        while lane.runs and lane.ended_at is None and self._settled(lane).at_start:
-            lane.runs.pop()
-            if lane.runs:
-                self._tell(lane, Verb.REVERSE)
-        return not lane.runs
+    def _go_back(self, run: Run[GroupMemory], lane: int) -> bool:
+        runs, ended_at = run.memory.lanes[lane]
+        if ended_at is not None:
+            if run.elapsed > ended_at:
+                return not runs
+            _set_lane(run, lane, runs)
+            if runs:
+                self._tell(run, lane, Verb.REVERSE)
+        while runs and self._settled(run, lane).at_start:
+            _set_lane(run, lane, runs := runs[:-1])
+            if runs:
+                self._tell(run, lane, Verb.REVERSE)
+        return not runs
+
+
+def _set_lane(
+    run: Run[GroupMemory],
+    lane: int,
+    runs: tuple[int, ...],
+    ended_at: int | None = None,
+    begun: int | None = None,
+) -> None:
+    lanes, history = run.memory
+    lanes = (*lanes[:lane], Lane(runs, ended_at), *lanes[lane + 1 :])
+    run.memory = GroupMemory(lanes, history if begun is None else (*history, begun))

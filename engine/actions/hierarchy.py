@@ -1,43 +1,46 @@
 """The runs of actions that change the graph itself."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 from ...world.diagnostics import RunError
 from ...world.logic import actions as act
 from ...world.logic.triggers import Restyled
 from ...world.nodes import Presence
+from ...world.program import NO_NODE
 from ...world.space import transforms as tf
-from ...world.space.transforms import Array
-from ..space.graph import NO_PARENT, Graph
-from ..space.pose import Pose
-from .runs import Progressing, Run, T, runs
+from ...world.space.transforms import Flat, Vec3
+from ..space.graph import Graph
+from ..space.pose import basis_of, pose_of
+from ..state import Run
+from .runs import Progressing, Runner, T, runs
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
+class _Place(NamedTuple):
     """Where a node was in the graph."""
 
     node: int
     parent: int
-    basis: Array
-    base: Array | None
+    basis: Flat
+    base: Flat | None
     carried: bool
 
     @classmethod
     def of(cls, graph: Graph, node: int) -> "_Place":
         pose, parent = graph.pose(node), int(graph.parents[node])
-        return cls(node, parent, pose.matrix(), pose.base, node in graph.carried)
+        return cls(node, parent, tf.flat(basis_of(pose)), pose.base, node in graph.state.carried)
 
 
-def _put_back(graph: Graph, places: list[_Place]) -> None:
+def _put_back(graph: Graph, places: Sequence[_Place]) -> None:
+    carried = graph.state.carried
     for place in places:
-        graph.set_parent(place.node, NO_PARENT)
+        graph.set_parent(place.node, NO_NODE)
     for place in places:
         if place.node not in graph.lineage(place.parent):  # later changes may have ruled it out
             graph.set_parent(place.node, place.parent)
-        graph.set_pose(place.node, Pose.of(place.basis, place.base))
-        (graph.carried.add if place.carried else graph.carried.discard)(place.node)
+        graph.set_pose(place.node, pose_of(tf.unflat(place.basis), place.base))
+        (carried.add if place.carried else carried.discard)(place.node)
         graph.jump(place.node)
 
 
@@ -47,110 +50,115 @@ def _refuse_loop(graph: Graph, node: int, parent: int) -> None:
         raise RunError("'{}' cannot go under '{}', which is below it".format(*names))
 
 
+_Flight: TypeAlias = tuple[_Place, Vec3] | None  # once it has left: from where, and the whole way
+
+
 @runs(act.Attach)
-class AttachRun(Progressing[act.Attach]):
-    place: _Place | None = None
-
-    def advance(self, step: float, progress: float) -> None:
+class AttachRunner(Progressing[act.Attach, _Flight]):
+    def advance(self, run: Run[_Flight], step: float, progress: float) -> None:
         graph, node, term = self.graph, self.node, self.term
-        if self.place is None:
-            _refuse_loop(graph, node, graph.index[term.other])
-            self.place = _Place.of(graph, node)
-            graph.hand_over(node, graph.index[term.other])
-            graph.carried.update(graph.subtree(node))
+        if run.memory is None:
+            _refuse_loop(graph, node, parent := self.program.node_numbers[term.other])
+            place = _Place.of(graph, node)
+            graph.hand_over(node, parent)
+            self.state.carried.update(graph.subtree(node))
             goal = term.at or (tf.ZERO if term.seconds else graph.pose(node).position)
-            self.way = tf.subtract(goal, graph.pose(node).position)
+            run.memory = (place, tf.subtract(goal, graph.pose(node).position))
         pose = graph.pose(node)
-        pose.position = tf.add(pose.position, tf.scaled(self.way, step))
+        pose.position = tf.add(pose.position, tf.scaled(run.memory[1], step))
 
-    def seek(self) -> None:
-        self.undo() if self.period and not self.elapsed else super().seek()
+    def seek(self, run: Run[_Flight]) -> None:
+        self.undo(run) if run.period and not run.elapsed else super().seek(run)
 
-    def take_back(self) -> None:
-        if self.place is not None:
-            self.graph.carried.difference_update(self.graph.subtree(self.node))
-            _put_back(self.graph, [self.place])
-        self.place = None
+    def take_back(self, run: Run[_Flight]) -> None:
+        if run.memory is not None:
+            self.state.carried.difference_update(self.graph.subtree(self.node))
+            _put_back(self.graph, [run.memory[0]])
+        run.memory = None
 
     def jump(self) -> None:
         self.graph.jump(self.node)
 
 
-class _Grafting(Run[T]):
-    def begin(self) -> None:
-        self.places: list[_Place] = []
-        self.presence: Presence | None = None
+class _Before(NamedTuple):
+    places: tuple[_Place, ...] = ()
+    presence: Presence | None = None
 
-    def remember(self, *nodes: int) -> None:
-        self.places += [_Place.of(self.graph, node) for node in nodes]
 
-    def set_presence(self, presence: Presence) -> None:
-        self.presence = self.graph.presence[self.node]
-        self.show(presence)
+class _Regrafting(Runner[T, _Before]):
+    def begin(self, run: Run[_Before]) -> None:
+        run.memory = _Before()
 
-    def show(self, presence: Presence) -> None:
-        if presence is not self.graph.presence[self.node]:
+    def remember(self, run: Run[_Before], *nodes: int) -> None:
+        places = (_Place.of(self.graph, node) for node in nodes)
+        run.memory = run.memory._replace(places=(*run.memory.places, *places))
+
+    def set_presence(self, run: Run[_Before], presence: Presence) -> None:
+        run.memory = run.memory._replace(presence=self.state.presence[self.node])
+        self._show(presence)
+
+    def _show(self, presence: Presence) -> None:
+        if presence is not self.state.presence[self.node]:
             self.graph.set_presence(self.node, presence)
             self.stage.announce(Restyled(self.graph.nodes[self.node].name))
 
-    def undo(self) -> None:
-        _put_back(self.graph, self.places)
-        if self.presence is not None:
-            self.show(self.presence)
-        self.begin()
+    def undo(self, run: Run[_Before]) -> None:
+        _put_back(self.graph, run.memory.places)
+        if run.memory.presence is not None:
+            self._show(run.memory.presence)
+        self.begin(run)
 
 
 @runs(act.Detach)
-class DetachRun(_Grafting[act.Detach]):
-    def seek(self) -> None:
-        self.remember(self.node)
-        self.graph.hand_over(self.node, NO_PARENT)
-        self.graph.carried.difference_update(self.graph.subtree(self.node))
+class DetachRunner(_Regrafting[act.Detach]):
+    def seek(self, run: Run[_Before]) -> None:
+        self.remember(run, self.node)
+        self.graph.hand_over(self.node, NO_NODE)
+        self.state.carried.difference_update(self.graph.subtree(self.node))
 
 
 @runs(act.Show, act.Hide)
-class ShowRun(_Grafting[act.Show | act.Hide]):
-    def seek(self) -> None:
-        if self.graph.presence[self.node] is not Presence.SPARE:
-            self.set_presence(
-                Presence.SHOWN if isinstance(self.term, act.Show) else Presence.HIDDEN
-            )
+class ShowRunner(_Regrafting[act.Show | act.Hide]):
+    def seek(self, run: Run[_Before]) -> None:
+        if self.state.presence[self.node] is not Presence.SPARE:
+            shows = isinstance(self.term, act.Show)
+            self.set_presence(run, Presence.SHOWN if shows else Presence.HIDDEN)
 
 
 @runs(act.Delete)
-class DeleteRun(_Grafting[act.Delete]):
-    def seek(self) -> None:
+class DeleteRunner(_Regrafting[act.Delete]):
+    def seek(self, run: Run[_Before]) -> None:
         graph = self.graph
-        orphans = list(graph.children[self.node]) if self.term.alone else []
-        self.remember(*orphans)
+        orphans = graph.children[self.node] if self.term.alone else ()
+        self.remember(run, *orphans)
         for child in orphans:
             graph.hand_over(child, int(graph.parents[self.node]))
-        self.set_presence(Presence.SPARE)
+        self.set_presence(run, Presence.SPARE)
 
 
 @runs(act.Insert)
-class InsertRun(_Grafting[act.Insert]):
-    def seek(self) -> None:
-        graph, term = self.graph, self.term
-        parent, holder = graph.index[term.other], graph.index[term.holder or term.node]
+class InsertRunner(_Regrafting[act.Insert]):
+    def seek(self, run: Run[_Before]) -> None:
+        graph, term, numbers = self.graph, self.term, self.program.node_numbers
+        parent, holder = numbers[term.other], numbers[term.holder or term.node]
         _refuse_loop(graph, self.node, parent)
         chain = list(graph.lineage(holder))
         if self.node not in chain:
             raise RunError(f"'{term.node}' cannot be held by '{term.holder}', which is not in it")
         chain = chain[: chain.index(self.node) + 1]
-        self.remember(*reversed(chain))
+        self.remember(run, *reversed(chain))
         # The holder becomes the root, and those that were above it hang from it in turn.
-        goal, own = graph.declared_pose(self.node).position, graph.pose(self.node).matrix()
+        goal, own = graph.declared_pose(self.node).position, basis_of(graph.pose(self.node))
         inside = own @ tf.invert(graph.matrix(self.node)) @ graph.matrix(holder)
-        graph.hand_over(holder, NO_PARENT)
+        graph.hand_over(holder, NO_NODE)
         for above, below in pairwise(chain):
             graph.hand_over(below, above)
         inside[:3, 3] = goal
         graph.set_parent(holder, parent)
-        graph.set_pose(holder, Pose.of(inside))
+        graph.set_pose(holder, pose_of(inside))
         graph.jump(holder)
         if term.child:
-            _refuse_loop(graph, child := graph.index[term.child], self.node)
-            self.remember(child)
+            _refuse_loop(graph, child := numbers[term.child], self.node)
+            self.remember(run, child)
             graph.set_parent(child, self.node)
-        self.set_presence(Presence.SHOWN)
+        self.set_presence(run, Presence.SHOWN)

@@ -1,47 +1,61 @@
-"""The controls, and the state that they leave an action in."""
+"""The controls, and what they leave an action at."""
 
 from collections.abc import Callable
 from typing import Any
 
-from ...world.diagnostics import NOWHERE, Location, RunError
-from ...world.logic import actions as act
-from ...world.logic.expressions import State
+from ...world.diagnostics import RunError
+from ...world.logic.expressions import MOVING, Phase
 from ...world.logic.rules import Verb
 from ...world.logic.triggers import Event, Finished, Reversed, Started
 from ..stage import Stage
-from . import following, hierarchy, looks, motions
-from .groups import GroupRun
-from .runs import MOVING, RUNS, Evaluate, Playable, Run, is_repeated
+from ..state import GroupMemory, Playback, Run
+from . import flow, following, hierarchy, looks, motions, screen
+from .groups import GroupRunner
+from .runs import RUNNERS, Evaluate, Runner, is_repeated
 
-RUN_MODULES = (following, hierarchy, looks, motions)  # importing them fills RUNS
+RUNNER_MODULES = (flow, following, hierarchy, looks, motions, screen)  # which fill RUNNERS
+_IDLE = Playback()
+_SPARE_RUNS = 16  # that may pile up before a sweep, beyond twice the number in use
 
 
 class Player:
-    def __init__(
-        self, stage: Stage, evaluate: Evaluate, raise_event: Callable[[Event, int], None]
-    ) -> None:
-        self.stage, self.evaluate, self._raise = stage, evaluate, raise_event
-        self.named: dict[str, Playable] = {}
-        self.acting = 0  # the order of declaration of the action that is taking effect
-        self._moving: dict[Playable, None] = {}  # in the order in which they were played
-        self._groups: dict[Playable, None] = {}
-        self._used: set[Playable] = set()
+    """Actions are their numbers in the program."""
 
-    def reset(self) -> None:
-        for action in self._used:
-            action.state, action.run, action.backward = State.IDLE, None, False
-        self._moving.clear()
-        self._groups.clear()
-        self._used.clear()
+    def __init__(self, stage: Stage, evaluate: Evaluate) -> None:
+        self.stage, self.evaluate = stage, evaluate
+        self.state, self.actions = stage.state, stage.program.actions
+        self._runners: dict[int, Runner[Any, Any]] = {}  # each made when it is first needed
 
-    def control(self, action: Playable, verb: Verb) -> None:
-        state = action.state
+    def runner(self, action: int) -> Runner[Any, Any]:
+        if action not in self._runners:
+            entry = self.actions[action]
+            self._runners[action] = (
+                RUNNERS[type(entry.term)](entry, self.stage, self.evaluate)
+                if entry.lanes is None
+                else GroupRunner(entry, self)
+            )
+        return self._runners[action]
+
+    def playback(self, action: int) -> Playback:
+        return self.state.playbacks.get(action, _IDLE)
+
+    def run(self, action: int) -> Run[Any] | None:
+        """The action's latest."""
+        number = self.playback(action).run
+        return None if number is None else self.state.runs[number]
+
+    def period(self, action: int) -> int | None:
+        """The ticks of one pass, or None if it has no end."""
+        run = self.run(action)
+        return self.runner(action).period() if run is None else run.period
+
+    def control(self, action: int, verb: Verb) -> None:
+        phase, _, backward = self.playback(action)
         if verb is Verb.TOGGLE:
-            verb = Verb.FORWARD if action.backward or state is State.IDLE else Verb.REVERSE
-        if state is State.KILLED or (verb is Verb.FORWARD and state is State.FINISHED):
+            verb = Verb.FORWARD if backward or phase is Phase.IDLE else Verb.REVERSE
+        if phase is Phase.KILLED or (verb is Verb.FORWARD and phase is Phase.FINISHED):
             return
-        self._used.add(action)
-        self.acting = action.order
+        self.stage.acting = self.actions[action].order
         try:
             if verb in (Verb.PLAY, Verb.FORWARD):
                 self._play(action)
@@ -50,137 +64,135 @@ class Player:
             else:
                 self._halt(action, verb)
         except RunError as error:
-            raise placed(error, action.where) from None
+            raise error.at(self.actions[action].where) from None
 
     def step(self) -> None:
-        for action in list(self._moving):
-            run = action.run
-            assert run is not None
-            self.acting = action.order
-            run.elapsed += -1 if action.backward else 1
+        state, stage = self.state, self.stage
+        if len(state.runs) > 2 * state.runs_kept + _SPARE_RUNS:
+            self._sweep()
+        groups = []
+        for action in list(state.moving):
+            entry, (_, number, backward) = self.actions[action], state.playbacks[action]
+            assert number is not None
+            run, stage.acting = state.runs[number], entry.order
+            run.elapsed += -1 if backward else 1
             try:
-                run.seek()
+                (self._runners.get(action) or self.runner(action)).seek(run)
             except RunError as error:
-                raise placed(error, action.where) from None
-            if action.marks and not action.backward:
-                self._pass_marks(action, run)
-            if run.elapsed == (0 if action.backward else run.duration) and action.lanes is None:
+                raise error.at(entry.where) from None
+            if entry.marks and not backward:
+                self._pass_marks(run)
+            if entry.lanes is not None:
+                groups.append(action)
+            elif run.elapsed == (0 if backward else run.duration):
                 self.arrive(action)
-        for action in list(self._groups):
-            if isinstance(action.run, GroupRun) and action.state in MOVING:
-                action.run.settle()
+        for action in groups:
+            self.settle_group(action)
 
-    def period(self, action: Playable) -> int | None:
-        """The ticks of one pass, or None if it has no end."""
-        if action.run is not None:
-            return action.run.period
-        if not isinstance(action.term, act.Group):
-            return RUNS[type(action.term)].period_of(action.term, self.stage)
-        longest = 0
-        for lane in self.lanes(action):
-            periods = [None if is_repeated(m.term) else self.period(m) for m in lane]
-            if None in periods:
-                return None
-            longest = max(longest, sum(filter(None, periods)))
-        return longest
+    def settle_group(self, action: int) -> None:
+        """If the action is a group that is under way, start the members whose turn has come."""
+        runner, run = self.runner(action), self.run(action)
+        if isinstance(runner, GroupRunner) and run and self.playback(action).phase in MOVING:
+            runner.settle(run)
 
-    def lanes(self, group: Playable) -> list[list[Playable]]:
-        """A group's members as sequences that run side by side. Muted ones are left out."""
-        if group.lanes is None:
-            assert isinstance(group.term, act.Group)
-            group.lanes = [[]]
-            for member in group.term.members:
-                if not isinstance(member, act.Use):
-                    group.lanes[-1].append(Playable("", member, group.order, group.where))
-                elif member.target in self.named:
-                    group.lanes[-1].append(self.named[member.target])
-                if isinstance(group.term, act.Parallel) and not isinstance(member, act.Wait):
-                    group.lanes.append([])
-        return group.lanes
-
-    def arrive(self, action: Playable) -> None:
+    def arrive(self, action: int) -> None:
         """The run has reached its end, or going backward its start."""
-        assert action.run is not None
-        action.run.at_end, action.run.at_start = not action.backward, action.backward
-        self._enter(action, State.IDLE if action.backward else State.FINISHED)
-        self._announce(Reversed if action.backward else Finished, action)
+        run, backward = self.run(action), self.playback(action).backward
+        assert run is not None
+        run.at_end, run.at_start = not backward, backward
+        self._enter(
+            action, Playback(Phase.IDLE if backward else Phase.FINISHED, run.number, backward)
+        )
+        self._announce(Reversed if backward else Finished, action)
 
-    def _enter(self, action: Playable, state: State) -> None:
-        action.state = state
-        lists = [self._moving, self._groups] if action.lanes is not None else [self._moving]
-        for listed in lists:
-            listed.pop(action, None)
-            if state in MOVING:
-                listed[action] = None
+    def _sweep(self) -> None:
+        """Forget the runs that are no action's latest, and that no group could take back."""
+        runs = self.state.runs
+        pending = [found.run for found in self.state.playbacks.values() if found.run is not None]
+        kept: set[int] = set()
+        while pending:
+            if (number := pending.pop()) not in kept:
+                kept.add(number)
+                if isinstance(memory := runs[number].memory, GroupMemory):
+                    pending += [*memory.history, *(n for lane in memory.lanes for n in lane.runs)]
+        for number in runs.keys() - kept:
+            del runs[number]
+        self.state.runs_kept = len(kept)
 
-    def _announce(self, kind: Callable[[str], Event], action: Playable) -> None:
-        if action.name and self.stage.restart is None:
-            self._raise(kind(action.name), action.order)
+    def _enter(self, action: int, playback: Playback) -> None:
+        self.state.playbacks[action] = playback
+        self.state.moving.pop(action, None)
+        if playback.phase in MOVING:
+            self.state.moving[action] = None
 
-    def _pass_marks(self, action: Playable, run: Run[Any]) -> None:
-        period = run.period
-        for mark in action.marks if period is not None else ():
+    def _announce(self, kind: Callable[[str], Event], action: int) -> None:
+        entry = self.actions[action]
+        if entry.name and self.state.restart is None:
+            self.stage.raise_event(kind(entry.name), entry.order)
+
+    def _pass_marks(self, run: Run[Any]) -> None:
+        entry, period = self.actions[run.action], run.period
+        for mark in entry.marks if period is not None else ():
             tick = (run.elapsed - 1) % period + 1 if period else 0
             if not period or tick - 1 < max(mark.fraction * period - 1e-9, 0.5) <= tick:
-                self._raise(mark, action.order)
+                self.stage.raise_event(mark, entry.order)
 
-    def _play(self, action: Playable) -> None:
-        if action.state is State.RUNNING:
+    def _begin(self, action: int) -> Run[Any]:
+        state, runner = self.state, self.runner(action)
+        state.playbacks[action] = self.playback(action)._replace(run=None)
+        period = runner.period()
+        duration = None if is_repeated(runner.term) else period
+        run = state.runs[state.runs_begun] = Run(state.runs_begun, action, period, duration, None)
+        state.runs_begun += 1
+        runner.begin(run)
+        self._announce(Started, action)
+        return run
+
+    def _play(self, action: int) -> None:
+        phase, runner = self.playback(action).phase, self.runner(action)
+        if phase is Phase.RUNNING:
             return
-        fresh = action.state not in (State.PAUSED, State.REVERSING)
-        if fresh:
-            action.run = None
-            if isinstance(action.term, act.Group):
-                action.run = GroupRun(action, self)
-            else:
-                action.run = RUNS[type(action.term)](action.term, self.stage, self.evaluate)
-            self._announce(Started, action)
-        run = action.run
+        is_fresh = phase not in (Phase.PAUSED, Phase.REVERSING)
+        run = self._begin(action) if is_fresh else self.run(action)
         assert run is not None
-        if run.displaces:
-            self.stage.graph.moved_by[run.node] = action.where
-        action.backward = run.at_end = run.at_start = False
-        self._enter(action, State.RUNNING)
-        if isinstance(run, GroupRun):
-            run.resume()
+        if runner.displaces:
+            self.state.moved_by[runner.node] = self.actions[action].where
+        run.at_end = run.at_start = False
+        self._enter(action, Playback(Phase.RUNNING, run.number))
+        if isinstance(runner, GroupRunner):
+            runner.resume(run)
         elif run.elapsed == run.duration:
-            if fresh:
-                run.seek()
-                self._pass_marks(action, run)
+            if is_fresh:
+                runner.seek(run)
+                self._pass_marks(run)
             self.arrive(action)
 
-    def _reverse(self, action: Playable) -> None:
-        run = action.run
-        if run is None or action.state in (State.IDLE, State.REVERSING):
+    def _reverse(self, action: int) -> None:
+        run, runner = self.run(action), self.runner(action)
+        if run is None or self.playback(action).phase in (Phase.IDLE, Phase.REVERSING):
             return
-        action.backward, run.at_end = True, False
-        self._enter(action, State.REVERSING)
-        if isinstance(run, GroupRun):
-            run.resume()
+        run.at_end = False
+        self._enter(action, Playback(Phase.REVERSING, run.number, backward=True))
+        if isinstance(runner, GroupRunner):
+            runner.resume(run)
         elif run.elapsed == 0:
-            run.undo()
+            runner.undo(run)
             self.arrive(action)
 
-    def _halt(self, action: Playable, verb: Verb) -> None:
-        run, was = action.run, action.state
+    def _halt(self, action: int, verb: Verb) -> None:
+        run, runner, before = self.run(action), self.runner(action), self.playback(action)
         if verb is Verb.KILL:
-            self._enter(action, State.KILLED)
-            for lane in self.lanes(action) if isinstance(action.term, act.Group) else ():
+            self._enter(action, before._replace(phase=Phase.KILLED))
+            for lane in self.actions[action].lanes or ():
                 for member in lane:
                     self.control(member, verb)
         elif verb is Verb.REWIND:
-            if run is not None and was is not State.IDLE:
-                run.undo()
+            if run is not None and before.phase is not Phase.IDLE:
+                runner.undo(run)
                 run.at_start = True
-            action.run, action.backward = None, False
-            self._enter(action, State.IDLE)
-        elif was in MOVING or (was is State.PAUSED and verb is Verb.STOP):
-            self._enter(action, State.PAUSED if verb is Verb.PAUSE else State.STOPPED)
-            if isinstance(run, GroupRun):
-                run.pass_on(verb)
-
-
-def placed(error: RunError, where: Location) -> RunError:
-    """The error, at `where` unless it has a place already."""
-    found = error.diagnostics[0]
-    return error if found.where != NOWHERE else RunError(found.message, where)
+            self._enter(action, _IDLE)
+        elif before.phase in MOVING or (before.phase is Phase.PAUSED and verb is Verb.STOP):
+            phase = Phase.PAUSED if verb is Verb.PAUSE else Phase.STOPPED
+            self._enter(action, before._replace(phase=phase))
+            if isinstance(runner, GroupRunner) and run is not None:
+                runner.pass_on(run, verb)

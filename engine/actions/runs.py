@@ -1,26 +1,25 @@
-"""A run is one playing of an action. Each kind of action has a class of run, listed in RUNS."""
+"""Each kind of action has a class of runner, which says what a run of it does.
+
+A runner holds nothing that changes: that is all in the `Run` that it is handed.
+"""
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
-from ...world.diagnostics import NOWHERE, Location
 from ...world.inputs import ticks
 from ...world.logic.actions import Law, Repeat
-from ...world.logic.expressions import State
 from ...world.logic.families import Expression
 from ...world.logic.terms import Term
-from ...world.logic.triggers import Passed
+from ...world.program import ActionEntry
 from ..limits import LARGEST, too_large
 from ..stage import Stage
+from ..state import Memory, Run
 
 T = TypeVar("T", bound=Term)
-R = TypeVar("R", bound="type[Run[Any]]")
+R = TypeVar("R", bound="type[Runner[Any, Any]]")
 
-RUNS: dict[type[Term], type["Run[Any]"]] = {}
-
-MOVING = (State.RUNNING, State.REVERSING)
+RUNNERS: dict[type[Term], type["Runner[Any, Any]"]] = {}
 
 _LAWS: dict[Law, Callable[[float, float], float]] = {
     Law.LINEAR: lambda u, _: u,
@@ -37,106 +36,84 @@ class Evaluate(Protocol):
 
 def runs(*kinds: type[Term]) -> Callable[[R], R]:
     def register(cls: R) -> R:
-        RUNS.update(dict.fromkeys(kinds, cls))
+        RUNNERS.update(dict.fromkeys(kinds, cls))
         return cls
 
     return register
-
-
-class Run(Generic[T]):
-    """Takes time and does nothing, which is all that a timer, a wait or a sound needs."""
-
-    displaces = False  # whether it can take its node far away, or make it large
-
-    def __init__(self, term: T, stage: Stage, evaluate: Evaluate) -> None:
-        self.term, self.stage, self.graph, self.evaluate = term, stage, stage.graph, evaluate
-        self.node = stage.graph.index.get(getattr(term, "node", ""), -1)
-        self.period = self.period_of(term, stage)
-        self.duration = None if is_repeated(term) else self.period
-        self.elapsed = 0
-        self.at_end = self.at_start = False
-        self.begin()
-
-    @classmethod
-    def period_of(cls, term: T, stage: Stage) -> int | None:
-        """The ticks of one pass, or None if it has no end."""
-        seconds = getattr(term, "seconds", getattr(term, "limit", 0.0))
-        return None if seconds is None else ticks(seconds)
-
-    def check_range(self, what: str, numbers: Iterable[float]) -> None:
-        """Stop the run if these numbers of its node's have grown too large."""
-        if not sum(map(abs, numbers)) < LARGEST:
-            raise too_large(what, self.graph.nodes[self.node].name)
-
-    def begin(self) -> None:
-        """Called when it is played."""
-
-    def seek(self) -> None:
-        """Bring the world to what it is after `elapsed` ticks, forward or backward."""
-
-    def undo(self) -> None:
-        """Take back all that this run has done."""
-
-
-@dataclass(eq=False, slots=True)
-class Playable:
-    """An action or a sound, and its latest run. One without a name raises no events."""
-
-    name: str
-    term: Term
-    order: int = 0
-    where: Location = NOWHERE
-    state: State = State.IDLE
-    run: Run[Any] | None = None
-    backward: bool = False  # the way that it last went
-    marks: list[Passed] = field(default_factory=list)
-    lanes: list[list["Playable"]] | None = None  # of a group
 
 
 def is_repeated(term: Term) -> bool:
     return getattr(term, "repeat", Repeat.ONCE) is not Repeat.ONCE or getattr(term, "loop", False)
 
 
-class Progressing(Run[T]):
-    """A run that goes from progress 0 to 1 by a law, in increments."""
+class Runner(Generic[T, Memory]):
+    """Takes time and does nothing, which is all that a timer, a wait or a sound needs."""
 
-    def __init__(self, term: T, stage: Stage, evaluate: Evaluate) -> None:
-        self.progress = 0.0
-        self._law = _LAWS[getattr(term, "law", Law.LINEAR)]
-        self._cycles: float = getattr(term, "cycles", 1.0)
-        self._repeat: Repeat = getattr(term, "repeat", Repeat.ONCE)
-        self._pass = 0
-        super().__init__(term, stage, evaluate)
+    displaces = False  # whether it can take its node far away, or make it large
 
-    def seek(self) -> None:
-        if not self.period:
+    def __init__(self, action: ActionEntry, stage: Stage, evaluate: Evaluate) -> None:
+        self.term, self.node = cast(T, action.term), action.node
+        self.stage, self.evaluate = stage, evaluate
+        self.program, self.state, self.graph = stage.program, stage.state, stage.graph
+
+    def period(self) -> int | None:
+        """The ticks of one pass, or None if it has no end."""
+        seconds = getattr(self.term, "seconds", getattr(self.term, "limit", 0.0))
+        return None if seconds is None else ticks(seconds)
+
+    def begin(self, run: Run[Memory]) -> None:
+        """Called when it is played. A kind that has a memory sets it here."""
+
+    def seek(self, run: Run[Memory]) -> None:
+        """Bring the world to what it is after `run.elapsed` ticks, forward or backward."""
+
+    def undo(self, run: Run[Memory]) -> None:
+        """Take back all that this run has done."""
+
+    def check_range(self, what: str, numbers: Iterable[float]) -> None:
+        """Stop the run if these numbers of its node's have grown too large."""
+        if not sum(map(abs, numbers)) < LARGEST:
+            raise too_large(what, self.program.nodes[self.node].name)
+
+
+class Progressing(Runner[T, Memory]):
+    """Goes from progress 0 to 1 by a law, in increments."""
+
+    def __init__(self, action: ActionEntry, stage: Stage, evaluate: Evaluate) -> None:
+        super().__init__(action, stage, evaluate)
+        self._law = _LAWS[getattr(self.term, "law", Law.LINEAR)]
+        self._cycles: float = getattr(self.term, "cycles", 1.0)
+        self._repeat: Repeat = getattr(self.term, "repeat", Repeat.ONCE)
+
+    def seek(self, run: Run[Memory]) -> None:
+        if not run.period:
             self.jump()
             fraction = 1.0
-        elif self.duration is not None:
-            fraction = self.elapsed / self.period
+        elif run.duration is not None:
+            fraction = run.elapsed / run.period
         else:
-            number, tick = divmod(self.elapsed, self.period)
+            lap, tick = divmod(run.elapsed, run.period)
             if self._repeat is Repeat.SWING:
-                tick = self.period - tick if number % 2 else tick
-            elif number != self._pass:
-                self._pass = number
-                self.undo()
-            fraction = tick / self.period
+                tick = run.period - tick if lap % 2 else tick
+            elif lap != run.lap:
+                run.lap = lap
+                self.undo(run)
+            fraction = tick / run.period
         progress = self._law(fraction, self._cycles)
-        self.advance(progress - self.progress, progress)
-        self.progress = progress
+        self.advance(run, progress - run.progress, progress)
+        run.progress = progress
 
-    def undo(self) -> None:
-        self.take_back()
-        self.progress = 0.0
+    def undo(self, run: Run[Memory]) -> None:
+        self.take_back(run)
+        run.progress = 0.0
         self.jump()
 
-    def advance(self, step: float, progress: float) -> None:
+    def advance(self, run: Run[Memory], step: float, progress: float) -> None:
         """Go on by `step`, to `progress`."""
         raise NotImplementedError
 
-    def take_back(self) -> None:
-        self.advance(-self.progress, 0.0)
+    def take_back(self, run: Run[Memory]) -> None:
+        self.advance(run, -run.progress, 0.0)
 
     def jump(self) -> None:
         """Called where the change is sudden."""

@@ -2,120 +2,104 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count
+from typing import Any
 
-from ...world.diagnostics import Location, RunError
-from ...world.inputs import TICKS_PER_SECOND
+from ...world.diagnostics import RunError
+from ...world.inputs import ticks
 from ...world.logic import expressions as ex
 from ...world.logic.families import Expression
-from ...world.logic.keys import key_routes
-from ...world.logic.rules import Control, Declaration, Rule
 from ...world.logic.terms import descend
-from ...world.logic.triggers import Event, Key
-from ..actions.looks import show_number
-from ..actions.player import placed
+from ...world.logic.triggers import Event, Every, Key, Time
+from ...world.passes.lower import awaited
+from ...world.program import Command, Program, RuleEntry
+from ..state import RuleState, Timeout
 from .expressions import Interpreter
-from .triggers import Machine, Say, Timeout, build, canonical, describe
+from .triggers import Hearing, Machine, build
 
-
-@dataclass(eq=False, slots=True)
-class LiveRule:
-    number: int
-    term: Rule
-    where: Location
-    machine: Machine | None = None  # made when its first event comes
-    fired: int = 0
-    last: str = ""  # what became of it when it last fired
+_UNTOUCHED = RuleState()
+_FACTS = (ex.Named, ex.MeasureOf, ex.Distance, ex.Gap, ex.ActionTime, ex.ActionIs)
 
 
 class Rules:
-    def __init__(self, declarations: tuple[Declaration, ...], interpreter: Interpreter) -> None:
-        self.interpreter, self.stage = interpreter, interpreter.stage
-        rules = [(found, found.term) for found in declarations if isinstance(found.term, Rule)]
-        self.live = {
-            number: LiveRule(number, term, found.note.where)
-            for number, (found, term) in enumerate(rules, 1)
-            if not found.muted
-        }
-        self.by_event: defaultdict[Event, list[LiveRule]] = defaultdict(list)
-        keys: list[str] = []
-        for rule in self.live.values():
-            named = [t for t in descend(rule.term.trigger) if isinstance(t, Event)]
-            keys += [event.key for event in named if isinstance(event, Key)]
-            for event in dict.fromkeys(map(canonical, named)):
-                self.by_event[event].append(rule)
-        self.key_routes = key_routes(keys)
-        self._waits: list[tuple[int, int, Timeout, LiveRule]] = []
-        self._ages = count()
+    """Rules are their numbers, from 1."""
 
-    def reset(self) -> None:
-        self._waits.clear()
-        for rule in self.live.values():
-            rule.machine, rule.fired, rule.last = None, 0, ""
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._value_of, self.program, self.state = (
+            interpreter,
+            interpreter.program,
+            interpreter.state,
+        )
+        self._machines: dict[int, tuple[Machine, tuple[Any, ...]]] = {}  # each made when needed
+        self._alarms: defaultdict[int, list[tuple[int, Event]]] = defaultdict(list)
+        self._beats: defaultdict[int, list[tuple[int, Event]]] = defaultdict(list)
+        for order, event in enumerate(self.program.listeners):
+            if isinstance(event, Time | Every):
+                timetable = self._alarms if isinstance(event, Time) else self._beats
+                timetable[ticks(event.seconds)].append((order, event))
+
+    def clock_events(self) -> list[Event]:
+        clock = self.state.clock
+        due = list(self._alarms.get(clock, ()))
+        for beat, events in self._beats.items() if clock else ():
+            due += events if clock % beat == 0 else ()
+        return [event for _, event in sorted(due, key=lambda entry: entry[0])]
 
     def as_awaited(self, event: Event) -> Event:
         """A key is traced as its input spells it, and reaches the rules however they spell it."""
         if isinstance(event, Key):
-            return canonical(Key(self.key_routes.get(event.key, event.key)))
+            return awaited(Key(self.program.key_routes.get(event.key, event.key)))
         return event
 
-    def _machine(self, rule: LiveRule) -> Machine:
-        if rule.machine is None:
-            rule.machine = build(rule.term.trigger, partial(self._schedule, rule))
-        return rule.machine
-
-    def _schedule(self, rule: LiveRule, wait: Timeout) -> None:
-        heapq.heappush(self._waits, (wait.deadline, next(self._ages), wait, rule))
-
-    def next_timeout(self) -> tuple[Timeout, LiveRule] | None:
-        if self._waits and self._waits[0][0] <= self.stage.clock:
-            return heapq.heappop(self._waits)[2:]
-        return None
+    def next_timeout(self) -> tuple[Timeout, int] | None:
+        """With its rule."""
+        waits = self.state.waits
+        return heapq.heappop(waits) if waits and waits[0][0].deadline <= self.state.clock else None
 
     def react(
-        self, event: Event | Timeout, rules: list[LiveRule]
-    ) -> list[tuple[LiveRule, tuple[Control, ...]]]:
-        """The controls to apply. Every `If` is evaluated before the caller applies any."""
-        fired = [rule for rule in rules if self._machine(rule).hear(event, self.stage.clock)]
+        self, event: Event | Timeout, rules: Iterable[int]
+    ) -> list[tuple[RuleEntry, tuple[Command, ...]]]:
+        """The commands to apply. Every `If` is evaluated before the caller applies any."""
+        fired = [self.program.rules[rule] for rule in rules if self._hears(rule, event)]
         return [(rule, self._decide(rule)) for rule in fired]
 
-    def _decide(self, rule: LiveRule) -> tuple[Control, ...]:
-        term, time = rule.term, show_number(self.stage.clock / TICKS_PER_SECOND)
+    def _hears(self, rule: int, event: Event | Timeout) -> bool:
+        if rule not in self._machines:
+            self._machines[rule] = build(self.program.rules[rule].trigger)
+        machine, blank = self._machines[rule]
+        if not blank:  # a simple event, and this is it
+            return True
+        before = self.state.rules.get(rule, _UNTOUCHED)
+        cells = list(before.cells or blank)
+        fires = machine.hear(Hearing(event, self.state.clock, cells, partial(self._schedule, rule)))
+        self.state.rules[rule] = before._replace(cells=tuple(cells))
+        return fires
+
+    def _schedule(self, rule: int, deadline: int) -> Timeout:
+        timeout = Timeout(deadline, self.state.waits_begun)
+        self.state.waits_begun += 1
+        heapq.heappush(self.state.waits, (timeout, rule))
+        return timeout
+
+    def _decide(self, rule: RuleEntry) -> tuple[Command, ...]:
+        cells, fired, _, _ = self.state.rules.get(rule.number, _UNTOUCHED)
         try:
-            if term.test is None or self.interpreter(term.test):
-                rule.fired += 1
-                rule.last = f"fired {rule.fired} times, last" if rule.fired > 1 else "fired"
-                rule.last += f" at {time} s"
-                return term.then
+            holds = rule.test is None or self._value_of(rule.test) != 0
         except RunError as error:
-            raise placed(error, rule.where) from None
-        facts = ", ".join(dict.fromkeys(self._facts(term.test)))
-        rule.last = f"condition false{facts and ': '}{facts} (at {time} s)"
-        return term.otherwise
+            raise error.at(rule.where) from None
+        facts = None
+        if rule.test is not None and not holds:
+            facts = tuple(map(self._value_of, facts_of(self.program, rule.test)))
+        self.state.rules[rule.number] = RuleState(cells, fired + holds, self.state.clock, facts)
+        return rule.then if holds else rule.otherwise
 
-    def _facts(self, test: Expression) -> Iterator[str]:
-        for term in descend(test):
-            if isinstance(term, ex.Named) and term.target in self.interpreter.conditions:
-                yield from self._facts(self.interpreter.conditions[term.target])
-            elif isinstance(term, ex.Named):
-                yield f"{term.target} is {show_number(self.interpreter(term))}"
-            elif isinstance(term, ex.MeasureOf):
-                yield f"the {term.measure} of {term.node} is {show_number(self.interpreter(term))}"
-            elif isinstance(term, ex.Distance):
-                yield f"{term.node} is {show_number(self.interpreter(term))} from {term.other}"
-            elif isinstance(term, ex.ActionTime):
-                yield f"{term.target} has {show_number(self.interpreter(term))} s {term.timing}"
-            elif isinstance(term, ex.ActionIs):
-                yield f"{term.target} is {'' if self.interpreter(term) else 'not '}{term.state}"
 
-    def explain(self, number: int, say: Say = describe) -> str:
-        """The rule's state in words."""
-        if number not in self.live:
-            return "muted"
-        rule = self.live[number]
-        return "; ".join(
-            filter(None, (rule.last, self._machine(rule).explain(self.stage.clock, say)))
-        )
+def facts_of(program: Program, test: Expression) -> Iterator[Expression]:
+    """The parts of a test whose values explain it."""
+    for term in descend(test):
+        if isinstance(term, ex.Named) and term.target in program.condition_numbers:
+            condition = program.conditions[program.condition_numbers[term.target]]
+            yield from facts_of(program, condition.value)
+        elif isinstance(term, _FACTS):
+            yield term

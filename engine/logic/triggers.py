@@ -1,198 +1,166 @@
-"""Triggers as small machines. Each hears events, says whether it fires, and can say why not."""
+"""Triggers as small machines, which hear events and say whether they fire.
+
+A machine holds nothing that changes. Each operator in a rule has one cell of the rule's state.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeAlias
 
-from ...world.inputs import TICKS_PER_SECOND, ticks
+from ...world.inputs import ticks
 from ...world.logic import triggers as tr
 from ...world.logic.families import Trigger
-from ...world.logic.keys import key_name
-from ..actions.looks import show_number
+from ...world.passes.lower import awaited
+from ..state import Timeout
 
-Say: TypeAlias = Callable[[tr.Event], str]
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Timeout:
-    """The event that a `Not Intime` wait raises, for its own rule alone, when it runs out."""
-
-    deadline: int
+Cells: TypeAlias = list[Any]
+_NEVER_RAISED = -1  # the age of a wait that just ends
 
 
-class Machine:
-    def hear(self, event: tr.Event | Timeout, now: int) -> bool:
-        raise NotImplementedError
-
-    def reset(self) -> None:
-        raise NotImplementedError
-
-    def explain(self, now: int, say: Say) -> str:
-        """What it has, or waits for, in words."""
-        raise NotImplementedError
+class Hearing(NamedTuple):
+    event: tr.Event | Timeout
+    now: int
+    cells: Cells
+    schedule: Callable[[int], Timeout]  # has a timeout raised at this deadline
 
 
-def canonical(event: tr.Event) -> tr.Event:
-    return tr.Key(key_name(event.key)) if isinstance(event, tr.Key) else event
+class Setback(StrEnum):
+    NONE = ""
+    CANCELLED = "its last wait was cancelled"
+    RAN_OUT = "its time ran out"
 
 
-def describe(event: tr.Event) -> str:
-    said = {k: show_number(v) if isinstance(v, float) else v for k, v in vars(event).items()}
-    return event.phrase.format(**said)
+class Waiting(NamedTuple):
+    until: Timeout | None = None
+    setback: Setback = Setback.NONE  # what ended the last wait
 
 
-def build(trigger: Trigger, schedule: Callable[[Timeout], None]) -> Machine:
-    if isinstance(trigger, tr.Event):
-        return _Simple(canonical(trigger))
-    if isinstance(trigger, tr.Counted):
-        return _Counter(trigger, build(trigger.left, schedule))
-    assert isinstance(trigger, tr.Pair)
-    sides = build(trigger.left, schedule), build(trigger.right, schedule)
-    if isinstance(trigger, tr.Seq | tr.Intime | tr.NotIntime):
-        return _Sequence(trigger, *sides, schedule)
-    return _Logic(trigger, *sides)
-
-
-@dataclass(slots=True)
-class _Simple(Machine):
+@dataclass(frozen=True, slots=True)
+class Simple:
     event: tr.Event
 
-    def hear(self, event: tr.Event | Timeout, now: int) -> bool:
-        return event == self.event
+    def hear(self, heard: Hearing) -> bool:
+        return heard.event == self.event
 
-    def reset(self) -> None:
-        """It has no state."""
-
-    def explain(self, now: int, say: Say) -> str:
-        return f"waits until {say(self.event)}"
+    def reset(self, cells: Cells) -> None:
+        """It has no cell."""
 
 
-@dataclass(slots=True)
-class _Counter(Machine):
+@dataclass(frozen=True, slots=True)
+class Counter:
+    """`Times` and `First Times`. Its cell is the count."""
+
     term: tr.Counted
-    inner: Machine
-    count: int = 0
+    cell: int
+    inner: "Machine"
 
-    def hear(self, event: tr.Event | Timeout, now: int) -> bool:
-        if not self.inner.hear(event, now):
+    def hear(self, heard: Hearing) -> bool:
+        if not self.inner.hear(heard):
             return False
-        self.count += 1
+        count: int = heard.cells[self.cell] + 1
         if isinstance(self.term, tr.FirstTimes):
-            return self.count <= self.term.count
-        self.count %= self.term.count
-        return self.count == 0
+            heard.cells[self.cell] = min(count, self.term.count)
+            return count <= self.term.count
+        heard.cells[self.cell] = count % self.term.count
+        return count == self.term.count
 
-    def reset(self) -> None:
-        self.count = 0
-        self.inner.reset()
-
-    def explain(self, now: int, say: Say) -> str:
-        wanted, left = self.term.count, self.term.left
-        if isinstance(self.term, tr.FirstTimes):
-            if self.count >= wanted:
-                return f"has used up its {wanted} time{'s' * (wanted > 1)}"
-            return f"{self.inner.explain(now, say)} ({wanted - self.count} of {wanted} left)"
-        if isinstance(left, tr.Touch):
-            return f"has {self.count} of {wanted} touches of {left.target}"
-        return f"has {self.count} of {wanted}; {self.inner.explain(now, say)}"
+    def reset(self, cells: Cells) -> None:
+        cells[self.cell] = 0
+        self.inner.reset(cells)
 
 
-@dataclass(slots=True)
-class _Logic(Machine):
-    """`And`, `Or`, `And Not` and `Exclusive Or`."""
+@dataclass(frozen=True, slots=True)
+class Combination:
+    """`And`, `Or`, `And Not` and `Exclusive Or`. Its cell says which sides have happened."""
 
     term: tr.Pair
-    left: Machine
-    right: Machine
-    had_left: bool = False
-    had_right: bool = False
+    cell: int
+    left: "Machine"
+    right: "Machine"
 
-    def hear(self, event: tr.Event | Timeout, now: int) -> bool:
-        left, right = self.left.hear(event, now), self.right.hear(event, now)
-        self.had_left |= left
-        self.had_right |= right
-        both = self.had_left and self.had_right
-        match self.term:
-            case tr.And() if both:
-                self.had_left = self.had_right = False
-                return True
-            case tr.Or():
-                return left or right
-            case tr.AndNot():
-                return left and not self.had_right
-            case tr.ExclusiveOr():
-                return (left or right) and not both
-        return False
+    def hear(self, heard: Hearing) -> bool:
+        left, right = self.left.hear(heard), self.right.hear(heard)
+        if isinstance(self.term, tr.Or):
+            return left or right
+        had_left, had_right = heard.cells[self.cell]
+        had_left, had_right = heard.cells[self.cell] = (had_left or left, had_right or right)
+        both: bool = had_left and had_right
+        if isinstance(self.term, tr.AndNot):
+            return left and not had_right
+        if isinstance(self.term, tr.ExclusiveOr):
+            return (left or right) and not both
+        if both:
+            heard.cells[self.cell] = (False, False)
+        return both
 
-    def reset(self) -> None:
-        self.had_left = self.had_right = False
-        self.left.reset()
-        self.right.reset()
-
-    def explain(self, now: int, say: Say) -> str:
-        left, right = self.left.explain(now, say), self.right.explain(now, say)
-        match self.term:
-            case tr.And() if self.had_left != self.had_right:
-                return f"has one side; {right if self.had_left else left}"
-            case tr.And():
-                return f"{left}, and {right}"
-            case tr.AndNot():
-                return "blocked: its second side has happened" if self.had_right else left
-            case tr.ExclusiveOr() if self.had_left and self.had_right:
-                return "blocked: both sides have happened"
-        return f"{left}, or {right}"
+    def reset(self, cells: Cells) -> None:
+        cells[self.cell] = (False, False)
+        self.left.reset(cells)
+        self.right.reset(cells)
 
 
-@dataclass(slots=True)
-class _Sequence(Machine):
+@dataclass(frozen=True, slots=True)
+class Succession:
     """`Seq`, `Intime` and `Not Intime`: the left side starts a wait for the right."""
 
-    term: Any
-    left: Machine
-    right: Machine
-    schedule: Callable[[Timeout], None]
-    wait: Timeout | None = None
-    setback: str = ""
+    term: tr.Seq | tr.Intime | tr.NotIntime
+    cell: int
+    left: "Machine"
+    right: "Machine"
 
-    def hear(self, event: tr.Event | Timeout, now: int) -> bool:
-        negated = isinstance(self.term, tr.NotIntime)
-        started = self.left.hear(event, now)
-        self._expire(now)
-        if event is self.wait:
-            self._end("")
+    def hear(self, heard: Hearing) -> bool:
+        cells, negated = heard.cells, isinstance(self.term, tr.NotIntime)
+        started = self.left.hear(heard)
+        if self.has_expired(cells[self.cell], heard.now):
+            self._end(cells, Setback.RAN_OUT)
+        until = cells[self.cell].until
+        if heard.event == until:
+            self._end(cells)
             return True
-        if self.wait is not None and self.right.hear(event, now):
-            self._end("its last wait was cancelled" if negated else "")
+        if until is not None and self.right.hear(heard):
+            self._end(cells, Setback.CANCELLED if negated else Setback.NONE)
             if not negated:
                 return True
-        if started and (self.wait is None or not isinstance(self.term, tr.Seq)):
-            self._end("")
-            self.wait = Timeout(now + ticks(getattr(self.term, "seconds", 0.0)))
-            if negated:
-                self.schedule(self.wait)
+        if started and not (isinstance(self.term, tr.Seq) and cells[self.cell].until):
+            self._end(cells)
+            deadline = 0 if isinstance(self.term, tr.Seq) else heard.now + ticks(self.term.seconds)
+            until = heard.schedule(deadline) if negated else Timeout(deadline, _NEVER_RAISED)
+            cells[self.cell] = Waiting(until)
         return False
 
-    def _expire(self, now: int) -> None:
-        if self.wait is not None and isinstance(self.term, tr.Intime) and now > self.wait.deadline:
-            self._end("its time ran out")
+    def has_expired(self, waiting: Waiting, now: int) -> bool:
+        until = waiting.until
+        return until is not None and isinstance(self.term, tr.Intime) and now > until.deadline
 
-    def _end(self, setback: str) -> None:
-        self.wait, self.setback = None, setback
-        self.right.reset()
+    def _end(self, cells: Cells, setback: Setback = Setback.NONE) -> None:
+        cells[self.cell] = Waiting(None, setback)
+        self.right.reset(cells)
 
-    def reset(self) -> None:
-        self._end("")
-        self.left.reset()
+    def reset(self, cells: Cells) -> None:
+        self._end(cells)
+        self.left.reset(cells)
 
-    def explain(self, now: int, say: Say) -> str:
-        self._expire(now)
-        if self.wait is None:
-            return "; ".join(filter(None, (self.setback, self.left.explain(now, say))))
-        if isinstance(self.term, tr.Seq):
-            return f"has its first part; {self.right.explain(now, say)}"
-        waiting = f"waiting, {(self.wait.deadline - now) / TICKS_PER_SECOND:.1f} s left"
-        return (
-            waiting
-            if isinstance(self.term, tr.NotIntime)
-            else f"{waiting}; {self.right.explain(now, say)}"
-        )
+
+Machine: TypeAlias = Simple | Counter | Combination | Succession
+
+
+def build(trigger: Trigger) -> tuple[Machine, tuple[Any, ...]]:
+    """The machine, and its cells as they start."""
+    cells: Cells = []
+
+    def part(term: Trigger) -> Machine:
+        if isinstance(term, tr.Event):
+            return Simple(awaited(term))
+        cell = len(cells)
+        cells.append(None)
+        if isinstance(term, tr.Counted):
+            return Counter(term, cell, part(term.left))
+        if isinstance(term, tr.Seq | tr.Intime | tr.NotIntime):
+            return Succession(term, cell, part(term.left), part(term.right))
+        assert isinstance(term, tr.Pair)
+        return Combination(term, cell, part(term.left), part(term.right))
+
+    machine = part(trigger)
+    machine.reset(cells)
+    return machine, tuple(cells)

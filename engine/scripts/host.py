@@ -3,15 +3,17 @@
 import math
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...world.diagnostics import Location, RunError, WorldcueError, suggest
 from ...world.logic import rules
 from ...world.logic.triggers import Event, Key, Shutdown, Signal, Startup
-from ...world.model import Resource
 from ...world.passes.axes import change_of_axes, turn_vector
 from ...world.passes.flatten import seen_from
+from ...world.program import Command, ScriptEntry
 from ...world.space import transforms as tf
 from ...world.space.transforms import Up, Vec3
 from ..stage import Stage
@@ -27,13 +29,12 @@ class Link:
 
     stage: Stage
     name: str  # of its node
-    controllable: set[str]
-    apply: Callable[[str, rules.Verb], None]
+    apply: Callable[[Command], None]
 
     def _node(self) -> int:
         if not self.name:
             raise ValueError("this receiver has no object")
-        return self.stage.graph.index[self.name]
+        return self.stage.program.node_numbers[self.name]
 
     def _vector(self, vector: Vec3, up: Up) -> Vec3:
         if not all(math.isfinite(part) for part in vector):
@@ -52,25 +53,41 @@ class Link:
         self.stage.dynamics.push(self._node(), self._vector(impulse, up))
 
     def control(self, verb: str, name: str) -> None:
-        found = seen_from(self.name, name, self.controllable)
-        if found not in self.controllable:
-            raise ValueError(f"there is no action '{name}'{suggest(name, self.controllable)}")
-        self.apply(found, rules.Verb(verb))
+        actions, detectors = self.stage.program.action_numbers, self.stage.program.detector_numbers
+        known = actions.keys() | detectors.keys()
+        found = seen_from(self.name, name, known)
+        if found not in known:
+            raise ValueError(f"there is no action '{name}'{suggest(name, known)}")
+        self.apply(Command(rules.Verb(verb), found, actions.get(found), detectors.get(found)))
 
     def signal(self, name: str) -> None:
         self.stage.raise_event(Signal(str(name)))
 
 
 class Script:
-    """One receiver. `subjects` are the names whose events concern its object."""
+    """One receiver."""
 
-    def __init__(
-        self, receiver: rules.Receiver, resource: Resource, link: Link, subjects: set[str]
-    ) -> None:
+    def __init__(self, entry: ScriptEntry, stage: Stage, apply: Callable[[Command], None]) -> None:
+        receiver, resource = entry.receiver, entry.resource
         self.file = str(resource.file or receiver.address)
         self.source, self.class_name = resource.source or "", receiver.class_name
-        self.link, self.subjects = link, subjects
+        self.link, self.subjects = Link(stage, receiver.node, apply), entry.subjects
         self.reset()
+
+    def attributes(self) -> dict[str, Any]:
+        return self._copied(vars(self.instance))
+
+    def set_attributes(self, attributes: dict[str, Any]) -> None:
+        self.instance.__dict__ = self._copied(attributes) | {"_link": self.link}
+
+    def _copied(self, attributes: dict[str, Any]) -> dict[str, Any]:
+        """What cannot be copied, such as an open file, is shared."""
+        copies = {name: value for name, value in attributes.items() if name != "_link"}
+        memo: dict[int, Any] = {id(self.instance): self.instance}
+        for name, value in copies.items():
+            with suppress(Exception):
+                copies[name] = deepcopy(value, memo)
+        return copies
 
     def reset(self) -> None:
         names: dict[str, object] = {"__name__": "receiver", "Receiver": Receiver}

@@ -1,15 +1,13 @@
 """Proximity and visibility sensors: boxes that watch the avatar's eye and the view."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...world.logic.sensors import ProximitySensor, VisibilitySensor
-from ...world.logic.triggers import Enter, Event, Exit, NotVisible, Visible
+from ...world.logic.sensors import VisibilitySensor
+from ...world.logic.triggers import Enter, Exit, NotVisible, Visible
 from ...world.space import transforms as tf
 from ...world.space.tessellation import BOX_FACES, CORNERS
 from ...world.space.transforms import Array
@@ -19,27 +17,14 @@ from ..stage import Stage
 VIEW_ASPECT = 16 / 9
 
 
-@dataclass(frozen=True, slots=True)
-class Zone:
-    name: str
-    term: ProximitySensor | VisibilitySensor
-    node: int
-    order: int
-
-
 class Zones:
-    def __init__(
-        self, stage: Stage, zones: list[Zone], raise_event: Callable[[Event, int], None]
-    ) -> None:
-        self.stage, self.zones, self._raise = stage, zones, raise_event
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        zones = self.zones = stage.program.zones
         self._nodes = np.array([zone.node for zone in zones], np.intp)
         self._sees = np.array([isinstance(zone.term, VisibilitySensor) for zone in zones], bool)
         self._centers = np.array([zone.term.center for zone in zones]).reshape(-1, 3)
         self._sizes = np.array([zone.term.size for zone in zones]).reshape(-1, 3)
-        self.reset()
-
-    def reset(self) -> None:
-        self._inside = np.zeros(len(self.zones), bool)
 
     def check(self) -> None:
         if not self.zones:
@@ -52,15 +37,15 @@ class Zones:
         if self._sees.any() and (view := self.stage.view()) is not None:
             inside[self._sees] = self._in_view(self._sees, view)
         inside &= graph.shown[self._nodes]
-        for number in np.flatnonzero(inside != self._inside).tolist():
+        for number in np.flatnonzero(inside != self.stage.state.inside).tolist():
             zone = self.zones[number]
             kinds = (NotVisible, Visible) if self._sees[number] else (Exit, Enter)
-            self._raise(kinds[int(inside[number])](zone.name), zone.order)
-        self._inside = inside
+            self.stage.raise_event(kinds[int(inside[number])](zone.name), zone.order)
+        self.stage.state.inside[:] = inside
 
     def _around_eye(self, which: NDArray[np.bool_]) -> Array:
         graph = self.stage.graph
-        eyes = tf.invert(graph.world[self._nodes[which]]) @ graph.world[graph.avatar, :, 3]
+        eyes = tf.invert(graph.world[self._nodes[which]]) @ graph.world[graph.program.avatar, :, 3]
         offsets = np.abs(eyes[:, :3] - self._centers[which])
         return np.asarray((offsets <= self._sizes[which] / 2 + 1e-9).all(axis=1))
 

@@ -2,19 +2,22 @@
 
 import numpy as np
 
-from ...physics.solids import Isometry, Solid
+from ...physics.solids import CollisionShape, Fit, Isometry, Solid, fit_of
 from ...world.nodes import Role
-from ...world.space.shapes import Geometry, MeshShape, Plane, center, extent
+from ...world.space.shapes import Geometry, MeshShape, Plane, Shape, center, extent
 from ...world.space.transforms import Array
 from ..limits import LARGEST, too_large
-from .graph import Graph, Numbers
+from ..state import Numbers
+from .graph import Graph
 
 _ENDLESS = 1e9
 
 
 class Colliders:
+    """All that it holds is a cache."""
+
     def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+        self.graph, self.state = graph, graph.state
         self.is_solid = np.array(
             [
                 isinstance(node.shape, Geometry)
@@ -23,6 +26,7 @@ class Colliders:
                 for node in graph.nodes
             ]
         )
+        self._forms: dict[int, tuple[CollisionShape, Shape | None, Fit]] = {}
         self._solids: dict[int, tuple[Solid, int]] = {}
         count = len(graph.nodes)
         self._centers, self._halves = np.zeros((count, 3)), np.zeros((count, 3))
@@ -36,21 +40,26 @@ class Colliders:
         graph = self.graph
         solid, placed_at = self._solids.get(node, (None, -1))
         if solid is None or max(graph.moved_at[node], graph.reshaped_at[node]) > placed_at:
-            shape = graph.shapes[node]
-            geometry = shape if self.is_solid[node] and isinstance(shape, Geometry) else None
-            matrix = graph.world[node] * (*graph.stretch[node], 1.0)
-            if solid is None:
-                solid = Solid(geometry, matrix)
-            else:
-                solid.place(geometry, matrix)
-            # A large shape, its scale and its stretch may overflow only together.
-            if not (solid.form.is_plane or solid.form.size < 1000 * LARGEST):
-                raise too_large("size", graph.nodes[node].name, graph.blame(node))
+            matrix = graph.world[node] * (*self.state.stretch[node], 1.0)
+            fit = self.state.fits[node] = fit_of(matrix, self.state.fits.get(node))
+            solid = Solid.at(self._form(node, fit), matrix)
             self._solids[node] = (solid, graph.version)
         return solid
 
+    def _form(self, node: int, fit: Fit) -> CollisionShape:
+        shape, known = self.graph.shape(node), self._forms.get(node)
+        if known is not None and known[1] is shape and known[2] == fit:
+            return known[0]
+        geometry = shape if self.is_solid[node] and isinstance(shape, Geometry) else None
+        form = CollisionShape(geometry, np.reshape(fit.deformation, (3, 3)))
+        # A large shape, its scale and its stretch may overflow only together.
+        if not (form.is_plane or form.size < 1000 * LARGEST):
+            raise too_large("size", self.graph.nodes[node].name, self.graph.blame(node))
+        self._forms[node] = (form, shape, fit)
+        return form
+
     def pose_before(self, node: int) -> Isometry:
-        return self.solid(node).pose_at(self.graph.previous[node])
+        return Solid.at(self.solid(node).form, self.graph.previous[node]).pose
 
     def bounds(self, nodes: Numbers, matrices: Array) -> tuple[Array, Array]:
         """The low and high corners of boxes around the nodes' shapes at these world matrices."""
@@ -62,7 +71,7 @@ class Colliders:
         return middle - half, middle + half
 
     def _measure(self, node: int) -> None:
-        shape, stretch = self.graph.shapes[node], self.graph.stretch[node]
+        shape, stretch = self.graph.shape(node), self.state.stretch[node]
         if isinstance(shape, Plane):
             self._centers[node], self._halves[node] = (0, 0, -_ENDLESS), _ENDLESS
         else:

@@ -2,44 +2,66 @@
 
 import math
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
-from ...physics.simulation import GROUND, Part, Simulation
+from ...physics.simulation import GROUND, Part, Simulation, SimulationSnapshot
 from ...physics.solids import Isometry, relative
 from ...world.diagnostics import RunError
-from ...world.model import World
 from ...world.space import transforms as tf
 from ...world.space.bodies import Body
 from ...world.space.shapes import FieldKind, ForceField
 from ...world.space.transforms import Vec3
 from ..limits import quoted
 from .colliders import Colliders
-from .graph import Graph
+from .graph import Change, Graph
 
 _FARTHEST = 1e9  # Rapier's 32 bits mean nothing out there
+_FOR_PHYSICS = Change.MOVED_FOR_PHYSICS | Change.JUMPED_FOR_PHYSICS | Change.RESHAPED_FOR_PHYSICS
+
+
+class BodiesSnapshot(NamedTuple):
+    simulation: SimulationSnapshot
+    parts: tuple[tuple[int, tuple[int, ...]], ...]
+    led: frozenset[int]
+    scales: bytes
 
 
 class Dynamics:
     """A node with mass is a body made of the solids below it. Any other solid is one on its own."""
 
-    def __init__(self, graph: Graph, colliders: Colliders, world: World) -> None:
-        self.graph, self.colliders = graph, colliders
-        self.gravity, self.physics = world.pull, world.physics
+    def __init__(self, graph: Graph, colliders: Colliders) -> None:
+        self.graph, self.colliders, self.state = graph, colliders, graph.state
+        self.gravity, self.physics = graph.program.world.pull, graph.program.world.physics
         nodes = list(enumerate(graph.nodes))
         self.dynamic = {i for i, node in nodes if node.body and node.body.mass is not None}
+        self._bodies = sorted(self.dynamic)
         self._fields = [i for i, node in nodes if isinstance(node.shape, ForceField)]
         self._scales = np.ones((len(nodes), 4, 4))  # what a body's pose leaves out of its matrix
-        self.reset()
+        self.restore(None)
 
-    def reset(self) -> None:
+    def snapshot(self) -> BodiesSnapshot | None:
+        """With no body that moves by itself, the simulation only serves walking: it is a cache."""
+        if self.simulation is None or not self.dynamic:
+            return None
+        parts = tuple((body, tuple(nodes)) for body, nodes in self._parts.items())
+        scales = self._scales[self._bodies].tobytes()
+        return BodiesSnapshot(self.simulation.snapshot(), parts, frozenset(self._led), scales)
+
+    def restore(self, snapshot: BodiesSnapshot | None) -> None:
         self.simulation: Simulation | None = None  # made when something first needs it
-        self._synced_at = -1
-        self._structure = -1
-        self._owners: dict[int, int] = {}
-        self._parts: dict[int, list[int]] = {}
+        self._structure = -1  # of the graph, as `_regroup` last saw it
+        self._parts: dict[int, list[int]] = {}  # the solids of each body
+        self._owners: dict[int, int] = {}  # the other way round
         self._led: set[int] = set()
-        self._impulses: list[tuple[int, Vec3]] = []
+        if snapshot is not None:
+            self.simulation = Simulation(self.gravity, self.physics)
+            self.simulation.restore(snapshot.simulation)
+            self._parts = {body: list(nodes) for body, nodes in snapshot.parts}
+            self._owners = {n: body for body, nodes in snapshot.parts for n in nodes}
+            self._led = set(snapshot.led)
+            self._scales[self._bodies] = np.frombuffer(snapshot.scales).reshape(-1, 4, 4)
 
     def push(self, node: int, impulse: Vec3) -> None:
         """Push the body that the node is part of, or else the first body below it."""
@@ -50,7 +72,7 @@ class Dynamics:
         if not math.hypot(*impulse) < _FARTHEST * (self._settings(body).mass or 0):
             name = quoted(self.graph.nodes[body].name)
             raise RunError(f"{name} is pushed by more than {_FARTHEST:g} m/s, too fast to simulate")
-        self._impulses.append((body, impulse))
+        self.state.impulses.append((body, impulse))
 
     def pressed(self, node: int, other: int) -> bool:
         """Whether the last step had them push each other."""
@@ -68,8 +90,7 @@ class Dynamics:
             self.simulation = Simulation(self.gravity, self.physics)
             self._sync(self.simulation)
             self._join(self.simulation)
-            self.simulation.support_heavy_bodies()
-            self.simulation.world.update_query_pipeline()
+            self.simulation.finish_building()
         return self.simulation
 
     def step(self) -> None:
@@ -77,10 +98,10 @@ class Dynamics:
             return
         simulation, graph = self.start(), self.graph
         self._sync(simulation)
-        for body, impulse in self._impulses:
+        for body, impulse in self.state.impulses:
             simulation.push(body, impulse)
-        self._impulses.clear()
-        for body in sorted(self.dynamic) if self._fields else ():
+        self.state.impulses.clear()
+        for body in self._bodies if self._fields else ():
             simulation.set_force(body, self._force_at(simulation.center_of_mass(body)))
         moved, rows = simulation.step()
         if moved:
@@ -92,12 +113,12 @@ class Dynamics:
             resting = sorted(self._nested - set(moved) - self._led)
             graph.impose(moved + resting, np.concatenate([matrices, graph.world[resting]]))
             graph.refresh()
-        self._synced_at = graph.version
+        graph.mark_seen(_FOR_PHYSICS)
 
     def _force_at(self, point: Vec3) -> Vec3:
         total = tf.ZERO
         for node in self._fields:
-            field, matrix = self.graph.shapes[node], self.graph.world[node]
+            field, matrix = self.graph.shape(node), self.graph.world[node]
             assert isinstance(field, ForceField)
             away = tf.subtract(point, tf.vec3(matrix[:3, 3]))
             distance = math.hypot(*away)
@@ -137,26 +158,29 @@ class Dynamics:
         return changed
 
     def _sync(self, simulation: Simulation) -> None:
-        graph, since = self.graph, self._synced_at
+        graph = self.graph
         graph.refresh()
         changed = self._regroup() if self._structure != graph.structure else set()
-        touched = np.flatnonzero(np.maximum(graph.moved_at, graph.reshaped_at) > since).tolist()
+        touched = np.flatnonzero(
+            graph.unseen(Change.MOVED_FOR_PHYSICS | Change.RESHAPED_FOR_PHYSICS)
+        ).tolist()
         changed.update(self._owners[node] for node in touched if node in self._owners)
-        led = {body for body in self.dynamic & graph.carried if body in simulation}
+        led = {body for body in self.dynamic & self.state.carried if body in simulation}
         for body in sorted(changed | led):
             pose = self._pose(body)
             if body not in simulation:
                 simulation.add_body(body, pose, self._settings(body))
-            elif graph.jumped_at[body] > since:
+            elif self.state.unseen_changes[body] & Change.JUMPED_FOR_PHYSICS:
                 simulation.put(body, pose)
-            elif graph.moved_at[body] > since:
+            elif self.state.unseen_changes[body] & Change.MOVED_FOR_PHYSICS:
                 led.add(body)
             if body in led:
                 simulation.lead(body, pose)
             self._fit_parts(simulation, body, pose)
         for body in sorted(self._led - led):
             simulation.release(body)
-        self._led, self._synced_at = led & self.dynamic, graph.version
+        self._led = led & self.dynamic
+        graph.mark_seen(_FOR_PHYSICS)
 
     def _fit_parts(self, simulation: Simulation, body: int, pose: Isometry) -> None:
         parts: dict[int, Part] = {}
@@ -166,7 +190,9 @@ class Dynamics:
                 if body in self.dynamic and _FARTHEST < 2 * solid.form.size < math.inf:
                     raise self._beyond(node, "across, too large")
                 inside = (tf.ZERO, solid.form.turn) if node == body else relative(solid.pose, pose)
-                parts[node] = Part(solid.form, inside)
+                parts[node] = Part(
+                    solid.form, inside, (self.state.fits[node], self.state.shapes.get(node))
+                )
         simulation.set_parts(body, parts)
         if body in self.dynamic:
             simulation.enable(body, bool(self.graph.shown[body]))
@@ -177,11 +203,12 @@ class Dynamics:
         return next((settings for settings in found if settings is not None), self.physics.bare)
 
     def _join(self, simulation: Simulation) -> None:
+        numbers = self.graph.program.node_numbers
         for node, declared in enumerate(self.graph.nodes):
             if (joint := declared.body_joint) is None:
                 continue
             first, second = (
-                self._owner(self.graph.index[name]) if name in self.graph.index else GROUND
+                self._owner(numbers[name]) if name in numbers else GROUND
                 for name in (joint.first, joint.second)
             )
             for end in (first, second):

@@ -1,107 +1,102 @@
 """The spatial graph while it runs: who hangs from whom, and where everything is.
 
 Nodes are numbers. A change only marks its node; `refresh` then works out the world matrices of all
-marked nodes at once and stamps them, so that each user of the graph can ask what changed since it
-last looked.
+marked nodes at once.
 """
 
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...physics.walking import BODY, BODY_CENTER
 from ...world.diagnostics import Location
-from ...world.model import World
-from ...world.nodes import AVATAR, Node, Placement, Presence, Role, basis_matrix, walk
+from ...world.nodes import Presence, basis_matrix
+from ...world.program import NO_NODE, Program
 from ...world.space import transforms as tf
 from ...world.space.shapes import Shape
 from ...world.space.transforms import Array, Vec3
 from ..limits import LARGEST, too_large
-from .pose import Pose
+from ..state import Flags, Numbers, Pose, State
+from .pose import basis_of, new_pose, pose_of
 
-Numbers: TypeAlias = NDArray[np.intp]
-
-NO_PARENT = -1
 _FEW = 6  # below this many nodes, numpy's overhead outweighs its speed
 
 
+class Change(IntEnum):
+    """The bits of `State.unseen_changes`. Each part of the tick clears its own once seen."""
+
+    MOVED_THIS_TICK = 1
+    MOVED_FOR_PHYSICS = 2
+    JUMPED_FOR_PHYSICS = 4  # it moved without passing the way
+    RESHAPED_FOR_PHYSICS = 8  # shape, visibility or parent
+    FOR_DETECTORS = 16
+
+
+_MOVED = Change.MOVED_THIS_TICK | Change.MOVED_FOR_PHYSICS | Change.FOR_DETECTORS
+_RESHAPED = Change.RESHAPED_FOR_PHYSICS | Change.FOR_DETECTORS
+
+
 class Graph:
-    def __init__(self, world: World) -> None:
-        body = Node("", Placement(BODY_CENTER), BODY, role=Role.COLLIDER, presence=Presence.SPARE)
-        entries = list(walk((*world.nodes, Node(AVATAR, children=(body,)))))
-        self.nodes = [node for node, _ in entries]
-        self.declared_parents = [parent for _, parent in entries]
-        self.avatar, self.avatar_body = len(entries) - 2, len(entries) - 1
-        self.index = {
-            node.name: i for i, node in reversed(list(enumerate(self.nodes))) if node.name
-        }
-        count = len(entries)
-        self.local = np.empty((count, 4, 4))
-        # One more, which stays the identity, so that NO_PARENT needs no special case.
-        self.world = np.tile(np.eye(4), (count + 1, 1, 1))
-        self.previous = self.world.copy()  # at the end of the tick before
+    """The stamps are no part of the state. They tell caches and viewers what is out of date."""
+
+    def __init__(self, program: Program, state: State) -> None:
+        self.program, self.state, self.nodes = program, state, program.nodes
+        self.parents, self.children, self.shown = state.parents, state.children, state.shown
+        self.local, self.world, self.previous = state.local, state.world, state.previous
+        count = len(self.nodes)
         self.version = 0
         self.moved_at: Numbers = np.zeros(count, np.intp)  # its world matrix
         self.posed_at: Numbers = np.zeros(count, np.intp)  # its local matrix
-        self.jumped_at: Numbers = np.zeros(count, np.intp)  # it moved without passing the way
-        self.reshaped_at: Numbers = np.zeros(count, np.intp)  # shape, visibility or parent
+        self.reshaped_at: Numbers = np.zeros(count, np.intp)
         self.structure = 0  # counts changes of parent
-        self._tick_version = 0
-        self.reset()
-
-    def reset(self) -> None:
-        count = len(self.nodes)
-        self.parents: Numbers = np.array(self.declared_parents, np.intp)
-        self.children: list[list[int]] = [[] for _ in range(count + 1)]
-        self.depths: Numbers = np.zeros(count, np.intp)
-        for node, parent in enumerate(self.declared_parents):
-            self.children[parent].append(node)
-            self.depths[node] = 0 if parent == NO_PARENT else self.depths[parent] + 1
-        self._poses: list[Pose | None] = [self.declared_pose(node) for node in range(count)]
-        self.shapes: list[Shape | None] = [node.shape for node in self.nodes]
-        self.stretch = np.ones((count, 3))  # of the shape alone
-        self.presence = [node.presence for node in self.nodes]
-        self.present = np.ones(count + 1, bool)  # neither it nor anything above it is hidden
-        self.blanked: set[int] = set()  # hidden by Blender's keys, which leave the children alone
-        self.shown = np.ones(count + 1, bool)
-        self.carried: set[int] = set()  # bodies that are attached to something
-        self.joints: dict[int, Vec3] = {}  # the direction that a from-joint has slid to
-        self.overrides: dict[int, Array] = {}  # world matrices that Blender decides
-        self.moved_by: dict[int, Location] = {}  # the action that last moved or sized a node
-        self.dirty = set(range(count))
-        self._stale: set[int] = set()  # the local matrix is right, the world matrix is not
-        self._jumps = set(self.children[NO_PARENT])
-        self.structure += 1
-        for root in self.children[NO_PARENT]:
+        self._dirty: set[int] = set()
+        self._stale: set[int] = set(range(count))  # its world matrix is wrong, its local one right
+        self._jumps = set(self.children[NO_NODE])
+        self._set_local(list(range(count)), [self.declared_pose(node) for node in range(count)])
+        for root in self.children[NO_NODE]:
             self._update_shown(root)
         self.refresh()
 
+    def note_restored(self) -> None:
+        """The state is another now, so whatever was worked out from it is out of date."""
+        self._dirty, self._stale, self._jumps = set(), set(), set()
+        self.version += 1
+        self.structure += 1
+        self.moved_at[:] = self.posed_at[:] = self.reshaped_at[:] = self.version
+
+    def unseen(self, changes: int) -> Flags:
+        """Which nodes have had one of these changes."""
+        return np.asarray(self.state.unseen_changes & changes != 0)
+
+    def mark_seen(self, changes: int) -> None:
+        self.state.unseen_changes &= 0xFF ^ changes
+
     def declared_pose(self, node: int) -> Pose:
-        place, parent = self.nodes[node].placement, self.declared_parents[node]
-        base = None if place.base is None else place.base_matrix()
+        place, parent = self.nodes[node].placement, self.program.parents[node]
+        base = None if place.base is None else tf.flat(place.base_matrix())
         if place.from_joint is None and place.to_joint is None:
-            return Pose(place.translation, tf.turn(place.axis, place.angle), place.scale, base)
-        above = None if parent == NO_PARENT else self.nodes[parent]
-        return Pose.of(basis_matrix(self.nodes[node], above, "z"), base)
+            return new_pose(place.translation, tf.turn(place.axis, place.angle), place.scale, base)
+        above = None if parent == NO_NODE else self.nodes[parent]
+        return pose_of(basis_matrix(self.nodes[node], above, "z"), base)
 
     def pose(self, node: int) -> Pose:
         """The node's pose, for the caller to change."""
-        self.dirty.add(node)
-        pose = self._poses[node]
+        self._dirty.add(node)
+        pose = self.state.poses.get(node)
         if pose is None:
-            base = self.declared_pose(node).base
-            if base is None or self.parents[node] != self.declared_parents[node]:
-                pose = Pose.of(self.local[node])
-            else:
-                pose = Pose.of(tf.invert(base) @ self.local[node], base)
-            self._poses[node] = pose
+            pose = self.declared_pose(node)
+            if node in self.state.imposed:
+                if pose.base is None or self.parents[node] != self.program.parents[node]:
+                    pose = pose_of(self.local[node])
+                else:
+                    pose = pose_of(tf.invert(tf.unflat(pose.base)) @ self.local[node], pose.base)
+            self.set_pose(node, pose)
         return pose
 
     def set_pose(self, node: int, pose: Pose) -> None:
-        self._poses[node] = pose
-        self.dirty.add(node)
+        self.state.poses[node] = pose
+        self.state.imposed.discard(node)
+        self._dirty.add(node)
 
     def jump(self, node: int) -> None:
         """Say that the node's latest change was not a motion, so nothing on the way was hit."""
@@ -118,65 +113,74 @@ class Graph:
     def frame(self, node: int) -> Array:
         """The world matrix of the axes that the node moves in."""
         base, above = self.pose(node).base, self.matrix(self.parents[node])
-        return above if base is None else above @ base
+        return above if base is None else above @ tf.unflat(base)
+
+    def shape(self, node: int) -> Shape | None:
+        return self.state.shapes.get(node) or self.nodes[node].shape
 
     def impose(self, nodes: list[int], matrices: Array) -> None:
         """Put nodes at these world matrices."""
         self.refresh()
         self.world[nodes] = matrices
         parents = self.parents[nodes]
-        if (parents == NO_PARENT).all():
+        if (parents == NO_NODE).all():
             self.local[nodes] = matrices
         else:
             distinct, which = np.unique(parents, return_inverse=True)
             self.local[nodes] = tf.invert(self.world[distinct])[which] @ matrices
-        for node in nodes:
-            self._poses[node] = None
+        for node in self.state.poses.keys() & nodes:
+            del self.state.poses[node]
+        self.state.imposed.update(nodes)
         self.posed_at[nodes] = self.version + 1
         self._stale.update(nodes)
 
     def override(self, node: int, matrix: Array) -> None:
         """Give the node this world matrix, whatever its pose says."""
-        if not np.array_equal(self.overrides.get(node, self.world[node]), matrix):
+        overrides, wanted = self.state.overrides, tf.flat(matrix)
+        if wanted != (overrides.get(node) or tf.flat(self.world[node])):
             self._stale.add(node)
-        self.overrides[node] = matrix
+        overrides[node] = wanted
 
-    def reshape(self, node: int) -> None:
+    def reshape(self, nodes: int | list[int]) -> None:
         self.version += 1
-        self.reshaped_at[node] = self.version
+        self.reshaped_at[nodes] = self.version
+        self.state.unseen_changes[nodes] |= _RESHAPED
 
     def set_presence(self, node: int, presence: Presence) -> None:
-        self.presence[node] = presence
+        self.state.presence[node] = presence
         self._update_shown(node)
 
-    def blank(self, nodes: set[int]) -> None:
-        changed, self.blanked = nodes ^ self.blanked, nodes
-        for node in changed:
-            self.shown[node] = self.present[node] and node not in nodes
+    def blank(self, nodes: Iterable[int]) -> None:
+        """Hide just these nodes, and not their children, as Blender's keys do."""
+        state = self.state
+        for node in state.blanked.symmetric_difference(nodes):
+            state.blanked ^= {node}
+            self.shown[node] = state.present[node] and node not in state.blanked
             self.reshape(node)
 
     def exists(self, node: int) -> bool:
-        node = self.avatar_body if node == self.avatar else node
-        return all(self.presence[found] is not Presence.SPARE for found in self.lineage(node))
+        node = self.program.avatar_body if node == self.program.avatar else node
+        return all(self.state.presence[found] is not Presence.SPARE for found in self.lineage(node))
 
     def set_parent(self, node: int, parent: int) -> None:
         """The node keeps its pose in its parent, so it jumps."""
         self.pose(node)
-        self.children[self.parents[node]].remove(node)
-        self.children[parent].append(node)
+        old, depths = self.parents[node], self.state.depths
+        self.children[old] = tuple(child for child in self.children[old] if child != node)
+        self.children[parent] += (node,)
         self.parents[node] = parent
         for found in self.subtree(node):
             above = self.parents[found]
-            self.depths[found] = 0 if above == NO_PARENT else self.depths[above] + 1
+            depths[found] = 0 if above == NO_NODE else depths[above] + 1
         self.structure += 1
-        self.overrides.pop(node, None)
+        self.state.overrides.pop(node, None)
         self._update_shown(node)
 
     def hand_over(self, node: int, parent: int) -> None:
         """Give the node another parent, and leave it where it is."""
         local = tf.invert(self.matrix(parent)) @ self.matrix(node)
         self.set_parent(node, parent)
-        self.set_pose(node, Pose.of(local))
+        self.set_pose(node, pose_of(local))
 
     def subtree(self, node: int) -> list[int]:
         """The node and all below it, parents first."""
@@ -185,68 +189,80 @@ class Graph:
             found += self.children[member]
         return found
 
-    def lineage(self, node: int) -> Iterable[int]:
+    def lineage(self, node: int) -> Iterator[int]:
         """The node and all above it."""
-        while node != NO_PARENT:
+        while node != NO_NODE:
             yield node
             node = int(self.parents[node])
 
     def blame(self, node: int) -> Location:
         """The action that last moved or sized the node or one above it, or else the node itself."""
-        causes = (self.moved_by[found] for found in self.lineage(node) if found in self.moved_by)
+        moved_by = self.state.moved_by
+        causes = (moved_by[found] for found in self.lineage(node) if found in moved_by)
         return next(causes, self.nodes[node].note.where)
 
     def _update_shown(self, root: int) -> None:
-        nodes = self.subtree(root)
+        nodes, state = self.subtree(root), self.state
         for node in nodes:
-            own = self.presence[node] is Presence.SHOWN
-            self.present[node] = own and self.present[self.parents[node]]
-            self.shown[node] = self.present[node] and node not in self.blanked
-        self.version += 1
-        self.reshaped_at[nodes] = self.version
+            own = state.presence[node] is Presence.SHOWN
+            state.present[node] = own and state.present[self.parents[node]]
+            self.shown[node] = state.present[node] and node not in state.blanked
+        self.reshape(nodes)
 
     def begin_tick(self) -> None:
         self.refresh()
-        moved = np.flatnonzero(self.moved_at > self._tick_version)
+        moved = np.flatnonzero(self.unseen(Change.MOVED_THIS_TICK))
+        if not len(moved):
+            return
         matrices = self.previous[moved] = self.world[moved]
         # Actions watch their own node's pose, but those of nested nodes multiply.
-        if not np.abs(matrices).max(initial=0) < LARGEST:
+        if not np.abs(matrices).max() < LARGEST:
             node = next(n for n in moved.tolist() if not np.abs(self.world[n]).max() < LARGEST)
             raise too_large("position or scale", self.nodes[node].name, self.blame(node))
-        self._tick_version = self.version
+        self.mark_seen(Change.MOVED_THIS_TICK)
 
     def refresh(self) -> None:
-        if not (self.dirty or self._stale):
+        if not (self._dirty or self._stale):
             return
         self.version += 1
-        self._refresh_local(list(self.dirty))
-        nodes = self._with_descendants(self.dirty | self._stale)
-        self.dirty.clear()
+        dirty, state = list(self._dirty), self.state
+        self._set_local(dirty, [state.poses[node] for node in dirty])
+        nodes = self._with_descendants(self._dirty | self._stale)
+        self._dirty.clear()
         self._stale.clear()
         self.moved_at[nodes] = self.version
-        depths = self.depths[nodes]
+        state.unseen_changes[nodes] |= _MOVED
+        depths = state.depths[nodes]
         for depth in range(depths.min(), depths.max() + 1):
             level = nodes[depths == depth]
             local = self.local[level]
             self.world[level] = self.world[self.parents[level]] @ local if depth else local
-            for node in self.overrides.keys() & level.tolist() if self.overrides else ():
-                self.world[node] = self.overrides[node]
+            for node in state.overrides.keys() & level.tolist() if state.overrides else ():
+                self.world[node] = tf.unflat(state.overrides[node])
+        self._note_jumps()
+
+    def end_tick(self) -> None:
+        """Leave nothing pending outside the state."""
+        self.refresh()
+        self._note_jumps()
+
+    def _note_jumps(self) -> None:
         if self._jumps:
             jumped = self._with_descendants(self._jumps)
             self._jumps = set()
-            self.previous[jumped], self.jumped_at[jumped] = self.world[jumped], self.version
+            self.previous[jumped] = self.world[jumped]
+            self.state.unseen_changes[jumped] |= Change.JUMPED_FOR_PHYSICS.value
 
-    def _refresh_local(self, nodes: list[int]) -> None:
-        poses = [self._poses[node] or self.pose(node) for node in nodes]
+    def _set_local(self, nodes: list[int], poses: list[Pose]) -> None:
         if len(nodes) > _FEW:
             rows = [number for p in poses for number in p.position + p.rotation + p.scale]
             self.local[nodes] = tf.compose_many(np.array(rows).reshape(-1, 10))
         else:
             for node, pose in zip(nodes, poses, strict=True):
-                self.local[node] = pose.matrix()
+                self.local[node] = basis_of(pose)
         for node, pose in zip(nodes, poses, strict=True):
             if pose.base is not None:
-                self.local[node] = pose.base @ self.local[node]
+                self.local[node] = tf.unflat(pose.base) @ self.local[node]
         self.posed_at[nodes] = self.version
 
     def _with_descendants(self, roots: set[int]) -> Numbers:

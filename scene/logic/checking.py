@@ -71,11 +71,11 @@ def _with_ancestors(objects: Iterable[Object]) -> set[Object]:
     return found
 
 
-def check_scene(scene: Scene, logic: Logic, report: Report, world: World | None = None) -> None:
-    """Without the scene's `world`, a sketch of it is checked."""
-    world = world or sketch(scene, logic)
+def check_scene(scene: Scene, logic: Logic, report: Report, world: World | None = None) -> World:
+    """Returns the world as it would run. Without the scene's `world`, a sketch is checked."""
     found = Report()
-    check(runnable(world, found), found)
+    flat = runnable(world or sketch(scene, logic), found)
+    check(flat, found)
     # A missing object is reported as such, and not again as an unknown name.
     explained = {problem.where for problem in logic.problems.errors}
     report.extend(logic.problems.diagnostics)
@@ -89,6 +89,7 @@ def check_scene(scene: Scene, logic: Logic, report: Report, world: World | None 
             "this is linked or instanced: make it real, so that its logic works and can be edited"
         )
         report.warn(message, Location(obj.name))
+    return flat
 
 
 def _warn_of_constraints(found: Declaration, objects: Mapping[str, Object], report: Report) -> None:

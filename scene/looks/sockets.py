@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ...engine.stage import Look
 from ...world.logic.actions import Quality
+from ...world.program import Look
 from ..bake.shader_edits import Socket, own_source
 from ..meshes.materials import has_nodes
 
@@ -106,12 +106,13 @@ def _value(material: Any, aspect: Aspect, usual: Any) -> Any:
 
 
 def read_look(obj: Any) -> Look:
-    qualities = dict.fromkeys(Quality, 0.0) | {Quality.OPACITY: 1.0, Quality.ROUGHNESS: 0.5}
     if obj.type == "LIGHT":
-        return Look(obj.data.color[:], qualities | {Quality.POWER: obj.data.energy})
+        return Look(obj.data.color[:], power=obj.data.energy)
+    look = Look((0.8, 0.8, 0.8))
     material = next((slot.material for slot in obj.material_slots if slot.material), None)
     if material is None:
-        return Look((0.8, 0.8, 0.8), qualities)
-    qualities |= {q: _value(material, q, qualities[q]) for q in Quality if q in _NAMES}
-    qualities[Quality.GLOW] *= any(_value(material, GLOW_COLOR, (1, 1, 1)))
-    return Look(_value(material, COLOR, material.diffuse_color[:3]), qualities)
+        return look
+    for quality in (found for found in Quality if found in _NAMES):
+        look = look.with_amount(quality, _value(material, quality, look.amount(quality)))
+    glow = look.glow * any(_value(material, GLOW_COLOR, (1, 1, 1)))
+    return look._replace(color=_value(material, COLOR, material.diffuse_color[:3]), glow=glow)

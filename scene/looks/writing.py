@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...engine.stage import Look
 from ...world.logic.actions import Quality
+from ...world.program import Look
 from ..bake.removal import unbaked_copy
 from ..bake.shader_edits import Socket, add_glow, add_multiplier, add_opacity, own_source
 from ..blender.journal import Channel, Journal
@@ -41,16 +41,16 @@ class MaterialWriter:
 
     def write(self, look: Look) -> None:
         painted = look.color != self.first.color
-        changed = {q for q, value in look.qualities.items() if value != self.first.qualities[q]}
+        changed = {q for q in Quality if look.amount(q) != self.first.amount(q)}
         color = (*look.color, 1.0)
         self._write(COLOR, color, painted)
         for quality in (Quality.GLOW, Quality.OPACITY, Quality.ROUGHNESS, Quality.METALLIC):
-            self._write(quality, look.qualities[quality], quality in changed)
+            self._write(quality, look.amount(quality), quality in changed)
         # It glows in its own colour. A glow that nodes feed keeps theirs, until it is painted.
         lit = Quality.GLOW in changed and not self._glows_by_nodes
-        self._write(GLOW_COLOR, color, lit or (painted and bool(look.qualities[Quality.GLOW])))
+        self._write(GLOW_COLOR, color, lit or (painted and bool(look.glow)))
         solid = self.journal.channel(self.material, "diffuse_color")  # what Solid view shows
-        alpha = look.qualities[Quality.OPACITY] if Quality.OPACITY in changed else solid.original[3]
+        alpha = look.opacity if Quality.OPACITY in changed else solid.original[3]
         _set(solid, (*(look.color if painted else solid.original[:3]), alpha))
 
     def _write(self, aspect: Aspect, value: Any, is_changed: bool) -> None:

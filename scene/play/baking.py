@@ -88,8 +88,8 @@ class _Recorder:
         self._last_frame = frame
 
     def _follow_view(self) -> None:
-        stage, journal, scene = self.session.engine.stage, self.session.journal, self.session.scene
-        view = self.session.view()
+        run, journal, scene = self.session.engine.view, self.session.journal, self.session.scene
+        view = self.session.eye()
         if view is None:
             return
         position, rotation, _ = view.decompose()
@@ -99,14 +99,14 @@ class _Recorder:
             journal.created += [self._camera, lens]
             lens.sensor_fit, self._camera.rotation_mode = "VERTICAL", "QUATERNION"
             self._camera.location, self._camera.rotation_quaternion = position, rotation
-            lens.angle_y = math.radians(stage.lens().angle)
+            lens.angle_y = math.radians(run.lens().angle)
             lens.clip_start /= self.session.unit
             lens.clip_end /= self.session.unit
-        if scene.camera is None or stage.viewpoint.node != stage.graph.avatar:
+        if scene.camera is None or not run.is_avatars_view:
             journal.set_up(scene, "camera", self._camera)
         camera = self._camera
         rotation.make_compatible(camera.rotation_quaternion)
-        focal = camera.data.sensor_height / 2 / math.tan(math.radians(stage.lens().angle) / 2)
+        focal = camera.data.sensor_height / 2 / math.tan(math.radians(run.lens().angle) / 2)
         for block, path, value in (
             (camera, "location", position[:]),
             (camera, "rotation_quaternion", rotation[:]),

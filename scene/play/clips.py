@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import numpy as np
 from bpy.types import Action, FCurve
 
-from ...engine.stage import Stage
+from ...engine.view import RunView
 from ...world.logic.actions import Animate
-from ...world.logic.terms import descend
 from ..blender.compat import action_curves
 from ..blender.journal import Channel, Journal
 
@@ -19,17 +20,19 @@ class Clips:
     """Plays the user's Actions by setting what they key, so several can run at their own times."""
 
     def __init__(
-        self, stage: Stage, objects: list[Any], actions: Mapping[str, Action], journal: Journal
+        self, view: RunView, objects: list[Any], actions: Mapping[str, Action], journal: Journal
     ) -> None:
-        self.stage, self.journal = stage, journal
-        self._curves: dict[tuple[int, str], dict[Channel, list[FCurve]]] = {}
+        self.view, self.journal = view, journal
+        self._curves: dict[tuple[int, str], dict[Channel, list[FCurve]]] = {}  # by node and Action
         self._ranges = {name: action.frame_range[:] for name, action in actions.items()}
-        self._written: dict[tuple[int, str], float] = {}
-        live = (found.term for found in stage.world.declarations if not found.muted)
-        for term in (part for whole in live for part in descend(whole)):
-            node = stage.graph.index.get(getattr(term, "node", ""))
-            if isinstance(term, Animate) and node is not None and objects[node] is not None:
-                self._take_over((node, term.clip), objects[node], actions[term.clip])
+        self._written: dict[int, float] = {}
+        self._keys = {
+            number: (entry.node, entry.term.clip)
+            for number, entry in enumerate(view.program.actions)
+            if isinstance(entry.term, Animate) and objects[entry.node] is not None
+        }
+        for node, clip in dict.fromkeys(self._keys.values()):
+            self._take_over((node, clip), objects[node], actions[clip])
         self.nodes = {node for node, _ in self._curves}
         self._at_start = {c: c.value for curves in self._curves.values() for c in curves}
 
@@ -53,15 +56,17 @@ class Clips:
             self._apply(key, 0.0)
 
     def write(self) -> None:
-        playing = self.stage.clips
-        if self._written.keys() - playing.keys():  # the run was restarted
+        playing = self.view.clips
+        if self._written.keys() - playing.keys():  # the run was restarted or rewound
             self._written = {}
             for channel, value in self._at_start.items():
                 channel.write(value)
-        for key, progress in playing.items():
-            if self._written.get(key) != progress and key in self._curves:
-                self._written[key] = progress
-                self._apply(key, progress)
+        # A later one overwrites an earlier, so all that follow a change are applied again.
+        is_same = map(eq, playing.items(), self._written.items())
+        for action, progress in list(playing.items())[sum(takewhile(bool, is_same)) :]:
+            if action in self._keys:
+                self._apply(self._keys[action], progress)
+        self._written = dict(playing)
 
     def _apply(self, key: tuple[int, str], progress: float) -> None:
         first, last = self._ranges[key[1]]

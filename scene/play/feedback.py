@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, ViewLayer
 
-from ...engine.space.graph import Graph
-from ...engine.space.pose import Pose
-from ...engine.stage import Stage
+from ...engine.engine import Animation
+from ...engine.view import RunView
 from ...world.diagnostics import Location, Report
-from ...world.logic.actions import Animate, Hide, Move, Rotate, Scale, Show
+from ...world.logic.actions import Animate, Move, Rotate, Scale
+from ...world.logic.effects import Effect
 from ...world.logic.sensors import CollisionSensor, DetectCollision, DetectProximity, TouchSensor
 from ...world.logic.terms import Form, values
+from ...world.program import Program
 from ...world.space import transforms as tf
 from ...world.space.shapes import MeshShape
 from ...world.space.transforms import Array
@@ -27,7 +28,7 @@ class BlenderMotion:
 
     def __init__(
         self,
-        stage: Stage,
+        view: RunView,
         objects: list[Any],
         played: set[int],
         walking: bool,
@@ -35,23 +36,21 @@ class BlenderMotion:
         layer: ViewLayer,
         report: Report,
     ) -> None:
-        graph = self._graph = stage.graph
+        self._view = view
         self._objects, self._layer = objects, layer
         self._unit = metres_per_unit(layer.id_data)  # type: ignore[arg-type]
-        self._members = _instanced_objects(graph, objects)
-        named, sensed = _named_nodes(stage)
-        if walking or stage.dynamics.dynamic:
-            named.update(np.flatnonzero(stage.colliders.is_solid).tolist())
-        watched = {
-            above for node in named for above in graph.lineage(node)
-        } - stage.dynamics.dynamic
+        self._members = _instanced_objects(view.program, objects)
+        named, sensed = _named_nodes(view)
+        if walking or view.bodies:
+            named.update(np.flatnonzero(view.is_solid).tolist())
+        watched = {above for node in named for above in view.lineage(node)} - view.bodies
         self._driven = [
             node
             for node in sorted(watched)
             if objects[node] is not None and (node in played or _is_driven(objects[node]))
         ]
         # What a rule or the physics does to an object also shows in each of its instances.
-        moved = {objects[node] for node in _acted_on(stage) | stage.dynamics.dynamic}
+        moved = {objects[node] for node in _acted_on(view.program) | view.bodies}
         self._driven_members = [
             node
             for node, obj in self._members.items()
@@ -63,32 +62,31 @@ class BlenderMotion:
         self._deforming = [
             node
             for node in sorted(sensed)
-            if self._sources[node]
-            and stage.colliders.is_solid[node]
-            and _deforms(self._sources[node])
+            if self._sources[node] and view.is_solid[node] and _deforms(self._sources[node])
         ]
         self._blinking = {
             node: paths
             for node, obj in enumerate(self._sources)
             if obj is not None and (paths := visibility.keyed(obj))
         }
-        self._warn(stage, report)
+        self._warn(report)
         self._blinking = {
             node: paths
             for node, paths in self._blinking.items()
             if not self._sources[node].rigid_body
         }
 
-    def _warn(self, stage: Stage, report: Report) -> None:
-        switched = _acted_on(stage, Show, Hide)
+    def _warn(self, report: Report) -> None:
+        view = self._view
+        switched = view.program.changed(Effect.PRESENCE)
         for node in self._blinking:
             where = Location(self._sources[node].name)
             if self._sources[node].rigid_body:
                 message = "as in Blender's own simulation, it stays solid while its keys hide it"
                 report.warn(message, where)
-            if not switched.isdisjoint(self._graph.lineage(node)):
+            if not switched.isdisjoint(view.lineage(node)):
                 report.warn("the keys on its visibility work against Show and Hide", where)
-        for node in self._members.keys() & stage.dynamics.dynamic:
+        for node in self._members.keys() & view.bodies:
             message = (
                 "this body is in an instanced collection, so it is not seen to move; make that real"
             )
@@ -98,34 +96,38 @@ class BlenderMotion:
     def is_needed(self) -> bool:
         return bool(self._driven or self._driven_members or self._deforming or self._blinking)
 
-    def read(self, is_first: bool) -> None:
-        graph = self._graph
-        for node in self._driven:
-            if graph.parents[node] == graph.declared_parents[node]:
-                graph.override(node, self._in_metres(self._objects[node].matrix_world))
-        for node in self._driven_members:
-            self._read_member(node)
-        for node in (*self._driven, *self._driven_members) if is_first else ():
-            graph.jump(node)
-        if self._blinking:
-            graph.blank(self._keyed_out())
-        for node in self._deforming:
-            if graph.shown[node] and (graph.stretch[node] == 1).all():
-                self._read_surface(node)
+    def read(self) -> Animation:
+        view = self._view
+        world = {
+            node: self._in_metres(self._objects[node].matrix_world)
+            for node in self._driven
+            if view.parents[node] == view.program.parents[node]
+        }
+        local = {
+            node: matrix
+            for node in self._driven_members
+            if not np.allclose(matrix := self._member(node), view.local[node], rtol=0, atol=1e-6)
+        }
+        hidden = self._keyed_out()
+        shapes = {
+            node: shape
+            for node in self._deforming
+            if view.present[node] and node not in hidden and (view.stretch[node] == 1).all()
+            if (shape := self._new_surface(node)) is not None
+        }
+        return Animation(world, local, hidden, shapes)
 
     def _in_metres(self, matrix: Any) -> Array:
         found = np.array(matrix, np.float64)
         found[:3, 3] *= self._unit
         return found
 
-    def _read_member(self, node: int) -> None:
+    def _member(self, node: int) -> Array:
         obj = self._members[node].evaluated_get(self._layer.depsgraph)
         matrix = obj.matrix_world
-        if obj.parent and self._members.get(int(self._graph.parents[node])) == obj.parent.original:
+        if obj.parent and self._members.get(int(self._view.parents[node])) == obj.parent.original:
             matrix = obj.parent.matrix_world.inverted_safe() @ matrix
-        local = self._in_metres(matrix)
-        if not np.allclose(local, self._graph.local[node], rtol=0, atol=1e-6):
-            self._graph.set_pose(node, Pose.of(local))
+        return self._in_metres(matrix)
 
     def _keyed_out(self) -> set[int]:
         """Blender hides one object, with what it instances but without its children."""
@@ -137,34 +139,33 @@ class BlenderMotion:
                 for part in parts:
                     parts += [
                         child
-                        for child in self._graph.children[part]
+                        for child in self._view.children(part)
                         if not self._objects[child]
                         and getattr(self._sources[child], "parent", None) != obj
                     ]
                 hidden += parts
         return set(hidden)
 
-    def _read_surface(self, node: int) -> None:
-        old = self._graph.shapes[node]
+    def _new_surface(self, node: int) -> MeshShape | None:
+        old = self._view.shape(node)
         if not (isinstance(old, MeshShape) and old.mesh is not None):
-            return
+            return None
         depsgraph: Any = self._layer.depsgraph
         mesh = MeshReader(depsgraph, Report()).surface(self._sources[node])
         if self._unit != 1:
             mesh = mesh.transformed(tf.compose(scale=tf.scaled(tf.ONE, self._unit)))
-        if not np.array_equal(old.mesh.surface[0], mesh.surface[0]):
-            self._graph.shapes[node] = MeshShape(mesh, convex=old.convex)
-            self._graph.reshape(node)
+        is_same = np.array_equal(old.mesh.surface[0], mesh.surface[0])
+        return None if is_same else MeshShape(mesh, convex=old.convex)
 
 
-def _instanced_objects(graph: Graph, objects: list[Any]) -> dict[int, Any]:
+def _instanced_objects(program: Program, objects: list[Any]) -> dict[int, Any]:
     """The object of each node that stands for a member of an instanced collection."""
     members: dict[int, Object] = {}
     offered: dict[int, dict[str, Object]] = {}  # by name, to the nodes just below each node
     by_collection: dict[object, dict[str, Object]] = {}
-    for node, parent in enumerate(graph.declared_parents):
+    for node, parent in enumerate(program.parents):
         obj, names = objects[node], offered.get(parent, {})
-        if obj is None and (obj := names.get(graph.nodes[node].note.where.file)):
+        if obj is None and (obj := names.get(program.nodes[node].note.where.file)):
             members[node] = obj
         if obj and obj.instance_type == "COLLECTION" and (source := obj.instance_collection):
             if source not in by_collection:
@@ -175,28 +176,29 @@ def _instanced_objects(graph: Graph, objects: list[Any]) -> dict[int, Any]:
     return members
 
 
-def _acted_on(stage: Stage, *kinds: type) -> set[int]:
-    """The nodes that logic of these kinds names, or logic of any kind."""
-    found = (entry for d in stage.world.declarations for entry in values(d.term, Form.NODE))
-    names = {name for term, _, name in found if not kinds or isinstance(term, kinds)}
-    return {stage.graph.index[name] for name in names & stage.graph.index.keys()}
+def _acted_on(program: Program) -> set[int]:
+    """The nodes that any logic names."""
+    found = (entry for d in program.world.declarations for entry in values(d.term, Form.NODE))
+    return {program.node_numbers[name] for _, _, name in found if name in program.node_numbers}
 
 
-def _named_nodes(stage: Stage) -> tuple[set[int], set[int]]:
+def _named_nodes(view: RunView) -> tuple[set[int], set[int]]:
     """The nodes whose places matter to the outcome, and of those, whose surfaces do."""
-    graph = stage.graph
+    program = view.program
     named: set[int] = set()
     sensed: set[int] = set()
-    for number, node in enumerate(graph.nodes):
+    for number, node in enumerate(program.nodes):
         for sensor in node.sensors:
             if not isinstance(sensor.term, TouchSensor):
                 (sensed if isinstance(sensor.term, CollisionSensor) else named).add(number)
-    for found in stage.world.declarations:
+    for found in program.world.declarations:
         for term, _, name in values(found.term, Form.NODE):
-            if name in graph.index and not isinstance(term, Move | Rotate | Scale | Animate):
+            if name in program.node_numbers and not isinstance(
+                term, Move | Rotate | Scale | Animate
+            ):
                 detects = isinstance(term, DetectCollision | DetectProximity)
-                (sensed if detects else named).add(graph.index[name])
-    below = [{part for node in nodes for part in graph.subtree(node)} for nodes in (named, sensed)]
+                (sensed if detects else named).add(program.node_numbers[name])
+    below = [{part for node in nodes for part in view.subtree(node)} for nodes in (named, sensed)]
     return below[0] | below[1], below[1]
 
 

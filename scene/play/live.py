@@ -9,18 +9,17 @@ from dataclasses import replace
 import bpy
 from bpy.types import Context
 
-from ...engine.actions.looks import show_number
-from ...engine.actions.runs import MOVING
-from ...engine.sensing.visitor import Walker
+from ...engine.sensing.walker import Walker
 from ...engine.trace import TraceEntry
 from ...io.inputs import parse_inputs, print_inputs
 from ...world.diagnostics import Report, WorldcueError
 from ...world.inputs import TICKS_PER_SECOND, Click, Input, Point, Press, Stand, TimedInput
 from ...world.logic.actions import Use
-from ...world.logic.expressions import Variable
+from ...world.logic.expressions import MOVING
 from ...world.logic.rules import Control, Declaration, Rule, Verb
 from ...world.logic.sensors import CollisionSensor, ProximitySensor, VisibilitySensor
 from ...world.logic.triggers import Hover, Started, Startup, Unhover
+from ...world.logic.values import show_number
 from ...world.nodes import walk
 from ...world.space.shapes import Start
 from ..editing.inventory import inventory
@@ -35,7 +34,6 @@ from .viewport import Viewport
 from .walk_controls import MouseLook, WalkKeys
 
 _MOST_TICKS = 8  # for one drawn frame at normal speed; a slower machine slows the clock
-_WALK, _RUN = 2.5, 5.0  # metres a second
 _PREVIEW_TICKS = (30, 600)  # how long a preview lingers at its end, and lasts at most
 _FOR_AVATAR = (CollisionSensor, ProximitySensor, VisibilitySensor)
 
@@ -59,7 +57,7 @@ class Playing:
         self.is_replay, self._previewed = replay is not None, ""
         self._due: defaultdict[int, list[Input]] = defaultdict(list)
         self._done: list[TimedInput] = []
-        self._owed = self._restarts = self._idle = 0
+        self._owed = self._idle = 0
         self._rest = 0.0
         self._pump = self._keep_time  # one object, so that the timer can be found again
         self.session = Session(context, report)
@@ -95,10 +93,9 @@ class Playing:
         walks = replay is None and preview is None and self._should_walk()
         self.engine = session.start(self._log, False if preview else None, walks)
         self.viewport = Viewport(context.area, session)
-        self.speakers = Speakers(self.engine, report)
+        self.speakers = Speakers(self.engine.view, report)
         self.walker = self._make_walker() if walks else None
         declared = session.world.declarations
-        self._shown = [d.name for d in declared if isinstance(d.term, Variable) and d.term.shown]
         rules = [d.note.where for d in declared if isinstance(d.term, Rule)]
         items = session.logic.items
         self._rule_numbers = {
@@ -120,10 +117,10 @@ class Playing:
         )
 
     def _make_walker(self) -> Walker:
-        home = self.engine.cast.visitor.start() or self.viewport.as_stand()
+        home = self.engine.view.entrance() or self.viewport.as_stand()
         # With nothing underfoot, walk on Blender's grid.
-        return Walker(
-            self.engine.stage, home, -math.inf if self.viewport.has_ground_under(home.eye) else 0.0
+        return self.engine.walker(
+            home, -math.inf if self.viewport.has_ground_under(home.eye) else 0.0
         )
 
     def move_pointer(self, x: int, y: int) -> None:
@@ -138,11 +135,11 @@ class Playing:
 
     def awaited_key(self, names: list[str]) -> str:
         """The first of these keys that a rule waits for, as the rules spell it, or nothing."""
-        routes = self.engine.cast.rules.key_routes
+        routes = self.engine.program.key_routes
         return next((routes[name] for name in names if name in routes), "")
 
     def press(self, key: str) -> None:
-        if self.awaited_key([key]) or self.engine.cast.scripts:
+        if self.awaited_key([key]) or self.engine.has_scripts:
             self._want(Press(key))
 
     def single_step(self) -> None:
@@ -157,21 +154,16 @@ class Playing:
         place = self.viewport.middle() if self.is_steering else self.pointer
         pointed = self.viewport.sensors_at(*place) if place and not self.is_replay else []
         if pointed != self.pointed:
-            watched = self.engine.stage.watched
-            heard = [name for name in pointed if {Hover(name), Unhover(name)} & watched]
-            if heard or self.engine.cast.visitor.pointed:
+            watched = self.engine.program.listeners
+            heard = [name for name in pointed if Hover(name) in watched or Unhover(name) in watched]
+            if heard or self.engine.view.pointed:
                 self._want(Point(heard[0] if heard else ""))
         self.pointed = pointed
 
     @property
     def is_steering(self) -> bool:
         """Whether the mouse turns the avatar, and clicks go to the middle of the view."""
-        stage = self.engine.stage
-        return (
-            self.walker is not None
-            and not self.paused
-            and stage.viewpoint.node == stage.graph.avatar
-        )
+        return self.walker is not None and not self.paused and self.engine.view.is_avatars_view
 
     def _keep_time(self) -> float | None:
         if not self.viewport.is_on_screen():
@@ -206,25 +198,12 @@ class Playing:
         self._done += [TimedInput(tick, deed) for deed in deeds]
         self.engine.step(deeds)
         if self._previewed:
-            action = self.engine.cast.player.named.get(self._previewed)
-            self._idle += action is None or action.state not in MOVING
+            action = self.engine.program.action_numbers.get(self._previewed)
+            self._idle += action is None or self.engine.view.progress(action).phase not in MOVING
 
     def _walk(self, walker: Walker) -> Stand | None:
-        if self._restarts != self.engine.restarts:
-            self._restarts = self.engine.restarts
-            return walker.go_home()
-        heading = self.walk_keys.heading
-        pace = (_RUN if self.walk_keys.is_fast else _WALK) / (math.hypot(*heading) or 1)
-        stand = walker.step(heading[0] * pace, heading[1] * pace, self.jumping)
-        self.jumping = False
-        last, graph = self.engine.cast.visitor.standing, self.engine.stage.graph
-        same_way = last is not None and (last.yaw, last.pitch) == (stand.yaw, stand.pitch)
-        # Standing still leaves no lines in the recording.
-        return (
-            None
-            if same_way and math.dist(stand.eye, graph.position(graph.avatar)) < 5e-4
-            else stand
-        )
+        jumps, self.jumping = self.jumping, False
+        return walker.next_input(self.walk_keys.heading, self.walk_keys.is_fast, jumps)
 
     def _preview_is_over(self) -> bool:
         lingered, longest = _PREVIEW_TICKS
@@ -238,7 +217,7 @@ class Playing:
         self.viewport.area.tag_redraw()
 
     def _log(self, entry: TraceEntry) -> None:
-        if entry.event == "Started" and Started(entry.name) not in self.engine.stage.watched:
+        if entry.event == "Started" and Started(entry.name) not in self.engine.program.listeners:
             return  # the control before it says as much
         is_control = entry.control is not None
         text = f"{entry.control or entry.event} {entry.name}".strip()
@@ -258,10 +237,12 @@ class Playing:
     def rule_state(self, owner: str, uid: str) -> str:
         number = self._rule_numbers.get((owner, uid))
         say = Narrator(inventory(self.session.scene)).event
-        return self.engine.cast.rules.explain(number, say) if number else ""
+        return self.engine.view.explain(number, say) if number else ""
 
     def shown_variables(self) -> list[str]:
-        return [f"{name}: {show_number(self.engine.stage.variables[name])}" for name in self._shown]
+        values = self.engine.view.variables
+        shown = (found.name for found in self.engine.program.variables if found.shown)
+        return [f"{name}: {show_number(values[name])}" for name in shown]
 
     def stop(self) -> None:
         """Call `current.stop`, which calls this once."""

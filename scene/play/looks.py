@@ -8,52 +8,44 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Material, Object, ViewLayer
+from bpy.types import Material, Object
 
-from ...engine.stage import Look, Stage
+from ...engine.view import RunView
 from ...world.logic.actions import Change, Paint, Quality
-from ...world.logic.terms import descend
+from ...world.program import Look, Program
 from ...world.space.meshes import Material as PlainMaterial
 from ..bake.records import is_linked, made_for, made_record
 from ..bake.removal import unbaked_copy
 from ..bake.stretch_keys import REACH, add_stretch_keys
 from ..blender.journal import Journal
-from ..looks.sockets import COLOR, GLOW_COLOR, Aspect, read_look
+from ..looks.sockets import COLOR, GLOW_COLOR, Aspect
 from ..looks.writing import MaterialWriter, needs_new_nodes
 from ..meshes.materials import build_material, has_nodes, read_material
 
 
 class LookWriter:
-    def __init__(
-        self, stage: Stage, objects: list[Any], journal: Journal, view_layer: ViewLayer
-    ) -> None:
-        self.stage, self.graph, self.objects = stage, stage.graph, objects
-        self.journal, self.view_layer = journal, view_layer
+    def __init__(self, view: RunView, objects: list[Any], journal: Journal) -> None:
+        self.view, self.objects, self.journal = view, objects, journal
         self._stretch = np.ones((len(objects), 3))
         self._written_at = -1
+        self._written: dict[int, Look] = {}
         self._copied: set[Object] = set()
         self._resized: set[Object] = set()
         self._materials: dict[Object, list[MaterialWriter]] = {}
-        self._first: dict[int, Look] = {}
-        self._aspects = _changed_aspects(stage)
-        stage.first_look = self._first_look
-
-    def _first_look(self, node: int) -> Look:
-        if node not in self._first:
-            obj = self.objects[node]
-            self._first[node] = read_look(obj) if obj else Look.of(self.graph.nodes[node])
-        return Look(self._first[node].color, dict(self._first[node].qualities))
+        self._aspects = _changed_aspects(view.program)
 
     def write(self) -> None:
-        graph = self.graph
-        for node in np.flatnonzero(graph.reshaped_at > self._written_at).tolist():
+        view, version = self.view, self.view.version
+        for node in np.flatnonzero(view.reshaped_at > self._written_at).tolist():
             if (obj := self.objects[node]) is not None:
                 self._resize(node, obj)
-        self._written_at = graph.version
-        for node in self.stage.restyled:
-            if self.objects[node] is not None:
-                self._restyle(node, self.objects[node], self.stage.look(node))
-        self.stage.restyled.clear()
+        self._written_at = version
+        if view.looks != self._written:
+            for node in view.looks.keys() | self._written.keys():
+                look = view.looks.get(node)
+                if look != self._written.get(node) and self.objects[node] is not None:
+                    self._restyle(node, self.objects[node], look or view.program.looks[node])
+            self._written = dict(view.looks)
 
     def _own_data(self, obj: Any) -> Any:
         if obj not in self._copied:
@@ -64,7 +56,7 @@ class LookWriter:
 
     def _resize(self, node: int, obj: Any) -> None:
         """By shape keys, which leave the children alone and can be keyed."""
-        stretch = self.graph.stretch[node]
+        stretch = self.view.stretch[node]
         if obj.type != "MESH" or (stretch == self._stretch[node]).all():
             return
         self._stretch[node] = stretch
@@ -79,10 +71,10 @@ class LookWriter:
         if obj.type == "LIGHT":
             light = obj.data if _is_private(obj.data) else self._own_data(obj)
             self.journal.set(light, "color", look.color)
-            self.journal.set(obj.data, "energy", look.qualities[Quality.POWER])
+            self.journal.set(obj.data, "energy", look.power)
         elif hasattr(obj.data, "materials") and obj.library is None:  # or its slots are locked
             if obj not in self._materials:
-                first, owned = self._first_look(node), self._own_materials(obj)
+                first, owned = self.view.program.looks[node], self._own_materials(obj)
                 self._materials[obj] = [MaterialWriter(m, first, self.journal) for m in owned]
             for writer in self._materials[obj]:
                 writer.write(look)
@@ -114,10 +106,10 @@ class LookWriter:
         return copy
 
 
-def _changed_aspects(stage: Stage) -> set[Aspect]:
+def _changed_aspects(program: Program) -> set[Aspect]:
     """Known beforehand, since a material cannot give way to a copy once it has been keyed."""
     aspects: set[Aspect] = set()
-    for term in (part for found in stage.world.declarations for part in descend(found.term)):
+    for term in program.terms():
         if isinstance(term, Paint):
             aspects |= {COLOR, GLOW_COLOR}
         elif isinstance(term, Change) and term.quality is not Quality.POWER:

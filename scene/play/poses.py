@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Euler, Quaternion
 
-from ...engine.space.graph import Graph, Numbers
+from ...engine.view import Numbers, RunView
 from ...world.space import transforms as tf
 from ...world.space.transforms import Array
 from ..blender.journal import Channel, Journal
@@ -18,14 +18,15 @@ class PoseWriter:
     """`objects` has each node's object, or None for a node that was made up."""
 
     def __init__(
-        self, graph: Graph, objects: list[Object | None], journal: Journal, unit: float
+        self, view: RunView, objects: list[Object | None], journal: Journal, unit: float
     ) -> None:
-        self.graph, self.objects, self.journal = graph, objects, journal
+        self.view, self.objects, self.journal = view, objects, journal
         self._unit = unit  # metres
         count = len(objects)
         self._has_object = np.array([obj is not None for obj in objects])
-        self._declared: Numbers = np.array(graph.declared_parents, np.intp)
-        self._written_at = graph.version
+        self._declared: Numbers = np.array(view.program.parents, np.intp)
+        self._written_at = view.version
+        self._at_rest = view.local.copy()
         self._met = np.zeros(count, bool)
         self._unbase = np.tile(np.eye(4), (count, 1, 1))  # undoes the parent inverse matrix
         self._rest_position, self._rest_scale = np.zeros((count, 3)), np.ones((count, 3))
@@ -36,20 +37,22 @@ class PoseWriter:
         self._rotations: dict[int, tuple[Channel, Quaternion, Any]] = {}
 
     def write(self) -> None:
-        graph = self.graph
-        graph.refresh()
-        if graph.version == self._written_at:
+        view = self.view
+        if view.version == self._written_at:
             return
-        adopted = graph.parents != self._declared
+        adopted = view.parents != self._declared
         # Blender's own parents stay, so a node that has another must make up for both of them.
-        stirred = np.maximum(graph.moved_at, graph.moved_at[self._declared]) > self._written_at
-        due = self._has_object & ((graph.posed_at > self._written_at) | (adopted & stirred))
-        self._written_at = graph.version
+        stirred = np.maximum(view.moved_at, view.moved_at[self._declared]) > self._written_at
+        due = self._has_object & ((view.posed_at > self._written_at) | (adopted & stirred))
+        self._written_at = view.version
         nodes = np.flatnonzero(due)
+        if not self._met[nodes].all():  # a restore touches every node, though few have moved
+            has_moved = (view.local[nodes] != self._at_rest[nodes]).any(axis=(1, 2))
+            nodes = nodes[self._met[nodes] | adopted[nodes] | has_moved]
         if len(nodes):
             for node in nodes[~self._met[nodes]].tolist():
                 self._meet(node)
-            basis = self._unbase[nodes] @ graph.local[nodes]
+            basis = self._unbase[nodes] @ view.local[nodes]
             for row in np.flatnonzero(adopted[nodes]).tolist():
                 basis[row] = self._adopted_basis(int(nodes[row]))
             self._write_changes(nodes, self._deltas(nodes, basis))
@@ -58,7 +61,7 @@ class PoseWriter:
         return self.objects[node]
 
     def _meet(self, node: int) -> None:
-        rest, obj = self.graph.declared_pose(node), self._object(node)
+        rest, obj = self.view.rest_pose(node), self._object(node)
         self._met[node] = True
         if rest.base is not None:
             self._unbase[node] = tf.invert(rest.base)
@@ -68,7 +71,7 @@ class PoseWriter:
         self._own[node] = obj.delta_location, obj.delta_scale
 
     def _adopted_basis(self, node: int) -> Array:
-        obj, world = self._object(node), self.graph.world
+        obj, world = self._object(node), self.view.world
         if obj.parent is not None and obj.parent_type != "OBJECT":
             frame = np.array(obj.matrix_world @ obj.matrix_basis.inverted_safe())
             frame[:3, 3] *= self._unit

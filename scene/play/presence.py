@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, ViewLayer
 
-from ...engine.stage import Stage
-from ...world.logic.actions import Hide, Show
-from ...world.logic.terms import descend
+from ...engine.view import RunView
+from ...world.logic.effects import Effect
 from ...world.nodes import Presence, Role
 from ..blender.journal import Journal
 from ..objects.visibility import HIDING
@@ -22,21 +21,20 @@ class PresenceWriter:
     """
 
     def __init__(
-        self, stage: Stage, objects: list[Any], journal: Journal, layer: ViewLayer
+        self, view: RunView, objects: list[Any], journal: Journal, layer: ViewLayer
     ) -> None:
-        self.graph, self.objects, self.journal, self.layer = stage.graph, objects, journal, layer
+        self.view, self.objects, self.journal, self.layer = view, objects, journal, layer
         self._present = np.ones(len(objects), bool)
         self._veiled: set[Object] = set()
         self._written_at = -1
-        terms = (term for found in stage.world.declarations for term in descend(found.term))
-        self._switched = {term.node for term in terms if isinstance(term, Show | Hide)}
+        self._switched = view.program.changed(Effect.PRESENCE)
 
     def write(self) -> None:
-        graph, is_first = self.graph, self._written_at < 0
-        for node in np.flatnonzero(graph.reshaped_at > self._written_at).tolist():
+        view, is_first = self.view, self._written_at < 0
+        for node in np.flatnonzero(view.reshaped_at > self._written_at).tolist():
             if (obj := self.objects[node]) is None:
                 continue
-            is_present = bool(graph.present[node])
+            is_present = bool(view.present[node])
             if self._present[node] != is_present:
                 self._present[node] = is_present
                 if is_first and not self._is_ruled(node):
@@ -46,22 +44,22 @@ class PresenceWriter:
             elif is_first and is_present and self._is_unseen(node, obj):
                 self.journal.defer(partial(setattr, obj, "display_type", obj.display_type))
                 obj.display_type = "WIRE"  # which a click still finds
-            elif is_present and (node in graph.blanked) != (obj in self._veiled):
-                self._veil(obj, node in graph.blanked)
-        self._written_at = graph.version
+            elif is_present and (node in view.blanked) != (obj in self._veiled):
+                self._veil(obj, node in view.blanked)
+        self._written_at = view.version
 
     def _is_unseen(self, node: int, obj: Object) -> bool:
         """Whether it is there, though without the faces that the viewport shows of it."""
-        declared = self.graph.nodes[node]
+        declared = self.view.program.nodes[node]
         is_bare = declared.role is Role.COLLIDER or declared.shape is None
         return is_bare and obj.hide_render and obj.type == "MESH" and obj.display_type != "WIRE"
 
     def _is_ruled(self, node: int) -> bool:
         """Whether it is Worldcue that hides it at the start, or may show it later."""
-        above = (self.objects[found] for found in self.graph.lineage(node))
         return any(
-            obj.name in self._switched or stored(obj).node.presence != Presence.SHOWN.name
-            for obj in filter(None, above)
+            above in self._switched or stored(obj).node.presence != Presence.SHOWN.name
+            for above in self.view.lineage(node)
+            if (obj := self.objects[above]) is not None
         )
 
     def _veil(self, obj: Object, veiled: bool) -> None:
@@ -76,7 +74,7 @@ class PresenceWriter:
             obj.hide_set(True, view_layer=self.layer)
 
     def _show(self, node: int, obj: Object, shown: bool) -> None:
-        declared, layer = self.graph.nodes[node], self.layer
+        declared, layer = self.view.program.nodes[node], self.layer
         # Only what began hidden is revealed against the user's own setting.
         reveals = declared.presence is not Presence.SHOWN and declared.role is not Role.COLLIDER
         for path in HIDING:

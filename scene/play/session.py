@@ -1,19 +1,19 @@
 """One run of a Blender scene. Play, bake and the command line all go through it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import TracebackType
 from typing import Any
 
 from bpy.types import Context
 from mathutils import Matrix
 
-from ...engine.engine import Engine
+from ...engine.engine import Animation, Engine
 from ...engine.trace import TraceEntry
 from ...world.diagnostics import Report
 from ...world.gc_pause import collector_paused
 from ...world.model import World
-from ...world.passes.receivers import runnable
+from ...world.passes.lower import lower_flat
 from ..bake.removal import suspend_bake
 from ..blender.journal import Journal
 from ..blender.trust import may_run_receivers
@@ -22,6 +22,7 @@ from ..editing.inventory import freeze
 from ..exchange.reading import read_scene
 from ..logic.checking import check_scene
 from ..logic.reading import Logic, read_logic
+from ..looks.sockets import read_look
 from ..objects.bullet_settings import warn_of_bullet_settings
 from ..objects.reading import Purpose
 from ..objects.visibility import Visibility
@@ -51,6 +52,7 @@ class Session:
         self.scene, self.view_layer, self.report = context.scene, context.view_layer, report
         self.journal, self.unit = Journal(), metres_per_unit(self.scene)
         self.timeline: Timeline | None = None
+        self.objects: list[Any] = []  # of each node, or None for a node that was made up
         try:
             freeze(self.journal)
             suspend_bake(self.scene, self.journal)
@@ -59,9 +61,8 @@ class Session:
                 self.journal.set(self.scene, "rigidbody_world.enabled", False)
             self.logic: Logic = read_logic(self.scene, list(self.scene.objects), report)
             world = read_scene(context, report, Purpose.PLAY, logic=self.logic)
-            check_scene(self.scene, self.logic, report, world)
+            self.world: World = check_scene(self.scene, self.logic, report, world)
             warn_of_bullet_settings(self.scene, report)
-            self.world: World = runnable(world, report)
             report.raise_errors()
         except BaseException:
             self.stop()
@@ -84,22 +85,22 @@ class Session:
     ) -> Engine:
         if trust is None:
             trust = may_run_receivers(self.world, self.report)
-        self.engine = Engine(self.world, listener, trust)
-        stage, journal = self.engine.stage, self.journal
+        program, journal = lower_flat(self.world), self.journal
         by_name = {obj.name: obj for obj in self.scene.objects}
-        self.objects: list[Any] = [by_name.get(node.name) for node in stage.graph.nodes]
-        self.objects[stage.graph.avatar] = None
-        self.timeline = Timeline(self.scene, self.view_layer)
-        clips = Clips(stage, self.objects, self.logic.clips, journal)
-        visibility = Visibility(self.view_layer, self.logic, True, Report())
+        objects = self.objects = [by_name.get(node.name) for node in program.nodes]
+        objects[program.avatar] = None
+        looks = {n: read_look(objects[n]) for n in program.looks if objects[n] is not None}
+        self.engine = Engine(replace(program, looks={**program.looks, **looks}), listener, trust)
+        view, layer = self.engine.view, self.view_layer
+        self.timeline = Timeline(self.scene, layer)
+        clips = Clips(view, objects, self.logic.clips, journal)
+        visibility = Visibility(layer, self.logic, True, Report())
         self._parts = _Parts(
-            PoseWriter(stage.graph, self.objects, journal, self.unit),
-            LookWriter(stage, self.objects, journal, self.view_layer),
+            PoseWriter(view, objects, journal, self.unit),
+            LookWriter(view, objects, journal),
             clips,
-            PresenceWriter(stage, self.objects, journal, self.view_layer),
-            BlenderMotion(
-                stage, self.objects, clips.nodes, walking, visibility, self.view_layer, self.report
-            ),
+            PresenceWriter(view, objects, journal, layer),
+            BlenderMotion(view, objects, clips.nodes, walking, visibility, layer, self.report),
         )
         if self._parts.motion.is_needed:
             self.engine.animate = self._animate
@@ -116,18 +117,18 @@ class Session:
         """Write, and have Blender work out the result."""
         assert self.timeline is not None
         self.write()
-        self.timeline.show(self.engine.stage.clock)
+        self.timeline.show(self.engine.view.clock)
 
-    def view(self) -> Matrix | None:
+    def eye(self) -> Matrix | None:
         """Where the visitor looks from, in the scene's units."""
-        view = self.engine.stage.view()
+        view = self.engine.view.eye()
         if view is not None:
             view[:3, 3] /= self.unit
         return None if view is None else Matrix(view.tolist())
 
-    def _animate(self) -> None:
+    def _animate(self) -> Animation:
         self.show()
-        self._parts.motion.read(is_first=not self.engine.stage.clock)
+        return self._parts.motion.read()
 
     def stop(self) -> None:
         try:

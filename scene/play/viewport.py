@@ -74,7 +74,7 @@ class Viewport:
 
     def follow(self) -> None:
         """Show what the run's visitor sees. Without one, the view is the user's own."""
-        stage, matrix = self.session.engine.stage, self.session.view()
+        run, matrix = self.session.engine.view, self.session.eye()
         if matrix is None:
             if self._is_led:
                 self._give_back()
@@ -84,7 +84,7 @@ class Viewport:
         view = self.view
         view.view_perspective, view.view_distance, view.view_rotation = "PERSP", 1.0, rotation
         view.view_location = position + rotation @ Vector((0, 0, -1))
-        half_width = math.tan(math.radians(stage.lens().angle) / 2) * VIEW_ASPECT
+        half_width = math.tan(math.radians(run.lens().angle) / 2) * VIEW_ASPECT
         self.space.lens = _SENSOR_WIDTH / 2 / half_width
         self.space.clip_start = _NEAREST / self.session.unit
         self.space.clip_end = max(self.space.clip_end, _FARTHEST / self.session.unit)
@@ -104,8 +104,8 @@ class Viewport:
 
     def sensors_at(self, x: int, y: int) -> list[str]:
         """The touch sensors that would take a click at a pixel of the window."""
-        visitor, graph = self.session.engine.cast.visitor, self.session.engine.stage.graph
-        if not visitor.sensors or not self.region_at(x, y):
+        run = self.session.engine.view
+        if not run.program.touch_sensors or not self.region_at(x, y):
             return []
         pixel = (x - self.region.x, y - self.region.y)
         origin = region_2d_to_origin_3d(self.region, self.view, pixel)
@@ -114,8 +114,8 @@ class Viewport:
             point, node = self.cast(origin, direction)
             if node is None:
                 break
-            if graph.nodes[node].role is not Role.COLLIDER or node in visitor.on_node:
-                return visitor.sensors_for(node)
+            if run.program.nodes[node].role is not Role.COLLIDER or run.has_touch_sensor(node):
+                return run.sensors_for(node)
             origin = point + direction * 1e-3
         return []
 
@@ -126,7 +126,7 @@ class Viewport:
         depsgraph: Any = self.session.view_layer.depsgraph
         scene: Any = self.session.scene
         hit, point, _, _, obj, matrix = scene.ray_cast(depsgraph, origin, direction)
-        index = self.session.engine.stage.graph.index
+        index = self.session.engine.program.node_numbers
         if hit and not (obj.name in index and np.allclose(matrix, obj.matrix_world)):
             for found in depsgraph.object_instances:
                 if found.is_instance and np.allclose(found.matrix_world, matrix):

@@ -96,7 +96,7 @@ def test_restart_puts_everything_back_but_what_it_keeps():
         When Key R play (Restart keep best) When Time 1 sec play (Hide B)"""
     played = Played(SLIDER + extra, 2.5, "2 key R")
     assert played.ticks("Startup") == [0, 120]
-    assert played.engine.variables == {"n": 1, "best": 2}
+    assert played.engine.view.variables == {"n": 1, "best": 2}
     assert played.at("B")[0] == approx(0.5)
     assert played.until(4).fired(3) == [60, 180]
 
@@ -149,14 +149,14 @@ def test_messages_fill_in_their_expressions_and_end():
     played = Played(
         SLIDER + 'When Startup play M, play (Say "{remaining M} s {{left}}" For 2 sec)', 1.5
     )
-    assert played.engine.stage.message == "2.5 s {left}"
-    assert played.until(2).engine.stage.message == ""
+    assert played.engine.view.message == "2.5 s {left}"
+    assert played.until(2).engine.view.message == ""
 
 
 def test_the_view_flies_between_cameras():
     text = """SpatialGraph One Camera translation 8 0 0 SpatialGraph Two Camera
         When Startup play (View from One), play (View from Two For 2 sec)"""
-    assert Played(text, 0.5).engine.stage.view()[:3, 3] == approx((2, 0, 0))
+    assert Played(text, 0.5).engine.view.eye()[:3, 3] == approx((2, 0, 0))
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,7 @@ def test_placed_models_are_scopes():
         SpatialGraph V1 Model Valve { order 1 } translation 0 3 0 SpatialGraph V7 Model Valve { order 7 }
         When Finished V7.Turn play (Set order to 0)"""
     played = Played(text, 1, "1 touch V7.Grip")
-    assert played.engine.variables == {"score": 7, "order": 0, "V1.order": 1, "V7.order": 7}
+    assert played.engine.view.variables == {"score": 7, "order": 0, "V1.order": 1, "V7.order": 7}
     assert (played.at("V1.Wheel"), played.at("V7.Wheel")) == ((0, 0, 0), (1, 3, 0))
 
 

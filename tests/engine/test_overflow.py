@@ -16,7 +16,7 @@ def test_an_overflow_stops_the_run_at_the_line_of_its_action(case):
         played.until(5)
     (found,) = stopped.value.diagnostics
     assert (found.message, found.where.line) == (case[2], 3)
-    assert np.isfinite(played.engine.stage.graph.world).all()
+    assert np.isfinite(played.engine.view.world).all()
 
 
 def test_a_large_shape_that_grows_stops_before_it_is_sensed():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from playing import Played
 from pytest import approx
 
-from worldcue.physics.solids import Solid, are_within
+from worldcue.physics.solids import CollisionShape, Solid, are_within
 from worldcue.world.space import transforms as tf
 from worldcue.world.space.meshes import Mesh, Submesh, Vertices
 from worldcue.world.space.shapes import Box, MeshShape, Sphere
@@ -98,8 +98,12 @@ def box_mesh(size, convex=False):
     return MeshShape(Mesh("box", (part,)), convex=convex)
 
 
+def solid(shape, place=tf.ZERO):
+    return Solid.at(CollisionShape(shape, np.eye(3)), tf.compose(place))
+
+
 def test_meshes_are_hollow():
-    room, ball = Solid(box_mesh((10, 10, 10)), np.eye(4)), Solid(Sphere(1), np.eye(4))
+    room, ball = solid(box_mesh((10, 10, 10))), solid(Sphere(1))
     assert [are_within(room, ball, distance) for distance in (0, 3.9, 4.1)] == [False, False, True]
 
 
@@ -112,7 +116,7 @@ PLACES = st.tuples(*[st.sampled_from([0.0, 0.5, -9.0, 12.0, 25.0])] * 3)
 @given(KINDS, SIZES, KINDS, SIZES, PLACES)
 def test_distances_between_boxes_match_the_formula(kind, size, other_kind, other_size, place):
     gaps = [max(abs(p) - (a + b) / 2, 0) for p, a, b in zip(place, size, other_size, strict=True)]
-    one, other = Solid(kind(size), np.eye(4)), Solid(other_kind(other_size), tf.compose(place))
+    one, other = solid(kind(size)), solid(other_kind(other_size), place)
     if distance := math.hypot(*gaps):
         assert are_within(one, other, distance + 0.002)
         assert not are_within(one, other, distance - 0.002)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from playing import Played
 
 from worldcue.world.diagnostics import RunError
+from worldcue.world.logic.triggers import Touch
 
 CASES = json.loads(Path(__file__).with_name("triggers.json").read_text())
 BUTTONS = "SpatialGraph < Touch A Touch B Touch C Touch D > Panel Box Variable n 0 "
@@ -156,10 +157,8 @@ def test_becomes_is_raised_each_time_that_a_condition_turns_true():
 
 def test_an_event_reaches_only_the_rules_that_name_it():
     played = Played(BUTTONS + "When Touch A play (Timer) When Touch B play (Timer)", 1, "1 touch A")
-    assert [rule.machine is not None for rule in played.engine.cast.rules.live.values()] == [
-        True,
-        False,
-    ]
+    assert played.engine.program.listeners == {Touch("A"): (1,), Touch("B"): (2,)}
+    assert (played.fired(1), played.fired(2)) == ([60], [])
 
 
 def test_an_endless_cascade_names_the_rules_in_the_loop():
@@ -184,7 +183,7 @@ def test_rules_say_their_state_in_words():
         When Touch A play (Set n to n + 1)"""
     )
     engine = Played(text, 2.8, "1 touch A; 1 touch B; 2 touch A").engine
-    assert engine.explain(1) == "has 2 of 3 touches of A"
-    assert engine.explain(2) == "waiting, 3.2 s left"
-    assert engine.explain(3).startswith("condition false: n is 1")
-    assert engine.explain(4).startswith("fired 2 times, last at 2 s")
+    assert engine.view.explain(1) == "has 2 of 3 touches of A"
+    assert engine.view.explain(2) == "waiting, 3.2 s left"
+    assert engine.view.explain(3).startswith("condition false: n is 1")
+    assert engine.view.explain(4).startswith("fired 2 times, last at 2 s")

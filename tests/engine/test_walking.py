@@ -4,8 +4,6 @@ import pytest
 from playing import Played
 from pytest import approx
 
-from worldcue.engine.sensing.visitor import Walker
-
 FLOOR = "Up z translation 0 0 -0.5 SpatialGraph Box { size 90 90 1 } "
 START = "translation 0 0 0.3 SpatialGraph Start "
 
@@ -13,7 +11,7 @@ START = "translation 0 0 0.3 SpatialGraph Start "
 def walk(scene, seconds, speed=2.5):
     """Where the feet end."""
     engine = Played(FLOOR + scene).engine
-    walker = Walker(engine.stage, engine.cast.visitor.start())
+    walker = engine.walker(engine.view.entrance())
     for _ in range(round(seconds * 60) + 1):
         engine.step([stand := walker.step(0, speed)])
     return (*stand.eye[:2], stand.eye[2] - 1.6)

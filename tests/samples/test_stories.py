@@ -12,7 +12,6 @@ import pytest
 from playing import rotation
 
 from worldcue.engine.engine import Engine
-from worldcue.engine.sensing.visitor import Walker
 from worldcue.io.formats import load_world
 from worldcue.io.inputs import parse_inputs
 from worldcue.io.options import Options
@@ -42,7 +41,7 @@ class Story:
 
     def until(self, seconds):
         self.engine.run(seconds, self.inputs)
-        self.poses, self.message = self.engine.poses(), self.engine.stage.message
+        self.poses, self.message = self.engine.poses(), self.engine.view.message
         return self
 
     def times(self, event, name):
@@ -53,7 +52,7 @@ class Story:
 
     def walk(self, seconds, rightward=0.0, forward=2.0):
         """From `Start` on. Gives the eye as x, height, and distance toward the back."""
-        walker = Walker(self.engine.stage, self.engine.cast.visitor.start())
+        walker = self.engine.walker(self.engine.view.entrance())
         for _ in range(round(seconds * 60)):
             stand = walker.step(rightward, forward)  # with z up, as in Play
             x, back, height = stand.eye
@@ -133,10 +132,10 @@ def test_the_vault_can_be_entered_only_when_it_is_open():
 
 def test_the_hunt():
     story = Story("hunt", 1.4)
-    stage = story.engine.stage
-    assert stage.viewpoint.node == stage.graph.avatar
+    view = story.engine.view
+    assert view.is_avatars_view
     story.until(3)
-    assert stage.viewpoint.node == stage.graph.index["Shoulder"]
+    assert view.eye()[:3, 3] == pytest.approx(view.position(view.program.node_numbers["Shoulder"]))
     assert story.at("Bird") == pytest.approx((-1.9, 0.66, -3))
 
     standing = story.at("Left.Boot") - story.at("Hunter")
@@ -146,7 +145,7 @@ def test_the_hunt():
     assert story.at("Hunter") == pytest.approx((0, 0, -2))
     assert len(story.times("Enter", "Startle")) == 1
     assert story.until(7.5).at("Bird")[1] > 4
-    assert story.engine.variables["caught"] == 1
+    assert story.engine.view.variables["caught"] == 1
     assert story.at("Doe.Body")[1] == pytest.approx(0.2)
     assert story.at("Hind.Body")[1] == pytest.approx(0.95)
 
@@ -162,13 +161,13 @@ def test_a_throw_to_the_side_misses_and_the_deer_graze_on():
     assert story.at("Doe.Head")[1] < 0.9
     story = Story("hunt", 7, "0 avatar 1 1.62 2; 0.1 touch ToLeft; 1 touch Arm")
     assert len(story.times("Finished", "Flight")) == 1
-    assert story.engine.variables["caught"] == 0
+    assert story.engine.view.variables["caught"] == 0
     assert story.times("Started", "Doe.Wander") == [0, 6.5]
 
 
 def test_the_drill_scores_and_keeps_the_best_over_a_restart():
     story = Story("drill", 12)
-    assert story.engine.variables["score"] == 20 * 10 - 5
+    assert story.engine.view.variables["score"] == 20 * 10 - 5
     assert [story.times("Started", f"V{n}.Turn") for n in (1, 8, 12, 20)] == [
         [0.5],
         [4.5],
@@ -176,9 +175,9 @@ def test_the_drill_scores_and_keeps_the_best_over_a_restart():
         [10.5],
     ]
     assert story.message.startswith("Done in 10 s")
-    variables = story.until(13).engine.variables
+    variables = story.until(13).engine.view.variables
     assert (variables["score"], variables["best"], variables["next"]) == (0, 195, 1)
-    assert story.until(18).engine.variables["score"] == 70
+    assert story.until(18).engine.view.variables["score"] == 70
 
 
 def test_no_valve_turns_after_the_countdown():
@@ -186,7 +185,7 @@ def test_no_valve_turns_after_the_countdown():
     assert story.message == "20 s left"
     assert story.until(33).message.startswith("Time is up")
     assert story.times("Started", "V2.Turn") == []
-    assert story.engine.variables["score"] == 10
+    assert story.engine.view.variables["score"] == 10
 
 
 def test_the_sounds_are_those_that_the_tool_makes(tmp_path):

@@ -34,26 +34,29 @@ def radio(blender, tmp_path):
         """Up z translation 0 6 8 SpatialGraph < Sound Hum { file "hum.wav" volume 0.5 range 2 } > Radio
         When Startup play Hum When Time 1 sec pause Hum When Time 2 sec stop Hum"""
     )
-    return Speakers(Engine(worldcue.load(tmp_path / "w.stedel")), Report())
+    engine = Engine(worldcue.load(tmp_path / "w.stedel"))
+    return SimpleNamespace(engine=engine, speakers=Speakers(engine.view, Report()))
 
 
-def listen(speakers, seconds):
+def listen(radio, seconds):
     from mathutils import Matrix
 
-    speakers.engine.run(seconds)
-    speakers.update(Matrix.Identity(4), 1.0)
+    radio.engine.run(seconds)
+    radio.speakers.update(Matrix.Identity(4), 1.0)
 
 
 def test_blenders_device_takes_the_sound_until_it_is_stopped(radio):
     listen(radio, 0.5)
-    assert len(radio.handles) == 1
+    assert len(radio.speakers.handles) == 1
     listen(radio, 2.5)
-    assert not radio.handles
+    assert not radio.speakers.handles
 
 
 def test_a_sound_is_at_its_node_and_follows_its_controls(radio):
     handle = Handle()
-    radio._device = SimpleNamespace(play=lambda _sound: handle)  # in the place of a sound card
+    radio.speakers._device = SimpleNamespace(
+        play=lambda _sound: handle
+    )  # in the place of a sound card
     states = []
     for seconds in (0.5, 1.5, 2.5):
         listen(radio, seconds)

@@ -45,7 +45,7 @@ class Played:
         return [e.tick for e in self.trace if e.rule == rule]
 
     def value(self, variable):
-        return self.engine.variables[variable]
+        return self.engine.view.variables[variable]
 
 
 def rotation(axis, degrees):

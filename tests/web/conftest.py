@@ -80,10 +80,10 @@ def in_python(world, until, inputs):
         engine.finish()
     except RunError as stopped:
         error = stopped.diagnostics[0].message
-    stage, graph = engine.stage, engine.stage.graph
-    poses = [graph.matrix(node)[:3] for node in range(len(graph.nodes))]
-    shown = graph.shown[:-1].tolist()
-    return Outcome(trace, error, poses, shown, stage.message, stage.variables, stage.view())
+    view = engine.view
+    assert view.version
+    poses, shown = list(view.world[:-1, :3]), view.shown[:-1].tolist()
+    return Outcome(trace, error, poses, shown, view.message, view.variables, view.eye())
 
 
 @pytest.fixture(scope="module")

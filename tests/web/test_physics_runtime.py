@@ -9,9 +9,9 @@ from pages import link
 from playing import diagnose
 from pytest import approx
 
-from worldcue.engine.actions.looks import show_number
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import Report
+from worldcue.world.logic.values import show_number
 from worldcue.world.model import World
 from worldcue.world.nodes import Node
 from worldcue.world.space.bodies import Body, BodyJoint, JointKind, Motor

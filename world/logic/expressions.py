@@ -95,7 +95,7 @@ class ActionTime(Expression):
     target: ControlledName = ""
 
 
-class State(StrEnum):
+class Phase(StrEnum):
     IDLE = "idle"
     RUNNING = "running"
     PAUSED = "paused"
@@ -105,11 +105,14 @@ class State(StrEnum):
     KILLED = "killed"
 
 
+MOVING = (Phase.RUNNING, Phase.REVERSING)
+
+
 @kind("Action's State", "$state $target")
 class ActionIs(Expression):
     """Whether an action, sound or detector is in this state"""
 
-    state: Annotated[State, Slot(Form.CHOICE, "State", choices=State)] = State.RUNNING
+    state: Annotated[Phase, Slot(Form.CHOICE, "State", choices=Phase)] = Phase.RUNNING
     target: ControlledName = ""
 
 

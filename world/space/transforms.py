@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Vec3: TypeAlias = tuple[float, float, float]
 Quat: TypeAlias = tuple[float, float, float, float]
 Array: TypeAlias = NDArray[np.float64]
+Flat: TypeAlias = tuple[float, ...]  # a 4 x 4 matrix, row by row, that can be compared and hashed
 Up: TypeAlias = Literal["y", "z"]
 
 ZERO: Vec3 = (0.0, 0.0, 0.0)
@@ -24,6 +25,14 @@ _SHEAR_TOLERANCE = 1e-5  # above the noise of Blender's 32-bit matrices
 
 def vec3(values: Array) -> Vec3:
     return (float(values[0]), float(values[1]), float(values[2]))
+
+
+def flat(matrix: Array) -> Flat:
+    return tuple(matrix.ravel().tolist())
+
+
+def unflat(numbers: Flat) -> Array:
+    return np.array(numbers).reshape(4, 4)
 
 
 def add(a: Vec3, b: Vec3) -> Vec3:

@@ -42,7 +42,7 @@ def story():
         yield from driver.press(key)
     yield from driver.press("SLASH", shift=True)
     yield from driver.press("NUMPAD_ENTER")
-    yield from driver.wait_until(lambda: CURRENT.playing.engine.cast.rules.live[6].fired, "Enter")
+    yield from driver.wait_until(lambda: "fired" in CURRENT.playing.engine.view.explain(6), "Enter")
     yield from driver.press("ESC")
     heard = [line.text for line in CURRENT.last.log if line.text.startswith("Key")]
     assert heard == [f"Key {key}" for key in ("DEL", "ONE", "UP", "SHIFT", "?", "RETURN")], heard

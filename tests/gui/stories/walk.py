@@ -21,7 +21,7 @@ def aim_at_button(name, sensor):
 
 
 def state():
-    return CURRENT.playing.engine.explain(1)
+    return CURRENT.playing.engine.view.explain(1)
 
 
 def walk_until(predicate, what, key="W"):
@@ -81,7 +81,7 @@ def story():
     yield from driver.aim_at((0.1, 0, 1.6))
     yield from walk_until(lambda: eye().y > -1, "the doorway")
     yield from driver.aim_at((0, 3.2, 1.6))
-    yield from walk_until(lambda: "yours" in CURRENT.playing.engine.stage.message, "the gem")
+    yield from walk_until(lambda: "yours" in CURRENT.playing.engine.view.message, "the gem")
     yield from driver.screenshot("inside")
     assert eye().y < 3.2 - 0.4 - 0.2, "it walked into the plinth"
     yield from driver.press("ESC")
