@@ -27,13 +27,8 @@ LAYERS = {
 # each other. A part is a sub-package or a module.
 PARTS = {
     "world": "diagnostics+gc_pause space logic nodes paths+inputs+avatar model program passes",
-<<<<<<< HEAD
-    "engine": "state+limits+trace space stage actions+sensing logic+scripts cast engine",
-    "io": "disk options+limits inputs osg resources gltf+ogre+scenegraph deeptown stedel web formats",
-=======
     "engine": "state+limits+trace space stage actions+sensing logic+scripts view engine",
-    "io": "disk options+limits inputs osg resources ogre+scenegraph deeptown stedel web formats",
->>>>>>> 081b183 (Run one numbered program on one plain state)
+    "io": "disk options+limits inputs osg resources gltf+ogre+scenegraph deeptown stedel web formats",
     "scene": "blender stored meshes bake looks logic objects scenegraph exchange editing play",
 }
 # Each of these is inside a function or for type checkers alone, and a comment there says why.
