@@ -6,8 +6,8 @@ from bpy import props
 from bpy.types import Context, Event
 
 from ..scene.editing import end_poses, inventory, recipes
-from ..scene.editing import items as authoring
 from ..scene.editing.inventory import SECTIONS
+from ..scene.editing.items import add_item, duplicate_item, swap_items
 from ..scene.editing.make_real import make_real
 from ..scene.editing.selection import activate, section_items
 from ..scene.logic.checking import unreal_logic
@@ -71,7 +71,7 @@ class AddItem(Searches, EditOperator):
     kind: props.EnumProperty(name="Kind", items=_addable, options={"SKIP_SAVE"})
 
     def run(self, context: Context, report: Report) -> None:
-        activate(context, authoring.add_item(context, KINDS[self.kind]))
+        activate(context, add_item(context, KINDS[self.kind]))
 
 
 class RemoveItem(AddressesItem, EditOperator):
@@ -89,7 +89,7 @@ class DuplicateItem(AddressesItem, EditOperator):
     bl_idname, bl_label = "worldcue.duplicate_item", "Duplicate"
 
     def run(self, context: Any, report: Report) -> None:
-        activate(context, authoring.duplicate_item(context.scene, self.item(context)))
+        activate(context, duplicate_item(context.scene, self.item(context)))
 
 
 class MoveItem(AddressesItem, EditOperator):
@@ -102,7 +102,7 @@ class MoveItem(AddressesItem, EditOperator):
     def run(self, context: Any, report: Report) -> None:
         ref, items = self.item(context), section_items(context, self.section)
         if 0 <= (place := items.index(ref) + self.step) < len(items):
-            authoring.swap_items(context.scene, ref, items[place])
+            swap_items(context.scene, ref, items[place])
             activate(context, ref)
 
 

@@ -6,15 +6,16 @@ from bpy import props
 from bpy.types import Context, Event
 
 from ..scene.editing.inventory import inventory
-from ..scene.editing.items import usual_verb
+from ..scene.editing.items import rehome, usual_verb
+from ..scene.editing.references import change_kind
 from ..scene.editing.selection import activate, active_item
 from ..scene.editing.sentences import field_text, suggestions
-from ..scene.editing.terms import Editor, fresh, rehome
+from ..scene.editing.terms import Editor, fresh
 from ..world.diagnostics import InputError, Report, WorldcueError
 from ..world.logic import triggers
 from ..world.logic.actions import Use
 from ..world.logic.rules import Control, Verb
-from ..world.logic.terms import KINDS, kinds_of, slots
+from ..world.logic.terms import KINDS, Form, ListStyle, fields_of, kinds_of, slots
 from .addressing import AddressesItem
 from .items import EditOperator, Searches, kept_items, kind_items
 from .reporting import PASSING
@@ -51,7 +52,7 @@ class ChangeKind(Searches, AddressesItem, TermOperator):
     kind: props.EnumProperty(name="Kind", items=_alternatives, options={"SKIP_SAVE"})
 
     def edit(self, context: Any, editor: Editor, report: Report) -> None:
-        editor.change_kind(self.index, KINDS[self.kind])
+        change_kind(editor, self.index, KINDS[self.kind])
 
 
 class Combine(Searches, AddressesItem, TermOperator):
@@ -99,9 +100,15 @@ class MovePart(AddressesItem, TermOperator):
         editor.move_part(self.index, -1)
 
 
+def _name_field(operator: Any, editor: Editor) -> str:
+    """The field that the operator was given, or else the term's first that names an item."""
+    fields = fields_of(editor.term(operator.index), Form.NAME)
+    return next((field for field in fields if operator.field in ("", field)), "")
+
+
 def _names(operator: Any, context: Any) -> list[Any]:
     editor = _editor(operator, context)
-    slot = slots(editor.term(operator.index)).get("target") if editor else None
+    slot = slots(editor.term(operator.index)).get(_name_field(operator, editor)) if editor else None
     if slot is None:
         return []
     found = inventory(context.scene)
@@ -118,6 +125,7 @@ class PickName(Searches, AddressesItem, TermOperator):
 
     bl_idname, bl_label, bl_property = "worldcue.pick_name", "Choose", "choice"
 
+    field: props.StringProperty(options=PASSING)
     choice: props.EnumProperty(name="Name", items=_names, options={"SKIP_SAVE"})
 
     def edit(self, context: Any, editor: Editor, report: Report) -> None:
@@ -125,16 +133,23 @@ class PickName(Searches, AddressesItem, TermOperator):
         ref = found.refs.get(self.choice)
         if ref is None:
             raise InputError("there is nothing to choose yet; add it in its own list first")
-        was_empty = not editor.term(self.index).target
-        editor.set_field(self.index, "target", editor.handles.of(ref))
-        above = editor.term(self.index - 1)
+        field = _name_field(self, editor)
+        was_empty = not getattr(editor.term(self.index), field)
+        editor.set_field(self.index, field, editor.handles.of(ref))
+        above = editor.term(self.index - 1) if self.index else None
         if was_empty and isinstance(above, Control) and isinstance(above.action, Use):
             verb = usual_verb(found.kinds[ref]) if above.verb is Verb.PLAY else above.verb
             editor.set_field(self.index - 1, "verb", verb)
 
 
+def _is_message(operator: Any, context: Any) -> bool:
+    editor = _editor(operator, context)
+    slot = slots(editor.term(operator.index)).get(operator.field) if editor else None
+    return slot is not None and slot.style is ListStyle.MESSAGE
+
+
 def _complete(operator: Any, context: Any, text: str) -> list[str]:
-    return [] if operator.field == "message" else suggestions(context, text)
+    return [] if _is_message(operator, context) else suggestions(context, text)
 
 
 class EditExpression(AddressesItem, TermOperator):
@@ -162,7 +177,7 @@ class EditExpression(AddressesItem, TermOperator):
         except WorldcueError as error:
             layout.label(text=error.diagnostics[0].message, icon="ERROR")
         else:
-            example = "Score: {score}" if self.field == "message" else "score >= 3 And time < 60"
+            example = "Score: {score}" if _is_message(self, context) else "score >= 3 And time < 60"
             layout.label(text=f"For example: {example}")
 
     def parsed(self, context: Any, editor: Editor, report: Report) -> Any:

@@ -71,13 +71,12 @@ class ItemEditor:
 
     def controls(self, layout: Any, field: str, adding: str) -> None:
         indices = term_rows.children(self.rows, 0, field)
+        removable = len(indices) > slots(Rule)[field].fewest
         for index in indices:
             column = layout.column(align=True)
             line = column.row(align=True)
             line.prop(self.rows[index], "verb", text="")
-            self.part_header(
-                line, index + 1, index, index != indices[0], len(indices) > 1 or field != "then"
-            )
+            self.part_header(line, index + 1, index, index != indices[0], removable)
             self.fields(column, index + 1, compact=term_rows.kind_of(self.rows[index + 1]) is Use)
         self.button(layout, "add_part", 0, adding, icon="ADD", field=field, kind=Control.__name__)
 
@@ -96,14 +95,16 @@ class ItemEditor:
         column = layout.column(align=compact)
         column.use_property_split, column.use_property_decorate = not compact, False
         for name, slot in slots(term_rows.kind_of(row)).items():
-            if name == "cycles" and row.law != "HARMONIC":
+            if slot.shown_if and getattr(row, slot.shown_if[0]) != slot.shown_if[1].name:
                 continue
             if slot.form in (Form.TERM, Form.TERMS) and Expression in slot.accepts:
                 self.expression(_labelled(column, slot.label), index, name, "")
-            elif slot.form is Form.TERMS:
+            elif slot.form in (Form.TERM, Form.TERMS):
                 self.parts(column, index, name, slot)
             elif slot.form is Form.NAME:
-                self.reference(column if compact else _labelled(column, slot.label), index, slot)
+                self.reference(
+                    column if compact else _labelled(column, slot.label), index, name, slot
+                )
             elif term_rows.kind_of(row) is triggers.Key:
                 self.key(column, index)
             else:
@@ -125,27 +126,28 @@ class ItemEditor:
 
     def parts(self, layout: Any, index: int, field: str, slot: Slot) -> None:
         indices = term_rows.children(self.rows, index, field)
+        is_list = slot.form is Form.TERMS
+        removable = is_list and len(indices) > slot.fewest
         for part in indices:
             column = layout.box().column(align=True)
-            self.part_header(column.row(align=True), part, part, part != indices[0], True)
+            self.part_header(column.row(align=True), part, part, part != indices[0], removable)
             self.fields(column, part, compact=len(slots(term_rows.kind_of(self.rows[part]))) == 1)
         line = layout.row(align=True)
-        for kind in (kind for kind in slot.accepts if kind.label):
+        for kind in (kind for kind in slot.accepts if is_list and kind.label):
             text = "Action" if kind is Use else kind.label
             self.button(line, "add_part", index, text, icon="ADD", field=field, kind=kind.__name__)
 
-    def reference(self, layout: Any, index: int, slot: Slot) -> None:
+    def reference(self, layout: Any, index: int, field: str, slot: Slot) -> None:
         row = self.rows[index]
-        target = ItemRef(row.target, row.target_id) if row.target else None
+        target = term_rows.reference(row, field)
         item = target.find() if target else None
         line = layout.row(align=True)
         line.use_property_split = False
-        line.alert = target not in self.found.kinds
+        line.alert = target not in self.found.kinds and not (slot.optional and target is None)
         if not issubclass(slot.accepts[0], Valued):
-            line.prop(row, "target", text="", icon="NONE")
-        self.button(
-            line, "pick_name", index, item.name if item else "Choose…", icon="DOWNARROW_HLT"
-        )
+            line.prop(row, field, text="", icon="NONE")
+        text = item.name if item else "Choose…"
+        self.button(line, "pick_name", index, text, icon="DOWNARROW_HLT", field=field)
 
 
 def _labelled(layout: Any, label: str) -> Any:
@@ -169,7 +171,7 @@ def _plain_field(layout: Any, row: Any, name: str, slot: Slot, compact: bool) ->
         line.prop(row, name, text="")
         line.prop(row, f"{name}_is_avatar", text="", icon="ARMATURE_DATA")
     elif has_switch(slot):
-        layout.prop(row, f"use_{name}", text="Time Limit" if name == "limit" else f"Use {label}")
+        layout.prop(row, f"use_{name}", text=slot.switch or f"Use {label}")
         if getattr(row, f"use_{name}"):
             layout.prop(row, name, text=label)
     else:

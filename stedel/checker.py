@@ -11,7 +11,7 @@ from ..world.logic.families import Detector, Expression
 from ..world.logic.keys import is_key, unknown_key
 from ..world.logic.rules import Control, Declaration, Receiver, Verb
 from ..world.logic.sensors import DetectCollision, DetectProximity
-from ..world.logic.terms import Form, Slot, Term, descend, parts, slots
+from ..world.logic.terms import Form, Slot, Term, descend, parts, slots, subject
 from ..world.logic.triggers import Every, Key
 from ..world.model import World
 from ..world.nodes import AVATAR, Node, Role, walk
@@ -99,6 +99,8 @@ class _Checker:
             if value not in self.named or not isinstance(self.named[value].term, slot.accepts):
                 fitting = (n for n, d in self.named.items() if isinstance(d.term, slot.accepts))
                 self.misnamed(value, " or ".join(map(_noun, slot.accepts)), fitting)
+        elif slot.form is Form.TERMS and len(value) < slot.fewest:
+            self.report.error(f"'{slot.label}' needs at least {slot.fewest}", self.where())
         elif value is not None and slot.minimum is not None:
             numbers = value if isinstance(value, tuple) else (value,)
             if min(numbers) < slot.minimum:
@@ -122,7 +124,7 @@ class _Checker:
         return self.nodes.get(name, Node(AVATAR) if name == AVATAR else None)
 
     def fault(self, term: Term) -> str:
-        node = self.node(getattr(term, "node", ""))
+        node = self.node(subject(term))
         match term:
             case Control(verb, action):
                 return self.control_fault(verb, action)
@@ -156,7 +158,7 @@ class _Checker:
         return "only a detector takes 'test'" if verb is Verb.TEST else ""
 
     def doubt(self, term: Term) -> str:
-        node = self.nodes.get(getattr(term, "node", ""))
+        node = self.nodes.get(subject(term))
         match term:
             case DetectCollision():
                 ends = [self.nodes[name] for name in (term.node, term.other) if name in self.nodes]
@@ -192,8 +194,8 @@ class _Checker:
         for found in (*ordered, *(d for d in self.declarations if d.name not in inner)):
             size = _size(found.term, sizes)
             if fault := size.fault:
-                subject = f"'{found.name}'" if found.name else "this rule"
-                self.report.error(f"{subject} {fault}", found.note.where)
+                title = f"'{found.name}'" if found.name else "this rule"
+                self.report.error(f"{title} {fault}", found.note.where)
             elif found.name in inner:
                 sizes[found.name] = size
 

@@ -11,7 +11,7 @@ from lark import Lark
 from ..world.logic.actions import Wait
 from ..world.logic.families import Action, Detector, Expression, Sensor
 from ..world.logic.rules import Receiver
-from ..world.logic.terms import Form, Slot, Term, kinds_of, slots
+from ..world.logic.terms import Form, ListStyle, Slot, Term, kinds_of, slots
 from ..world.logic.triggers import Event
 from .syntax import Optional, Part, syntax_of
 
@@ -35,9 +35,8 @@ _BY_FORM = {
     Form.SIZE: "vector",
     Form.COLOR: "vector",
     Form.JOINT: "joint",
-    Form.TERM: "expression",
 }
-_LISTS = {"members": "member+", "keep": "name+", "message": "STRING"}
+_BY_STYLE = {ListStyle.MEMBERS: "member+", ListStyle.NAMES: "name+", ListStyle.MESSAGE: "STRING"}
 _KEYWORD = re.compile(r'"(\w+)"i')
 
 
@@ -95,7 +94,9 @@ def _field(name: str, slot: Slot) -> str:
         return " | ".join(" ".join(map(_word, choice.split())) for choice in slot.choices)
     if slot.form is Form.FLAG:
         return _word(name)
-    return _LISTS[name] if slot.form is Form.TERMS else _BY_FORM[slot.form]
+    if slot.form is Form.TERM:
+        return "expression" if Expression in slot.accepts else "member"
+    return _BY_STYLE[slot.style] if slot.form is Form.TERMS else _BY_FORM[slot.form]
 
 
 @cache

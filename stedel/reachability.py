@@ -11,7 +11,7 @@ from ..world.logic import actions, triggers
 from ..world.logic.families import Action, Controlled, Detector, Trigger
 from ..world.logic.rules import Declaration, Receiver, Rule, Verb
 from ..world.logic.sensors import Sound
-from ..world.logic.terms import Term, descend
+from ..world.logic.terms import Form, Term, descend, first_name
 from .term_printer import print_term
 
 _STARTING = (Verb.PLAY, Verb.FORWARD, Verb.TOGGLE, Verb.TEST)
@@ -53,7 +53,8 @@ class _Reach:
         }
         for rule in self.rules:
             for event in descend(rule.trigger):
-                self.waiting[getattr(event, "target", getattr(event, "signal", ""))].append(rule)
+                awaited = first_name(event, Form.NAME) or first_name(event, Form.WORD)
+                self.waiting[awaited].append(rule)
         self.pending = list(self.rules)
         for name, term in self.terms.items():
             if isinstance(term, Detector) and not getattr(term, "paused", False):
@@ -89,8 +90,8 @@ class _Reach:
                 return self.obstacle(left) or self.obstacle(right)
             case triggers.Signal(signal):
                 return "" if signal in self.signals else f"nothing sends the signal '{signal}'"
-        name = getattr(trigger, "target", None)
-        if name is None:
+        name = first_name(trigger, Form.NAME)
+        if not name:
             return ""
         if name not in self.terms:
             return f"'{name}' is muted"

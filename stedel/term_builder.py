@@ -7,10 +7,10 @@ from lark import Token, Tree
 
 from ..world.diagnostics import Location, Report
 from ..world.logic import expressions as ex
-from ..world.logic.actions import Kept, Use
+from ..world.logic.actions import Use
 from ..world.logic.families import Expression, Trigger
 from ..world.logic.rules import Control, Rule, Verb
-from ..world.logic.terms import Form, Slot, Term, kinds_of, slots
+from ..world.logic.terms import Form, ListStyle, Slot, Term, kinds_of, slots
 from ..world.logic.triggers import FirstTimes, NotVisible, Pair, Times
 from ..world.space.surface_joints import Joint
 from ..world.space.transforms import Vec3
@@ -85,10 +85,10 @@ class TermBuilder:
                 name = child.data.removeprefix("field_")
                 if name in given:
                     self.report.error("this is given twice", self.where(child))
-                given[name] = self.field(name, slots(kind)[name], child)
+                given[name] = self.field(slots(kind)[name], child)
         return kind(**given)
 
-    def field(self, name: str, slot: Slot, tree: Branch) -> Any:
+    def field(self, slot: Slot, tree: Branch) -> Any:
         if slot.choices is not None:
             return next(c for c in slot.choices if c.lower().split() == keywords(tree))
         inner = subtrees(tree)
@@ -103,10 +103,11 @@ class TermBuilder:
                 return self.joint(inner[0])
             case Form.TERM:
                 return self.term(inner[0])
-            case Form.TERMS if name == "message":
+            case Form.TERMS if slot.style is ListStyle.MESSAGE:
                 return self.message(unquote(first_token(tree)), self.where(tree))
-            case Form.TERMS if name == "keep":
-                return tuple(Kept(self.name(child)) for child in inner)
+            case Form.TERMS if slot.style is ListStyle.NAMES:
+                part: Any = slot.accepts[0]
+                return tuple(part(self.name(child)) for child in inner)
             case Form.TERMS:
                 return tuple(map(self.term, inner))
         return self.name(tree)

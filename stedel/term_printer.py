@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from ..world.logic import expressions as ex
-from ..world.logic.actions import Group, Kept, Use, Wait
+from ..world.logic.actions import Group, Use, Wait
 from ..world.logic.families import Action, Expression, Trigger
 from ..world.logic.rules import Control, Rule
-from ..world.logic.terms import Form, Term, kinds_of, slots
+from ..world.logic.terms import Form, ListStyle, Term, fields_of, kinds_of, slots
 from ..world.logic.triggers import Counted, FirstTimes, Intime, NotIntime, Pair
 from .syntax import Optional, Part, fields_in, syntax_of
 
@@ -92,7 +92,8 @@ def _words(parts: tuple[Part, ...], term: Term, name: str) -> list[str]:
 
 def _field(term: Term, name: str, opens: bool) -> str:
     value: Any = getattr(term, name)
-    match slots(term)[name].form:
+    slot = slots(term)[name]
+    match slot.form:
         case Form.NODE | Form.NAME | Form.WORD:
             return print_name(value, _IN_EXPRESSIONS if opens else frozenset())
         case Form.FILE | Form.TEXT | Form.CLIP:
@@ -104,19 +105,27 @@ def _field(term: Term, name: str, opens: bool) -> str:
         case Form.FLAG:
             return name
         case Form.TERM:
-            return print_term(value)
+            return print_term(value) if Expression in slot.accepts else _member(value, type(term))
+        case Form.TERMS if slot.style is ListStyle.MESSAGE:
+            return quote(print_message(value))
         case Form.TERMS:
-            return (
-                quote(print_message(value)) if name == "message" else " ".join(map(_member, value))
-            )
+            return " ".join(_member(part, type(term)) for part in value)
     return str(value)
 
 
-def _member(member: Term) -> str:
-    if isinstance(member, Use | Kept):
-        return print_name(member.target, _IN_GROUPS | {"is"})
+def _member(member: Term, owner: type[Term]) -> str:
+    if not member.syntax:  # it is only a name
+        (field,) = slots(member)
+        return print_name(getattr(member, field), _IN_GROUPS | _later_keywords(owner))
     bare = isinstance(member, Wait | Group) or not isinstance(member, Action)
     return print_term(member) if bare else f"({print_term(member)})"
+
+
+def _later_keywords(kind: type[Term]) -> frozenset[str]:
+    """The words that could end a list of names in this kind, so that a name needs quotes."""
+    choices = (choice for slot in slots(kind).values() for choice in slot.choices or ())
+    words = re.findall(r"(?<![$\w])\w+", " ".join((kind.syntax, *choices)).lower())
+    return frozenset({"is", *words[1:], *fields_of(kind, Form.FLAG)})
 
 
 def _trigger(trigger: Trigger) -> str:

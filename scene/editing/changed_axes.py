@@ -13,7 +13,7 @@ from mathutils import Matrix
 from ...world.diagnostics import InputError
 from ...world.logic.actions import Rotate
 from ...world.logic.sensors import ProximitySensor, VisibilitySensor
-from ...world.logic.terms import Form, Slot, Term, descend, rewrite
+from ...world.logic.terms import Form, Slot, Term, axes_node, descend, rewrite
 from ...world.space import transforms as tf
 from ...world.space.transforms import Array, Vec3
 from ..logic.items import is_local, ordered_items
@@ -21,7 +21,8 @@ from ..objects.placements import rounded
 from ..stored import anchors
 from ..stored.access import stored
 from .inventory import is_frozen
-from .terms import Editor, move_item
+from .items import move_item
+from .terms import Editor
 
 
 def follow_changed_axes(meshes: Iterable[Any]) -> None:
@@ -99,7 +100,7 @@ class _Restater:
     def _field(self, term: Term, slot: Slot, value: Any) -> Any:
         if slot.form not in (Form.VECTOR, Form.SIZE):
             return value
-        obj = self._find(getattr(term, "other" if slot.axes == "other" else "node", ""))
+        obj = self._find(axes_node(term, slot))
         if obj is None:
             return value
         is_own = slot.form is Form.SIZE or slot.axes != "parent" or getattr(term, "local", False)

@@ -1,6 +1,7 @@
-"""Adds, copies and reorders items."""
+"""Adds, copies, moves and reorders items."""
 
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import bpy
@@ -9,7 +10,7 @@ from bpy.types import Object, Scene
 from ...world.diagnostics import InputError
 from ...world.logic import actions, triggers
 from ...world.logic.expressions import Variable
-from ...world.logic.families import Action, Sensor, Valued
+from ...world.logic.families import Action, Sensor
 from ...world.logic.rules import Control, Receiver, Rule, Verb
 from ...world.logic.sensors import (
     CollisionSensor,
@@ -19,8 +20,9 @@ from ...world.logic.sensors import (
     TouchSensor,
     VisibilitySensor,
 )
-from ...world.logic.terms import Term, slots
+from ...world.logic.terms import KINDS, Form, Term, fields_of, slots
 from ..blender.units import metres_per_unit
+from ..logic import term_rows
 from ..logic.items import (
     ItemRef,
     holder,
@@ -33,9 +35,10 @@ from ..logic.items import (
     unused_name,
 )
 from ..objects.bounds import box_around
+from ..stored.access import stored
 from .inventory import invalidate
 from .selection import active_item
-from .terms import Editor, channels_of, copy_item, fresh
+from .terms import Editor, channels_of, fresh
 
 _NAMES: dict[type[Term], str] = {
     TouchSensor: "Click",
@@ -91,12 +94,13 @@ def add_item(context: Any, kind: type[Term]) -> ItemRef:
         if obj is None:
             raise InputError("select the object that the sensor is for")
         return add_sensor(obj, kind)
-    on_object = obj is not None and "node" in slots(kind) and not issubclass(kind, Valued)
+    node_fields = fields_of(kind, Form.NODE)
+    on_object = obj is not None and bool(node_fields)
     editor = _begin(obj if on_object and is_local(obj) else holder(context.collection), kind)
     term = fresh(kind, editor.handles, obj)
     others = [found for found in context.selected_objects if found != obj]
-    if "other" in slots(kind) and others:
-        term = replace(term, other=editor.handles.of(others[0]))
+    if len(node_fields) > 1 and others:
+        term = replace(term, **{node_fields[1]: editor.handles.of(others[0])})
     if kind is actions.Animate and obj is not None and obj.animation_data is not None:
         term = replace(term, clip=editor.handles.of(obj.animation_data.action))
     editor.put(0, term)
@@ -119,6 +123,39 @@ def _add_rule(context: Any) -> ItemRef:
     editor = _begin(owner, Rule)
     trigger = (event or triggers.Touch)(editor.handles.of(sensor))
     editor.put(0, Rule(trigger, then=(Control(verb, actions.Use(editor.handles.of(action))),)))
+    return editor.ref
+
+
+def rehome(ref: ItemRef, objects: list[Object]) -> ItemRef:
+    """Move an item to the object that it concerns, so that duplicating that object copies it."""
+    editor = Editor(ref)
+    home = editor.home()
+    if home is None or home == ref.owner or not is_local(home) or home not in objects:
+        return ref
+    return move_item(ref, home, objects)
+
+
+def move_item(ref: ItemRef, home: Object, objects: list[Object]) -> ItemRef:
+    """What `objects` say of the item follows it."""
+    moved = copy_item(ref, home)
+    rows = (row for obj in objects for item in stored(obj).logic for row in item.terms)
+    fields = {field for kind in KINDS.values() for field in fields_of(kind, Form.NAME)}
+    for row, field in product(rows, fields):
+        if term_rows.reference(row, field) == ref:
+            term_rows.set_reference(row, field, moved)
+    ref.remove()
+    invalidate()
+    return moved
+
+
+def copy_item(ref: ItemRef, owner: Object) -> ItemRef:
+    editor, old = Editor(ref), ref.get()
+    term, kept = editor.term(0), {name: getattr(old, name) for name in ("muted", "above", "beside")}
+    kept["start"] = old.start[:] if owner == ref.owner else channels_of(owner)
+    editor.ref = new_item(owner, old.name, old.order)
+    for name, value in kept.items():
+        setattr(editor.ref.get(), name, value)
+    editor.put(0, term)
     return editor.ref
 
 

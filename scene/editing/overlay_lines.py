@@ -9,14 +9,13 @@ import numpy as np
 
 from ...world.diagnostics import Report
 from ...world.logic import actions as act
+from ...world.logic.families import Detector
 from ...world.logic.rules import Rule
 from ...world.logic.sensors import (
-    DetectCollision,
-    DetectProximity,
     ProximitySensor,
     VisibilitySensor,
 )
-from ...world.logic.terms import Form, Term, descend, values
+from ...world.logic.terms import Form, Term, descend, subject, values
 from ...world.nodes import Node, Role, local_matrix, walk
 from ...world.passes.axes import change_of_axes
 from ...world.space import transforms as tf
@@ -80,9 +79,7 @@ def _objects_of(found: Inventory, term: Term, seen: set[str]) -> Iterator[Any]:
     """The objects that a trigger watches or a control acts on, through names and groups."""
     for user, slot, name in values(term, Form.NODE, Form.NAME):
         if slot.form is Form.NODE:
-            is_subject = name == getattr(user, "node", None) or isinstance(
-                user, DetectCollision | DetectProximity
-            )
+            is_subject = name == subject(user) or isinstance(user, Detector)
             yield from [found.objects[name]] if is_subject and name in found.objects else []
         elif name in found.refs and name not in seen:
             seen.add(name)
@@ -110,7 +107,7 @@ def links(found: Inventory) -> Iterator[Array]:
 
 def paths(found: Inventory) -> Iterator[Array]:
     for _, term in _live_terms(found):
-        obj = found.objects.get(getattr(term, "node", ""))
+        obj = found.objects.get(subject(term))
         if obj is not None:
             yield from _path_of(found, term, obj)
 

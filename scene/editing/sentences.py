@@ -11,7 +11,7 @@ from ...world.logic.actions import Use
 from ...world.logic.families import Controlled, Trigger, Valued
 from ...world.logic.rules import Control, Rule, Verb
 from ...world.logic.sensors import DetectCollision, DetectProximity, ProximitySensor, TouchSensor
-from ...world.logic.terms import descend
+from ...world.logic.terms import Form, descend, fields_of, first_name
 from ...world.passes.units import rescaled_term
 from ..blender.units import metres_per_unit
 from ..logic.items import ItemRef
@@ -42,19 +42,19 @@ class Narrator:
         """Short enough for a row of a list."""
         events = [term for term in descend(rule.trigger) if isinstance(term, tr.Event)]
         first = events[0]
-        target = getattr(first, "target", None)
-        cause = print_term(first) if target is None else self.subject(first)
+        cause = self.source(first) if fields_of(first, Form.NAME) else print_term(first)
         action = rule.then[0].action
         effect = (action.target or "?") if isinstance(action, Use) else action.label
         more = "…" if not isinstance(rule.trigger, tr.Event) else ""
         return f"{cause}{more} → {effect}{'…' if len(rule.then) > 1 else ''}"
 
-    def subject(self, event: Any) -> str:
-        """A touch sensor goes by its object's name."""
-        ref = self.found.refs.get(event.target)
+    def source(self, event: tr.Event) -> str:
+        """What the event names. A touch sensor goes by its object's name."""
+        name = first_name(event, Form.NAME)
+        ref = self.found.refs.get(name)
         if ref is not None and self.found.kinds[ref] is TouchSensor:
             return ref.owner.name
-        return event.target or "?"
+        return name or "?"
 
     def controls(self, controls: tuple[Control, ...]) -> str:
         said = []
@@ -89,7 +89,7 @@ class Narrator:
         return f"({text})" if nested else text
 
     def event(self, event: tr.Event) -> str:
-        ref = self.found.refs.get(getattr(event, "target", ""))
+        ref = self.found.refs.get(first_name(event, Form.NAME))
         watched = self.found.term(ref) if ref else None
         if isinstance(watched, DetectCollision | DetectProximity) and not isinstance(
             event, tr.Finished | tr.Started | tr.DetectedDistance
@@ -106,7 +106,9 @@ class Narrator:
         said = {
             k: print_number(v) if isinstance(v, float) else v or "?" for k, v in vars(event).items()
         }
-        return event.phrase.format(**said | ({"target": self.subject(event)} if ref else {}))
+        if ref is not None:
+            said[fields_of(event, Form.NAME)[0]] = self.source(event)
+        return event.phrase.format(**said)
 
 
 def field_text(scene: Scene, ref: ItemRef, index: int, field: str) -> str:

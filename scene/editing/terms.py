@@ -1,7 +1,6 @@
 """Edits to the terms of one item."""
 
-from dataclasses import fields, replace
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -10,13 +9,12 @@ from bpy.types import Action, Object
 from ...world.diagnostics import InputError
 from ...world.logic import actions, triggers
 from ...world.logic.families import Sensor, Trigger
-from ...world.logic.sensors import Sound
-from ...world.logic.terms import Form, Term, kinds_of, slots, values
+from ...world.logic.sensors import DetectProximity
+from ...world.logic.terms import Form, Term, fields_of, kinds_of, slots, values
 from ...world.passes.units import rescaled_term
 from ..blender.units import metres_per_unit
 from ..logic import term_rows
-from ..logic.items import ItemRef, is_local, item_kind, new_item, ordered_items
-from ..stored.access import stored
+from ..logic.items import ItemRef, item_kind
 from ..stored.anchors import anchor_item
 from ..stored.logic import WorldcueTerm
 from .inventory import invalidate
@@ -97,17 +95,6 @@ class Editor:
         above = term_rows.kind_of(rows[term_rows.parent(rows, index)])
         return kinds_of(*slots(above)[rows[index].slot].accepts)
 
-    def change_kind(self, index: int, kind: type[Term]) -> None:
-        """Fields that both kinds have keep their values, where those still fit."""
-        old = self.term(index)
-        kept = {f.name: getattr(old, f.name) for f in fields(old) if f.name in slots(kind)}
-        target = self.handles.find_node(kept.get("target", ""))
-        if target and not (
-            target.find() and issubclass(item_kind(target.get()), slots(kind)["target"].accepts)
-        ):
-            kept["target"] = self.handles.of(fitting_item(target.owner, kind))
-        self.put(index, replace(fresh(kind, self.handles, self.ref.owner), **kept))
-
     def wrap(self, index: int, kind: type[Term]) -> None:
         """Make a trigger the first part of an operator."""
         self.put(index, replace(kind(), left=self.term(index)))  # type: ignore[call-arg]
@@ -138,8 +125,9 @@ class Editor:
             self.put(above, term.right if field == "left" else term.left)
         elif isinstance(term, triggers.Counted):
             self.remove_part(above)
-        elif isinstance(parts := getattr(term, field), tuple) and (
-            field != "then" or len(parts) > 1
+        elif (
+            isinstance(parts := getattr(term, field), tuple)
+            and len(parts) > slots(term)[field].fewest
         ):
             self.put(above, replace(term, **{field: parts[:place] + parts[place + 1 :]}))
 
@@ -165,57 +153,12 @@ class Editor:
 
 def fresh(kind: type[Term], handles: Handles, obj: Object | None) -> Any:
     """A new term of a kind, which does something visible as it is."""
-    given: dict[str, Any] = {"node": handles.of(obj)} if "node" in slots(kind) else {}
+    given: dict[str, Any] = dict.fromkeys(fields_of(kind, Form.NODE)[:1], handles.of(obj))
     if issubclass(kind, actions.Gradual):
         given |= {"seconds": 1.0, "law": actions.Law.SMOOTH}
-    term = kind(**given, **({"radius": 2.0} if "radius" in slots(kind) else {}))
-    return rescaled_term(term, 1 / metres_per_unit(bpy.context.scene))
-
-
-def fitting_item(owner: Object, kind: type[Term]) -> ItemRef | None:
-    """The object's first item that a term of this kind can name. A missing sensor is added."""
-    accepts = slots(kind)["target"].accepts
-    for ref, item in ordered_items([owner]):
-        if issubclass(item_kind(item), accepts):
-            return ref
-    sensor = accepts[0]
-    if issubclass(sensor, Sensor) and sensor is not Sound and is_local(owner):
-        from .items import add_sensor
-
-        return add_sensor(owner, sensor)
-    return None
-
-
-def rehome(ref: ItemRef, objects: list[Object]) -> ItemRef:
-    """Move an item to the object that it concerns, so that duplicating that object copies it."""
-    editor = Editor(ref)
-    home = editor.home()
-    if home is None or home == ref.owner or not is_local(home) or home not in objects:
-        return ref
-    return move_item(ref, home, objects)
-
-
-def move_item(ref: ItemRef, home: Object, objects: list[Object]) -> ItemRef:
-    """What `objects` say of the item follows it."""
-    moved = copy_item(ref, home)
-    with term_rows.writing():
-        for row in (row for obj in objects for item in stored(obj).logic for row in item.terms):
-            if row.target == ref.owner and row.target_id == ref.uid:
-                row.target, row.target_id = home, moved.uid
-    ref.remove()
-    invalidate()
-    return moved
-
-
-def copy_item(ref: ItemRef, owner: Object) -> ItemRef:
-    editor, old = Editor(ref), ref.get()
-    term, kept = editor.term(0), {name: getattr(old, name) for name in ("muted", "above", "beside")}
-    kept["start"] = old.start[:] if owner == ref.owner else channels_of(owner)
-    editor.ref = new_item(owner, old.name, old.order)
-    for name, value in kept.items():
-        setattr(editor.ref.get(), name, value)
-    editor.put(0, term)
-    return editor.ref
+    elif kind is DetectProximity:
+        given["radius"] = 2.0  # the language's default spans a whole room
+    return rescaled_term(kind(**given), 1 / metres_per_unit(bpy.context.scene))
 
 
 TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -223,33 +166,3 @@ TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis
 
 def channels_of(obj: Object) -> list[float]:
     return [number for name in TRANSFORM for number in getattr(obj, name)]
-
-
-def object_picked(row: WorldcueTerm) -> None:
-    """The user chose an object in a field, perhaps with the eyedropper."""
-    invalidate()
-    if term_rows.is_writing():
-        return
-    owner: Any = row.id_data
-    item = owner.path_resolve(row.path_from_id().rpartition(".terms")[0])
-    # Adding or moving items now would pull this very row from under Blender's feet.
-    finish = partial(_after_pick, owner.name, item.uid, list(item.terms).index(row))
-    finish() if bpy.app.background else bpy.app.timers.register(finish)
-
-
-def _after_pick(owner: str, uid: str, index: int) -> None:
-    ref = ItemRef(bpy.data.objects[owner], uid) if owner in bpy.data.objects else None
-    if ref is None or ref.find() is None or index >= len(ref.get().terms):
-        return
-    row = ref.get().terms[index]
-    kind, target = term_rows.kind_of(row), row.target
-    if "target" in slots(kind):
-        found = fitting_item(target, kind) if target else None
-        ref.get().terms[index].target_id = found.uid if found else ""
-    anchor_item(ref.owner, ref.get())
-    assert bpy.context.scene is not None
-    rehome(ref, list(bpy.context.scene.objects))
-    invalidate()
-    for window in getattr(bpy.context.window_manager, "windows", ()):
-        for area in window.screen.areas:
-            area.tag_redraw()

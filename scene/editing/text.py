@@ -14,7 +14,7 @@ from ...stedel.printer import print_world
 from ...world.diagnostics import Report, suggest
 from ...world.logic.families import Sensor
 from ...world.logic.rules import Declaration, Note
-from ...world.logic.terms import Form, Slot, Term, rewrite
+from ...world.logic.terms import Form, Slot, Term, fields_of, rewrite
 from ...world.model import Fitting, Resource, Statement, World
 from ...world.nodes import AVATAR, Node, walk
 from ...world.passes.axes import turned
@@ -169,7 +169,7 @@ def apply_text(context: Context, text: str, name: str, report: Report) -> None:
 
 
 def _is_homeless(found: Declaration, before: Mapping[str, object]) -> bool:
-    return found.name in before and not hasattr(found.term, "node")
+    return found.name in before and not fields_of(found.term, Form.NODE)
 
 
 def _with_notes(world: World) -> tuple[Statement, ...]:

@@ -12,6 +12,7 @@ from ...world.nodes import AVATAR
 from ...world.space.surface_joints import Joint
 from ..blender.floats import tidy, tidy3
 from ..stored.logic import WorldcueTerm, has_switch
+from .items import ItemRef
 
 
 class PointerNames(Protocol):
@@ -70,6 +71,18 @@ def kind_of(row: WorldcueTerm) -> type[Term]:
     if row.kind not in KINDS:
         raise InputError(f"'{row.kind}' was made by a newer Worldcue; update the add-on")
     return KINDS[row.kind]
+
+
+def reference(row: WorldcueTerm, field: str) -> ItemRef | None:
+    """The item that a NAME field points at, which may no longer exist."""
+    owner = getattr(row, field)
+    return ItemRef(owner, getattr(row, f"{field}_id")) if owner else None
+
+
+def set_reference(row: WorldcueTerm, field: str, ref: ItemRef) -> None:
+    with writing():
+        put(row, field, ref.owner)
+        put(row, f"{field}_id", ref.uid)
 
 
 def decode(rows: Sequence[WorldcueTerm], naming: PointerNames, index: int = 0) -> Term:

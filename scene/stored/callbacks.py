@@ -4,6 +4,7 @@ Blender 4.2 never lets go of such a function. If its module led to `bpy`, that w
 module from shutting down, and Python would crash at exit. So this one imports only when called.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 
@@ -13,10 +14,15 @@ def logic_edited(_group: Any, _context: Any) -> None:
     invalidate()
 
 
-def object_picked(row: Any, _context: Any) -> None:
-    from ..editing import terms
+def on_pick(field: str) -> Callable[[Any, Any], None]:
+    """Blender does not tell a callback which property changed, so each field has its own."""
 
-    terms.object_picked(row)
+    def picked(row: Any, _context: Any) -> None:
+        from ..editing.references import object_picked
+
+        object_picked(row, field)
+
+    return picked
 
 
 def role_changed(node: Any, _context: Any) -> None:

@@ -18,7 +18,7 @@ from bpy.types import PropertyGroup
 from ...world.logic import rules
 from ...world.logic.terms import KINDS, Form, Slot
 from ..blender.compat import PATH_OPTIONS
-from .callbacks import logic_edited, object_picked
+from .callbacks import logic_edited, on_pick
 
 _props: Any = props  # the stubs say that these calls return nothing
 _VECTOR_SUBTYPES = {Form.VECTOR: "XYZ", Form.SIZE: "XYZ", Form.COLOR: "COLOR"}
@@ -43,10 +43,10 @@ def _field_properties(name: str, slot: Slot, default: Any) -> Iterator[tuple[str
             f"{name}_is_avatar",
             _props.BoolProperty(name="Avatar", update=logic_edited, options=set()),
         )
-        common.update(update=object_picked)
+        common.update(update=on_pick(name))
         yield name, _props.PointerProperty(type=bpy.types.Object, **common)
     elif slot.form is Form.NAME:
-        common.update(name="Object", description="The object that has it", update=object_picked)
+        common.update(name="Object", description="The object that has it", update=on_pick(name))
         yield f"{name}_id", _props.StringProperty()
         yield name, _props.PointerProperty(type=bpy.types.Object, **common)
     elif slot.form is Form.CLIP:

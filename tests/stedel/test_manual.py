@@ -10,7 +10,7 @@ import pytest
 from playing import Played, diagnose
 
 from worldcue.stedel.syntax import Optional, syntax_of
-from worldcue.world.logic.terms import KINDS, Form, slots
+from worldcue.world.logic.terms import KINDS, Form, ListStyle, slots
 
 MANUAL = Path(__file__).parents[2] / "docs/language.md"
 TEXT = MANUAL.read_text(encoding="utf-8")
@@ -42,10 +42,8 @@ BY_WORD = {
     "$law": "LAW",
     "$limit": "SECONDS",
     "$time_step": "SECONDS",
-    "$message": '"TEXT"',
-    "$keep": "NAME …",
-    "$members": "MEMBER …",
 }
+BY_STYLE = {ListStyle.MESSAGE: '"TEXT"', ListStyle.NAMES: "NAME …", ListStyle.MEMBERS: "MEMBER …"}
 
 
 def spelt(part, kind):
@@ -54,6 +52,8 @@ def spelt(part, kind):
     if part in BY_WORD or part[0] != "$":
         return BY_WORD.get(part, part)
     name, slot = part[1:], slots(kind)[part[1:]]
+    if slot.form is Form.TERMS:
+        return BY_STYLE[slot.style]
     if slot.form in (Form.FILE, Form.TEXT, Form.CLIP):
         return f'"{name.upper()}"'
     return "|".join(slot.choices or ()) or (

@@ -10,7 +10,7 @@ from worldcue.stedel.grammar import grammar
 from worldcue.world.logic import expressions as ex
 from worldcue.world.logic.families import Action, Detector, Sensor
 from worldcue.world.logic.rules import Declaration, Receiver, Rule
-from worldcue.world.logic.terms import Form, kinds_of, slots
+from worldcue.world.logic.terms import Form, ListStyle, kinds_of, slots
 from worldcue.world.model import Definition, Fitting, World
 from worldcue.world.nodes import Node, Placement, Presence, Role
 from worldcue.world.space import shapes
@@ -87,21 +87,17 @@ def terms(families, depth=2):
 
 @cache
 def of_kind(kind, depth=2):
-    return st.builds(
-        kind, **{name: _field(name, slot, depth - 1) for name, slot in slots(kind).items()}
-    )
+    return st.builds(kind, **{name: _field(slot, depth - 1) for name, slot in slots(kind).items()})
 
 
-def _field(name, slot, depth):
-    if name == "message":  # two fixed parts never stand side by side
+def _field(slot, depth):
+    if slot.style is ListStyle.MESSAGE:  # two fixed parts never stand side by side
         words = st.builds(ex.Words, names)
         return st.tuples(words, terms(slot.accepts, depth), words) | st.tuples(
             terms(slot.accepts, depth)
         )
     if slot.form is Form.TERMS:
-        return st.lists(terms(slot.accepts, depth), min_size=int(name == "then"), max_size=3).map(
-            tuple
-        )
+        return st.lists(terms(slot.accepts, depth), min_size=slot.fewest, max_size=3).map(tuple)
     if slot.form is Form.TERM:
         values = terms(slot.accepts, depth)
     else:

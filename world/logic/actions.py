@@ -18,7 +18,7 @@ from .families import (
     SignalName,
     Value,
 )
-from .terms import Form, Slot, Term, kind
+from .terms import Form, ListStyle, Slot, Term, kind
 
 
 class Law(StrEnum):
@@ -43,6 +43,10 @@ class UpAxis(StrEnum):
 Repeats: TypeAlias = Annotated[
     Repeat, Slot(Form.CHOICE, "Repeat", "Loop jumps back; swing runs back", choices=Repeat)
 ]
+Easing: TypeAlias = Annotated[Law, Slot(Form.CHOICE, "Law", "How it speeds up", choices=Law)]
+Cycles: TypeAlias = Annotated[
+    float, Slot(Form.NUMBER, "Cycles", "Swings of the harmonic law", shown_if=("law", Law.HARMONIC))
+]
 Local: TypeAlias = Annotated[bool, Slot(Form.FLAG, "Own Axes", "Use the object's own axes")]
 Target: TypeAlias = Annotated[str, Slot(Form.NODE, "To")]
 Offset: TypeAlias = Annotated[Vec3, Slot(Form.VECTOR, "By", unit="LENGTH")]
@@ -56,8 +60,8 @@ class Gradual(Action):
 
     node: NodeName = ""
     seconds: Seconds = 0.0
-    law: Annotated[Law, Slot(Form.CHOICE, "Law", "How it speeds up", choices=Law)] = Law.LINEAR
-    cycles: Annotated[float, Slot(Form.NUMBER, "Cycles", "Swings of the harmonic law")] = 1.0
+    law: Easing = Law.LINEAR
+    cycles: Cycles = 1.0
     repeat: Repeats = Repeat.ONCE
 
 
@@ -204,7 +208,14 @@ class Animate(Action):
     speed: Speed = 1.0
     limit: Annotated[
         float | None,
-        Slot(Form.NUMBER, "Seconds", "Fit one pass into this time", minimum=0, optional=True),
+        Slot(
+            Form.NUMBER,
+            "Seconds",
+            "Fit one pass into this time",
+            minimum=0,
+            optional=True,
+            switch="Time Limit",
+        ),
     ] = None
     repeat: Repeats = Repeat.ONCE
 
@@ -232,15 +243,16 @@ class Attach(Action):
             Form.VECTOR,
             "Place",
             "A point in the new parent's axes",
-            axes="other",
+            axes="own",
+            axes_of="other",
             optional=True,
             is_point=True,
             unit="LENGTH",
         ),
     ] = None
     seconds: Seconds = 0.0
-    law: Annotated[Law, Slot(Form.CHOICE, "Law", "How it speeds up", choices=Law)] = Law.LINEAR
-    cycles: Annotated[float, Slot(Form.NUMBER, "Cycles", "Swings of the harmonic law")] = 1.0
+    law: Easing = Law.LINEAR
+    cycles: Cycles = 1.0
 
 
 @changes(node=Effect.PARENT)
@@ -327,8 +339,8 @@ class View(Action):
 
     node: NodeName = ""
     seconds: Seconds = 0.0
-    law: Annotated[Law, Slot(Form.CHOICE, "Law", "How it speeds up", choices=Law)] = Law.LINEAR
-    cycles: Annotated[float, Slot(Form.NUMBER, "Cycles", "Swings of the harmonic law")] = 1.0
+    law: Easing = Law.LINEAR
+    cycles: Cycles = 1.0
 
 
 @kind("Message", "Say $message [For $limit sec]")
@@ -337,7 +349,13 @@ class Say(Action):
 
     message: Annotated[
         tuple[Expression, ...],
-        Slot(Form.TERMS, "Text", "Values in {braces} are filled in", accepts=(Words, Expression)),
+        Slot(
+            Form.TERMS,
+            "Text",
+            "Values in {braces} are filled in",
+            accepts=(Words, Expression),
+            style=ListStyle.MESSAGE,
+        ),
     ] = (Words("Hello"),)
     limit: Limit = None
 
@@ -375,7 +393,9 @@ class Kept(Term):
 class Restart(Action):
     """Put everything back as it was at the start, but for the variables that it keeps"""
 
-    keep: Annotated[tuple[Kept, ...], Slot(Form.TERMS, "Keep", accepts=(Kept,))] = ()
+    keep: Annotated[
+        tuple[Kept, ...], Slot(Form.TERMS, "Keep", accepts=(Kept,), style=ListStyle.NAMES)
+    ] = ()
 
 
 @kind("Named Action")

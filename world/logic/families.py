@@ -47,6 +47,13 @@ Value: TypeAlias = Annotated[Expression, Slot(Form.TERM, "Value", accepts=(Expre
 Seconds: TypeAlias = Annotated[float, Slot(Form.NUMBER, "Seconds", "How long it takes", minimum=0)]
 Limit: TypeAlias = Annotated[
     float | None,
-    Slot(Form.NUMBER, "Seconds", "Finish after this time", minimum=0, optional=True),
+    Slot(
+        Form.NUMBER,
+        "Seconds",
+        "Finish after this time",
+        minimum=0,
+        optional=True,
+        switch="Time Limit",
+    ),
 ]
 SignalName: TypeAlias = Annotated[str, Slot(Form.WORD, "Signal", "Any word that rules agree on")]

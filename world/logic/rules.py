@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from ..diagnostics import NOWHERE, Location
 from .actions import Use
@@ -31,9 +31,6 @@ class Control(Term):
     action: Annotated[Use | Action, Slot(Form.TERM, "Action", accepts=(Use, Action))] = Use()
 
 
-Controls: TypeAlias = Annotated[tuple[Control, ...], Slot(Form.TERMS, "Do", accepts=(Control,))]
-
-
 @kind("Rule")
 class Rule(Term):
     """When something happens, control actions"""
@@ -42,8 +39,12 @@ class Rule(Term):
     test: Annotated[
         Expression | None, Slot(Form.TERM, "If", accepts=(Expression,), optional=True)
     ] = None
-    then: Controls = (Control(),)
-    otherwise: Controls = ()
+    then: Annotated[tuple[Control, ...], Slot(Form.TERMS, "Do", accepts=(Control,), fewest=1)] = (
+        Control(),
+    )
+    otherwise: Annotated[
+        tuple[Control, ...], Slot(Form.TERMS, "Otherwise", accepts=(Control,))
+    ] = ()
 
 
 @kind("Receiver", "Receiver $url [on $node]")

@@ -30,6 +30,14 @@ class Form(Enum):
     TERMS = auto()
 
 
+class ListStyle(Enum):
+    """How a list of terms is written."""
+
+    MEMBERS = auto()  # as in a group: `Open (Hide Door)`
+    NAMES = auto()  # `score lives`; each part is of one kind, whose only field is a name
+    MESSAGE = auto()  # `"Score: {score}"`
+
+
 @dataclass(frozen=True, slots=True)
 class Slot:
     """What a field holds. Fields of one name have one form in every kind."""
@@ -40,14 +48,19 @@ class Slot:
     # NAME: the kinds that it may name. TERM and TERMS: the kinds that it may hold.
     accepts: tuple[type["Term"], ...] = ()
     choices: type[StrEnum] | None = None
+    style: ListStyle = ListStyle.MEMBERS  # TERMS
+    fewest: int = 0  # TERMS: how many parts it needs
     # VECTOR: whose axes it is in. "parent" becomes "own" where the term has `local` set.
-    axes: Literal["parent", "own", "other"] = "parent"
+    axes: Literal["parent", "own"] = "parent"
+    axes_of: str = ""  # VECTOR: the field with the node that `axes` means, if not the subject
     is_point: bool = False  # VECTOR: a place, not a direction
     # Blender's name for its unit, if that has a length in it and so follows a scene's Unit Scale.
     unit: Literal["", "LENGTH", "VELOCITY", "ACCELERATION"] = ""
     minimum: float | None = None
     maximum: float | None = None
     optional: bool = False  # may be None, or an empty name
+    switch: str = ""  # the label of the checkbox that turns an optional number or vector on
+    shown_if: tuple[str, StrEnum] | None = None  # in the panel: another field, and its choice
 
 
 @dataclass(frozen=True)
@@ -71,11 +84,21 @@ def kind(label: str, syntax: str = "") -> Callable[[type[T]], type[T]]:
 
     def declare(cls: type[T]) -> type[T]:
         cls.label, cls.syntax = label, syntax
-        KINDS[cls.__name__] = dataclass(frozen=True)(cls)
-        cls.declared = _read_slots(cls)
+        cls.declared = _read_slots(dataclass(frozen=True)(cls))
+        for name, slot in cls.declared.items():
+            _require_one_form(name, slot)
+        KINDS[cls.__name__] = cls
         return cls
 
     return declare
+
+
+def _require_one_form(name: str, slot: Slot) -> None:
+    """All fields of one name share a grammar rule and a stored property."""
+    for other in KINDS.values():
+        known = other.declared.get(name, slot)
+        if (known.form, known.choices, known.style) != (slot.form, slot.choices, slot.style):
+            raise TypeError(f"'{name}' has another form in {other.__name__}; choose another name")
 
 
 def kinds_of(*families: type[Term]) -> list[type[Term]]:
@@ -85,6 +108,25 @@ def kinds_of(*families: type[Term]) -> list[type[Term]]:
 def slots(term: Term | type[Term]) -> dict[str, Slot]:
     """The kind's fields, in the order in which its syntax says them."""
     return term.declared
+
+
+def fields_of(term: Term | type[Term], form: Form) -> list[str]:
+    return [name for name, slot in slots(term).items() if slot.form is form]
+
+
+def first_name(term: Term, form: Form) -> str:
+    """What the term's first field of this form names; empty if it has no such field."""
+    return next((getattr(term, name) for name in fields_of(term, form)), "")
+
+
+def subject(term: Term) -> str:
+    """The node that a term is about: the first that it names."""
+    return first_name(term, Form.NODE)
+
+
+def axes_node(term: Term, slot: Slot) -> str:
+    """The node in whose axes, or in whose parent's, one of the term's vectors is given."""
+    return getattr(term, slot.axes_of) if slot.axes_of else subject(term)
 
 
 def _read_slots(cls: type[Term]) -> dict[str, Slot]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..logic.rules import Declaration
-from ..logic.terms import Form, Slot, Term, rewrite
+from ..logic.terms import Form, Slot, Term, axes_node, rewrite
 from ..model import Definition, Fitting, Statement, World
 from ..nodes import Node, Placement, Track, walk
 from ..space import transforms as tf
@@ -81,14 +81,12 @@ class _Turner:
         def convert(term: Term, slot: Slot, value: Any) -> Any:
             if slot.form not in (Form.VECTOR, Form.SIZE):
                 return value
-            name = getattr(term, "other" if slot.axes == "other" else "node", None)
-            own = carrier if name is None else self.own.get(name, self.change)
+            name = axes_node(term, slot)
+            own = self.own.get(name, self.change) if name else carrier
             if slot.form is Form.SIZE:
                 return turn_vector(value, np.abs(own))
             in_parent = slot.axes == "parent" and not getattr(term, "local", False)
-            return turn_vector(
-                value, self.parent.get(name or "", self.change) if in_parent else own
-            )
+            return turn_vector(value, self.parent.get(name, self.change) if in_parent else own)
 
         return replace(declaration, term=rewrite(declaration.term, convert))
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..logic.actions import Push, Rotate
-from ..logic.terms import Form, Slot, Term, rewrite
+from ..logic.terms import Form, Slot, Term, axes_node, rewrite
 from ..model import World, with_each
 from ..nodes import walk
 from ..space import transforms as tf
@@ -39,7 +39,7 @@ def with_mirrors_swapped(world: World) -> World:
         return world
 
     def swap(term: Term, slot: Slot, value: Any) -> Any:
-        name, is_local = getattr(term, "node", ""), getattr(term, "local", False)
+        name, is_local = axes_node(term, slot), getattr(term, "local", False)
         if name not in signs or slot.form is not Form.VECTOR or slot.axes != "parent":
             return value
         if isinstance(term, Push):
