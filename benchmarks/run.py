@@ -7,7 +7,14 @@ import bpy
 
 import worldcue
 
-NAMES = ("playback", "ogre_import", "scenegraph_import", "scenegraph_export", "scaling")
+NAMES = (
+    "playback",
+    "rewinding",
+    "ogre_import",
+    "scenegraph_import",
+    "scenegraph_export",
+    "scaling",
+)
 
 
 def main():

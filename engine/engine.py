@@ -1,13 +1,13 @@
 """The tick."""
 
 import math
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set, Sized
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..world.diagnostics import RunError
-from ..world.inputs import TICKS_PER_SECOND, Input, Stand, TimedInput, ticks
+from ..world.inputs import TICKS_PER_SECOND, Input, Stand, TimedInput, by_tick, ticks
 from ..world.logic.triggers import Event, Key, Shutdown, Startup, Touch
 from ..world.model import World
 from ..world.passes.axes import change_of_axes, own_change, turn_vector
@@ -34,6 +34,7 @@ from .view import RunView
 MAX_CASCADE = 50_000  # events that rules cause in one tick, beyond ten for each rule
 MAX_RESTARTS = 100  # in one tick
 _RECENT = 2000
+_BYTES_AN_ITEM = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,20 @@ class Snapshot:
     state: tuple[Hashable, ...]
     bodies: BodiesSnapshot | None
     receivers: tuple[dict[str, Any], ...] = field(compare=False)  # each one's own attributes
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it holds."""
+        parts = (
+            *self.state,
+            *(self.bodies or ()),
+            *(self.bodies.simulation if self.bodies else ()),
+        )
+        return sum(
+            len(part) * (1 if isinstance(part, bytes) else _BYTES_AN_ITEM)
+            for part in parts
+            if isinstance(part, Sized)
+        )
 
 
 class Animation(NamedTuple):
@@ -125,9 +140,7 @@ class Engine:
 
     def run(self, until: float, inputs: Iterable[TimedInput] = ()) -> None:
         """Run up to and including the tick at `until` seconds."""
-        due: defaultdict[int, list[Input]] = defaultdict(list)
-        for timed in inputs:
-            due[timed.tick].append(timed.input)
+        due = by_tick(inputs)
         while self.tick < ticks(until):
             self.step(due.get(self.tick + 1, ()))
 

@@ -6,6 +6,7 @@ import bpy
 from bpy import props
 from bpy.types import Context, Event
 
+from ..scene.editing.selection import activate_rule
 from ..scene.play import current
 from ..scene.play.current import CURRENT
 from ..world.diagnostics import Report, WorldcueError
@@ -14,7 +15,7 @@ from .addressing import AddressesItem
 from .keys import names_of
 from .play_windows import BlockWindow, HoldsWindow, block_other_windows
 from .recording import chosen_inputs
-from .reporting import summary
+from .reporting import PASSING, summary
 
 if TYPE_CHECKING:
     from ..scene.play.live import Playing
@@ -47,7 +48,7 @@ class _Plays(HoldsWindow):
             return {"CANCELLED"}
         if report.warnings:
             self.report({"WARNING"}, summary(report.warnings))
-        self._cursor = ""
+        self._cursor, self._is_scrubbing = "", False
         playing.session.journal.defer(context.window.cursor_modal_restore)
         block_other_windows(playing)
         return self.hold(context, playing)
@@ -61,57 +62,72 @@ class _Plays(HoldsWindow):
 
     def handle(self, context: Any, event: Event) -> set[Any]:
         playing: Playing = self._playing
+        visitor = playing.visitor
         if event.type.startswith("TIMER"):
             self._show_cursor(context.window, playing)
         elif event.type in _MOVING:
-            if playing.pointer is None:  # so that the first move counts too
-                playing.move_pointer(event.mouse_prev_x, event.mouse_prev_y)
-            playing.move_pointer(event.mouse_x, event.mouse_y)
+            if visitor.pointer is None:  # so that the first move counts too
+                visitor.move_pointer(event.mouse_prev_x, event.mouse_prev_y, playing.is_steering)
+            visitor.move_pointer(event.mouse_x, event.mouse_y, playing.is_steering)
+            if self._is_scrubbing and (bar := playing.time_bar()):
+                playing.seek(bar.tick_at(event.mouse_x))
         elif event.type in _NAVIGATING:
             if _only_navigates(playing, event):
                 return {"PASS_THROUGH"}
         elif event.type == "WINDOW_DEACTIVATE":
-            playing.walk_keys.held.clear()
+            visitor.walk_keys.held.clear()
+            self._is_scrubbing = False
         elif event.value == "RELEASE":
-            playing.walk_keys.held.discard(event.type)
+            visitor.walk_keys.held.discard(event.type)
+            self._is_scrubbing &= event.type != "LEFTMOUSE"
+        elif event.value in ("PRESS", "DOUBLE_CLICK") and event.type == "LEFTMOUSE":
+            self._click(context, playing, (event.mouse_x, event.mouse_y))
         elif event.value in ("PRESS", "DOUBLE_CLICK"):
-            self._press(playing, event)
+            _press(playing, event)
         return super().handle(context, event)
 
     def _show_cursor(self, window: Any, playing: "Playing") -> None:
-        cursor = "NONE" if playing.is_steering else "HAND" if playing.pointed else "DEFAULT"
+        cursor = "NONE" if playing.is_steering else "HAND" if playing.visitor.pointed else "DEFAULT"
         if cursor != self._cursor:
             self._cursor = cursor
             window.cursor_modal_set(cursor)
 
-    def _press(self, playing: "Playing", event: Event) -> None:
-        if event.type == "LEFTMOUSE":
-            playing.pointer = (event.mouse_x, event.mouse_y)
-            if playing.is_steering or playing.viewport.region_at(*playing.pointer) == "WINDOW":
-                playing.click()
-            return
-        walks = playing.walker is not None and event.type in playing.walk_keys
-        if walks:
-            playing.walk_keys.held.add(event.type)
-        names = names_of(event)
-        awaited = playing.awaited_key(names)
-        if names and not event.is_repeat:
-            playing.press(awaited or key_name(event.type) or names[0])
-        if not (awaited or walks):  # the world's own keys come first
-            _control(playing, set(names), event.is_repeat)
+    def _click(self, context: Context, playing: "Playing", place: tuple[int, int]) -> None:
+        playing.visitor.pointer, bar = place, playing.time_bar()
+        if bar and bar.holds(*place):
+            self._is_scrubbing = True
+            playing.seek(bar.tick_at(place[0]))
+        elif bar and (line := bar.line_at(*place)):
+            playing.seek(line.tick)
+            activate_rule(context, playing.record.rules.get(line.rule or 0))
+        elif playing.is_steering or playing.viewport.region_at(*place) == "WINDOW":
+            playing.click()
+
+
+def _press(playing: "Playing", event: Event) -> None:
+    visitor = playing.visitor
+    walks = visitor.walker is not None and event.type in visitor.walk_keys
+    if walks:
+        visitor.walk_keys.held.add(event.type)
+    names = names_of(event)
+    awaited = visitor.awaited_key(names)
+    if names and not event.is_repeat:
+        visitor.press(awaited or key_name(event.type) or names[0])
+    if not (awaited or walks):  # the world's own keys come first
+        _control(playing, set(names), event.is_repeat)
 
 
 def _control(playing: "Playing", names: set[str], is_repeat: bool) -> None:
     if "P" in names and not is_repeat:
         playing.paused = not playing.paused
-    elif "PERIOD" in names:
-        playing.single_step()
+    elif names & {"PERIOD", "COMMA"}:
+        playing.step(1 if "PERIOD" in names else -1)
     elif names & {"LEFT_BRACKET", "MINUS"}:
         playing.speed = max(playing.speed / 2, 1 / 16)
     elif names & {"RIGHT_BRACKET", "EQUAL", "PLUS"}:
         playing.speed = min(playing.speed * 2, 8)
     elif "SPACE" in names:
-        playing.jumping = True
+        playing.visitor.jumping = True
 
 
 def _only_navigates(playing: "Playing", event: Event) -> bool:
@@ -149,6 +165,47 @@ class Play(_Plays):
         return Playing(context, report, chosen_inputs(self.inputs, self.last_run, report))
 
 
+class _Resumes(_Plays):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        last = CURRENT.last
+        return super().poll(context) and last is not None and last.scene == context.scene.name
+
+
+class Continue(_Resumes):
+    """Do again what you did in the last run, at full speed, and play on from where you stopped"""
+
+    bl_idname, bl_label = "worldcue.continue_run", "Continue"
+
+    def begin(self, context: Context, report: Report) -> "Playing":
+        from ..scene.play.live import Playing, Resumption
+
+        last = CURRENT.last
+        assert last is not None
+        resumption = Resumption(last, last.moment, last.moment, last.was_paused)
+        return Playing(context, report, resumption=resumption)
+
+
+class GoToMoment(_Resumes):
+    """Go to this moment of the last run, and select its rule"""
+
+    bl_idname, bl_label = "worldcue.go_to_moment", "Go to Moment"
+    bl_options = {"INTERNAL"}
+
+    tick: props.IntProperty(min=0, options=PASSING)
+    rule: props.IntProperty(min=0, options=PASSING)
+
+    def begin(self, context: Context, report: Report) -> "Playing":
+        from ..scene.play.live import Playing, Resumption
+
+        last = CURRENT.last
+        assert last is not None
+        playing = Playing(context, report, resumption=Resumption(last, last.end, self.tick, True))
+        # Applying the text gives every rule a new id, and then its number must do.
+        activate_rule(context, last.rules.get(self.rule), playing.record.rules.get(self.rule))
+        return playing
+
+
 class Preview(AddressesItem, _Plays):
     """Play this action alone, and then put everything back"""
 
@@ -161,5 +218,5 @@ class Preview(AddressesItem, _Plays):
         return Playing(context, report, preview=self.item(context))
 
 
-CLASSES = (Play, Preview, BlockWindow)
+CLASSES = (Play, Continue, GoToMoment, Preview, BlockWindow)
 register, unregister = current.register, current.unregister

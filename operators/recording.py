@@ -20,7 +20,13 @@ def chosen_inputs(path: str, last_run: bool, report: Report) -> tuple[str, str] 
         return read_text(absolute(path), report), str(absolute(path))
     if last_run and CURRENT.last is None:
         raise InputError("nothing has been played yet")
-    return (CURRENT.last.inputs, "the last run") if last_run and CURRENT.last else None
+    return (_last_inputs(), "the last run") if last_run else None
+
+
+def _last_inputs() -> str:
+    from ..io.inputs import print_inputs
+
+    return print_inputs(CURRENT.last.entries if CURRENT.last else ())
 
 
 class SaveInputs(FileOperator):
@@ -42,8 +48,7 @@ class SaveInputs(FileOperator):
         return {"RUNNING_MODAL"}
 
     def transfer(self, context: Context, report: Report, progress: Progress) -> None:
-        assert CURRENT.last is not None
-        write_files({absolute(self.filepath): CURRENT.last.inputs.encode()})
+        write_files({absolute(self.filepath): _last_inputs().encode()})
 
 
 class OpenInputs(FileOperator):

@@ -1,6 +1,5 @@
 """Play, the recipes, the run's log and the overlays' switches."""
 
-from itertools import islice
 from typing import Any
 
 import bpy
@@ -13,6 +12,7 @@ from ..scene.editing.inventory import inventory
 from ..scene.editing.recipes import RECIPES
 from ..scene.editing.selection import section_items
 from ..scene.play.current import CURRENT
+from ..scene.play.log import LogLine
 from ..scene.stored.access import stored
 from ..scene.stored.interface import interface
 from ..world.diagnostics import Severity
@@ -47,9 +47,11 @@ class WORLDCUE_PT_play(Sidebar):
         if CURRENT.playing is not None:
             layout.label(text="Playing. Esc stops.", icon="PLAY")
             return
-        large = layout.row()
+        large = layout.row(align=True)
         large.scale_y = 1.5
         button(large, "play", icon="PLAY")
+        if CURRENT.last and CURRENT.last.scene == context.scene.name:
+            button(large, "continue_run", icon="FF")
         line = layout.row(align=True)
         line.prop(stored(context.scene).play, "mode", text="")
         line.prop(stored(context.scene).play, "speed")
@@ -84,15 +86,27 @@ class WORLDCUE_PT_run(Sidebar):
             alarm = layout.column()
             alarm.alert = True
             paragraph(context, alarm, record.error, "CANCEL")
-        log = layout.box().column(align=True)
-        log.scale_y = 0.8
-        for line in reversed(list(islice(reversed(record.log), _LOG_LINES))):
+        for difference in record.differences:
+            paragraph(context, layout, difference, "INFO")
+        now = CURRENT.playing.engine.tick if CURRENT.playing else record.moment
+        lines = record.log.around(now, _LOG_LINES)
+        log = layout.box().column(align=True) if lines else layout
+        for line in lines:
             row = log.split(factor=0.2)
+            row.scale_y, row.active = 0.8, line.tick <= now
             row.label(text=f"{line.time:.1f}")
-            count = f" ({line.count})" if line.count > 1 else ""
-            row.label(
-                text=line.text + count, translate=False, icon="PLAY" if line.is_control else "NONE"
-            )
+            _draw_log_line(row.row(), line)
+
+
+def _draw_log_line(row: Any, line: LogLine) -> None:
+    """No button responds during Play, when the log in the paused view takes the clicks."""
+    looks = {"text": line.text, "translate": False, "icon": "PLAY" if line.is_control else "NONE"}
+    row.alignment = "LEFT"
+    if CURRENT.playing:
+        row.label(**looks)
+    else:
+        properties = row.operator("worldcue.go_to_moment", emboss=False, **looks)
+        properties.tick, properties.rule = line.tick, line.rule or 0
 
 
 class WORLDCUE_PT_states(Sidebar):

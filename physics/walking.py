@@ -56,6 +56,8 @@ class Legs:
         end, grounded = self._move(ahead, (0, 0, wish[2] - _LIFT))
         if grounded and end[2] > eye[2] + _LIFT and self._is_steep(end):
             return self._move(eye, (0, 0, wish[2]))
+        if grounded and not (wish[0] or wish[1]) and _only_bobs(eye, end):
+            return eye, True
         return end, grounded
 
     def _move(self, eye: Vec3, wish: Vec3) -> tuple[Vec3, bool]:
@@ -79,3 +81,8 @@ class Legs:
         query = self._world.query_pipeline
         hit = query.cast_shape(pose, (0, 0, -1), self._shape, options, self._others)
         return hit is not None and abs(hit[1].normal1.z) < math.cos(_STEEPEST)
+
+
+def _only_bobs(eye: Vec3, end: Vec3) -> bool:
+    """On a large floor the controller finds the ground a few millimetres off each time."""
+    return math.dist(eye[:2], end[:2]) < 1e-4 and abs(end[2] - eye[2]) < 0.75 * SKIN

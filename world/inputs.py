@@ -1,6 +1,7 @@
 """What the visitor does, and the clock that it is timed by."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -49,3 +50,10 @@ class TimedInput:
     tick: int
     input: Input
     where: Location = NOWHERE
+
+
+def by_tick(entries: Iterable[TimedInput]) -> dict[int, list[Input]]:
+    due: dict[int, list[Input]] = {}
+    for entry in entries:
+        due.setdefault(entry.tick, []).append(entry.input)
+    return due

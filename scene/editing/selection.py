@@ -38,6 +38,13 @@ def active_item(context: Context, section: str) -> ItemRef | None:
     return items[section_list(context, section).active] if items else None
 
 
+def activate_rule(context: Context, *keys: tuple[str, str] | None) -> None:
+    """The first that is still there, each given by its object's name and its id."""
+    rules = {(ref.owner.name, ref.uid): ref for ref in section_items(context, "RULES")}
+    if found := [rules[key] for key in keys if key in rules]:
+        activate(context, found[0])
+
+
 def activate(context: Context, ref: ItemRef) -> None:
     for section in SECTIONS:
         if ref in (items := section_items(context, section)):

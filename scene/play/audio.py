@@ -51,7 +51,9 @@ class Speakers:
             if now.phase is not Phase.FINISHED:  # else let its last few samples ring out
                 handle.stop()
             handle = None
-        if sounding and (handle := handle or self._begin(action, now)) is not None:
+        if sounding and speed and handle is None:
+            handle = self._begin(action, now)
+        if handle is not None:
             if now.phase is Phase.RUNNING and speed:
                 handle.resume()
                 handle.pitch = speed

@@ -1,7 +1,6 @@
 """Runs the scene as Play would, and writes keyframes that need no add-on."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from bpy.types import Context
 
 from ...io.inputs import parse_inputs
 from ...world.diagnostics import Report
-from ...world.inputs import TICKS_PER_SECOND, Input, TimedInput, ticks
+from ...world.inputs import TICKS_PER_SECOND, TimedInput, by_tick, ticks
 from ..bake.writing import install_bake
 from ..blender.journal import Channel
 from .session import Session
@@ -57,9 +56,7 @@ class _Recorder:
         session = self.session
         engine = session.start()
         assert session.timeline is not None
-        due: defaultdict[int, list[Input]] = defaultdict(list)
-        for timed in inputs:
-            due[timed.tick].append(timed.input)
+        due = by_tick(inputs)
         for tick in range(last_tick + 1):
             engine.step(due.get(tick, ()))
             frame = session.timeline.frame_at(tick)

@@ -1,6 +1,5 @@
 """The run that is playing, and what is left of the last one. None of it is saved in the .blend."""
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -8,33 +7,36 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ...world.inputs import TICKS_PER_SECOND, TimedInput
 from ..blender.compat import QUITTING
+from .log import Log, LogLine
 
 if TYPE_CHECKING:
     from ..blender.journal import Journal
+    from .course import Course
     from .live import Playing
-
-LOG_LENGTH = 500
-
-
-@dataclass
-class LogLine:
-    time: float
-    text: str
-    is_control: bool = False
-    count: int = 1
 
 
 @dataclass
 class Record:
     """Holds names and no Blender data, which undo would pull from under it."""
 
-    log: deque[LogLine] = field(default_factory=lambda: deque(maxlen=LOG_LENGTH))
-    states: dict[tuple[str, str], str] = field(default_factory=dict)  # by a rule's object and id
     scene: str = ""
-    inputs: str = ""
-    seconds: float = 0.0
+    entries: list[TimedInput] = field(default_factory=list)
+    end: int = 0  # its last tick
+    moment: int = 0  # the tick at which it was stopped, which is earlier if it was rewound
+    was_paused: bool = False
     error: str = ""
+    log: Log = field(default_factory=Log)
+    events: list[LogLine] = field(default_factory=list)  # the log without the shutting down
+    course: "Course | None" = None
+    differences: list[str] = field(default_factory=list)  # from the run that it continued
+    rules: dict[int, tuple[str, str]] = field(default_factory=dict)  # each one's object and id
+    states: dict[tuple[str, str], str] = field(default_factory=dict)  # by a rule's object and id
+
+    @property
+    def seconds(self) -> float:
+        return self.end / TICKS_PER_SECOND
 
 
 class _Current:

@@ -3,39 +3,40 @@
 import math
 import time
 import traceback
-from collections import defaultdict
-from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Context
 
-from ...engine.sensing.walker import Walker
-from ...engine.trace import TraceEntry
-from ...io.inputs import parse_inputs, print_inputs
+from ...io.inputs import parse_inputs
 from ...world.diagnostics import Report, WorldcueError
-from ...world.inputs import TICKS_PER_SECOND, Click, Input, Point, Press, Stand, TimedInput
-from ...world.logic.actions import Use
-from ...world.logic.expressions import MOVING
-from ...world.logic.rules import Control, Declaration, Rule, Verb
-from ...world.logic.sensors import CollisionSensor, ProximitySensor, VisibilitySensor
-from ...world.logic.triggers import Hover, Started, Startup, Unhover
-from ...world.logic.values import show_number
-from ...world.nodes import walk
-from ...world.space.shapes import Start
+from ...world.inputs import TICKS_PER_SECOND, Input, by_tick
+from ...world.logic.rules import Rule
 from ..editing.inventory import inventory
 from ..editing.sentences import Narrator
 from ..logic.items import ItemRef
 from ..stored.access import stored
 from . import current
 from .audio import Speakers
-from .current import CURRENT, LogLine, Record
+from .current import CURRENT, Record
+from .preview import Preview
+from .recorder import Recorder
 from .session import Session
+from .time_bar import TimeBar
 from .viewport import Viewport
-from .walk_controls import MouseLook, WalkKeys
+from .visitor import Visitor, is_for_walking
 
 _MOST_TICKS = 8  # for one drawn frame at normal speed; a slower machine slows the clock
-_PREVIEW_TICKS = (30, 600)  # how long a preview lingers at its end, and lasts at most
-_FOR_AVATAR = (CollisionSensor, ProximitySensor, VisibilitySensor)
+_CATCHING_UP = 0.25  # seconds between two drawn frames, while an earlier run is played again
+
+
+class Resumption(NamedTuple):
+    """An earlier run to go on from: its input is played up to `end`, and then it is at `moment`."""
+
+    record: Record
+    end: int
+    moment: int
+    paused: bool
 
 
 class Playing:
@@ -47,18 +48,14 @@ class Playing:
         report: Report,
         replay: tuple[str, str] | None = None,
         preview: ItemRef | None = None,
+        resumption: Resumption | None = None,
     ) -> None:
         self.record = Record(scene=context.scene.name if context.scene else "")
-        self.paused = False
-        self.walk_keys, self._mouse = WalkKeys(context.window_manager), MouseLook(context.window)
-        self.jumping = False
-        self.pointer: tuple[int, int] | None = None
-        self.pointed: list[str] = []
-        self.is_replay, self._previewed = replay is not None, ""
-        self._due: defaultdict[int, list[Input]] = defaultdict(list)
-        self._done: list[TimedInput] = []
-        self._owed = self._idle = 0
-        self._rest = 0.0
+        self.paused, self.is_replay = False, replay is not None
+        self.resumption = resumption  # until the run has caught up
+        self.resumed_at: int | None = None
+        self._sought: int | None = None
+        self._owed, self._rest = 0, 0.0  # single steps, and the part of a tick that is left over
         self._pump = self._keep_time  # one object, so that the timer can be found again
         self.session = Session(context, report)
         try:
@@ -76,112 +73,83 @@ class Playing:
         replay: tuple[str, str] | None,
         preview: ItemRef | None,
     ) -> None:
-        session = self.session
+        session, settings = self.session, stored(self.session.scene).play
         current.suspend_undo(session.journal)
-        self.speed: float = stored(session.scene).play.speed
-        for timed in parse_inputs(*replay, session.world, report) if replay else ():
-            self._due[timed.tick].append(timed.input)
-        if preview is not None:
-            self._previewed = session.logic.names[preview]
-            kept = [
-                s
-                for s in session.world.statements
-                if not isinstance(getattr(s, "term", None), Rule)
-            ]
-            rule = Rule(Startup(), then=(Control(Verb.PLAY, Use(self._previewed)),))
-            session.world = replace(session.world, statements=(*kept, Declaration("", rule)))
-        walks = replay is None and preview is None and self._should_walk()
-        self.engine = session.start(self._log, False if preview else None, walks)
+        self.speed: float = settings.speed
+        given = self.resumption.record.entries if self.resumption else []
+        self._given = by_tick(parse_inputs(*replay, session.world, report) if replay else given)
+        self._preview = preview and Preview(session.logic.names[preview])
+        if self._preview:
+            session.world = self._preview.world(session.world)
+        walks = (
+            is_for_walking(session.world) if settings.mode == "AUTO" else settings.mode == "WALK"
+        )
+        walks &= replay is None and preview is None
+        self.engine = session.start(None, False if preview else None, walks)
+        self.recorder = Recorder(self.engine, self.record)
         self.viewport = Viewport(context.area, session)
         self.speakers = Speakers(self.engine.view, report)
-        self.walker = self._make_walker() if walks else None
-        declared = session.world.declarations
-        rules = [d.note.where for d in declared if isinstance(d.term, Rule)]
-        items = session.logic.items
-        self._rule_numbers = {
-            (items[where].owner.name, items[where].uid): number
+        self.visitor = Visitor(context, self.engine, self.viewport, walks)
+        rules = (d.note.where for d in session.world.declarations if isinstance(d.term, Rule))
+        self.record.rules = {
+            number: (ref.owner.name, ref.uid)
             for number, where in enumerate(rules, 1)
-            if where in items
+            if (ref := session.logic.items.get(where))
         }
+        self._rule_numbers = {key: number for number, key in self.record.rules.items()}
         self._tick()
         self._show()
-
-    def _should_walk(self) -> bool:
-        mode = stored(self.session.scene).play.mode
-        if mode != "AUTO":
-            return bool(mode == "WALK")
-        return any(
-            isinstance(node.shape, Start)
-            or any(isinstance(s.term, _FOR_AVATAR) for s in node.sensors)
-            for node, _ in walk(self.session.world.nodes)
-        )
-
-    def _make_walker(self) -> Walker:
-        home = self.engine.view.entrance() or self.viewport.as_stand()
-        # With nothing underfoot, walk on Blender's grid.
-        return self.engine.walker(
-            home, -math.inf if self.viewport.has_ground_under(home.eye) else 0.0
-        )
-
-    def move_pointer(self, x: int, y: int) -> None:
-        self.pointer = (x, y)
-        left, up = self._mouse.turn(self.pointer)
-        if self.walker is not None and self.is_steering:
-            self.walker.look(left, up)
-
-    def click(self) -> None:
-        self._point()
-        self._want(*map(Click, self.pointed))
-
-    def awaited_key(self, names: list[str]) -> str:
-        """The first of these keys that a rule waits for, as the rules spell it, or nothing."""
-        routes = self.engine.program.key_routes
-        return next((routes[name] for name in names if name in routes), "")
-
-    def press(self, key: str) -> None:
-        if self.awaited_key([key]) or self.engine.has_scripts:
-            self._want(Press(key))
-
-    def single_step(self) -> None:
-        self.paused = True
-        self._owed += 1
-
-    def _want(self, *deeds: Input) -> None:
-        if not self.is_replay:
-            self._due[self.engine.tick + 1] += deeds
-
-    def _point(self) -> None:
-        place = self.viewport.middle() if self.is_steering else self.pointer
-        pointed = self.viewport.sensors_at(*place) if place and not self.is_replay else []
-        if pointed != self.pointed:
-            watched = self.engine.program.listeners
-            heard = [name for name in pointed if Hover(name) in watched or Unhover(name) in watched]
-            if heard or self.engine.view.pointed:
-                self._want(Point(heard[0] if heard else ""))
-        self.pointed = pointed
 
     @property
     def is_steering(self) -> bool:
         """Whether the mouse turns the avatar, and clicks go to the middle of the view."""
-        return self.walker is not None and not self.paused and self.engine.view.is_avatars_view
+        is_live = not self.paused and self.resumption is None
+        return is_live and self.visitor.walker is not None and self.engine.view.is_avatars_view
+
+    def time_bar(self) -> TimeBar | None:
+        if not self.paused or self.resumption:
+            return None
+        return TimeBar(self.viewport, self.record.log, self.engine.tick, self.recorder.history.end)
+
+    def seek(self, tick: int) -> None:
+        """Pause, and go to another moment before the next frame is drawn."""
+        self.paused, self._sought = True, max(tick, 0)
+
+    def step(self, ticks: int) -> None:
+        """One tick forward or back. Forward follows the recorded future, while there is one."""
+        wanted = (self.engine.tick if self._sought is None else self._sought) + ticks
+        if wanted <= self.recorder.history.end:
+            self.seek(wanted)
+        else:
+            self.paused, self._owed = True, self._owed + 1
+
+    def click(self) -> None:
+        self._point()
+        self.visitor.click()
+
+    def _point(self) -> None:
+        place = self.viewport.middle() if self.is_steering else self.visitor.pointer
+        bar = self.time_bar()
+        is_covered = place and bar and (bar.holds(*place) or bar.line_at(*place))
+        self.visitor.point_at(None if is_covered or self._follows_given_input else place)
+
+    @property
+    def _follows_given_input(self) -> bool:
+        return self.is_replay or self.resumption is not None
 
     def _keep_time(self) -> float | None:
         if not self.viewport.is_on_screen():
             current.stop()
             return None
-        if self.is_steering:
-            self._mouse.keep_near(self.viewport.middle())
-        now = time.perf_counter()
-        self._rest += 0 if self.paused else (now - self._then) * self.speed * TICKS_PER_SECOND
-        self._then, count = now, min(int(self._rest), math.ceil(_MOST_TICKS * self.speed))
-        self._rest %= 1
+        began = time.perf_counter()
         try:
-            for _ in range(count + self._owed):
-                self._tick()
-            self._owed = 0
+            if self.resumption:
+                self._catch_up(self.resumption, began + _CATCHING_UP)
+            else:
+                self._advance(began)
             self._show()
-            if not self._preview_is_over():
-                return max(1 / TICKS_PER_SECOND - (time.perf_counter() - now), 0.001)
+            if not (self._preview and self._preview.is_over(self.engine)):
+                return max(1 / TICKS_PER_SECOND - (time.perf_counter() - began), 0.001)
         except WorldcueError as error:
             self.record.error = str(error)
         except Exception as error:  # our own fault, but the scene must still come back
@@ -190,59 +158,51 @@ class Playing:
         current.stop()
         return None
 
+    def _advance(self, now: float) -> None:
+        if self._sought is not None:
+            self._go_to(self._sought)
+        if self.is_steering:
+            self.visitor.hold_pointer()
+        self._rest += 0 if self.paused else (now - self._then) * self.speed * TICKS_PER_SECOND
+        self._then, count = now, min(int(self._rest), math.ceil(_MOST_TICKS * self.speed))
+        self._rest %= 1
+        for _ in range(count + self._owed):
+            self._tick()
+        self._owed = 0
+
+    def _catch_up(self, resumption: Resumption, deadline: float) -> None:
+        while self.engine.tick < resumption.end:
+            if time.perf_counter() > deadline:
+                return
+            self._tick()
+        self.recorder.compare_with(resumption.record)
+        self._go_to(resumption.moment)
+        self.resumption, self.resumed_at, self.paused = None, self.engine.tick, resumption.paused
+        self._owed, self._then = 0, time.perf_counter()
+
+    def _go_to(self, tick: int) -> None:
+        self._sought = None
+        self.recorder.history.seek(tick)
+        self.speakers.stop()  # they begin again where the run now has them
+        self.visitor.take_over()
+
     def _tick(self) -> None:
-        tick = self.engine.tick + 1
-        deeds = self._due.pop(tick, [])
-        if self.walker is not None and (stand := self._walk(self.walker)):
-            deeds.insert(0, stand)
-        self._done += [TimedInput(tick, deed) for deed in deeds]
-        self.engine.step(deeds)
-        if self._previewed:
-            action = self.engine.program.action_numbers.get(self._previewed)
-            self._idle += action is None or self.engine.view.progress(action).phase not in MOVING
-
-    def _walk(self, walker: Walker) -> Stand | None:
-        jumps, self.jumping = self.jumping, False
-        return walker.next_input(self.walk_keys.heading, self.walk_keys.is_fast, jumps)
-
-    def _preview_is_over(self) -> bool:
-        lingered, longest = _PREVIEW_TICKS
-        return bool(self._previewed) and (self._idle > lingered or self.engine.tick > longest)
+        deeds: list[Input] = self.visitor.next_deeds() if not self.resumption else []
+        given = self._given.get(self.engine.tick + 1, [])
+        self.recorder.step(given if self._follows_given_input else deeds)
 
     def _show(self) -> None:
         self.session.show()
         self.viewport.follow()
         self._point()
-        self.speakers.update(self.viewport.eye(), 0.0 if self.paused else self.speed)
+        is_silent = self.paused or self.resumption
+        self.speakers.update(self.viewport.eye(), 0.0 if is_silent else self.speed)
         self.viewport.area.tag_redraw()
-
-    def _log(self, entry: TraceEntry) -> None:
-        if entry.event == "Started" and Started(entry.name) not in self.engine.program.listeners:
-            return  # the control before it says as much
-        is_control = entry.control is not None
-        text = f"{entry.control or entry.event} {entry.name}".strip()
-        text = f"rule {entry.rule}: {text}" if is_control else text
-        log = self.record.log
-        # What comes on every tick is counted on its line, so that the rest stays in sight.
-        for back in range(1, min(len(log), 6) + 1):
-            line = log[-back]
-            if (
-                line.text == text
-                and entry.time - line.time <= (line.count + 0.5) / TICKS_PER_SECOND
-            ):
-                line.count += 1
-                return
-        log.append(LogLine(entry.time, text, is_control))
 
     def rule_state(self, owner: str, uid: str) -> str:
         number = self._rule_numbers.get((owner, uid))
         say = Narrator(inventory(self.session.scene)).event
         return self.engine.view.explain(number, say) if number else ""
-
-    def shown_variables(self) -> list[str]:
-        values = self.engine.view.variables
-        shown = (found.name for found in self.engine.program.variables if found.shown)
-        return [f"{name}: {show_number(values[name])}" for name in shown]
 
     def stop(self) -> None:
         """Call `current.stop`, which calls this once."""
@@ -257,12 +217,10 @@ class Playing:
     def _sum_up(self) -> None:
         record = self.record
         try:
-            if not record.error:
-                self.engine.finish()
+            self.recorder.close()
         except WorldcueError as error:
             record.error = str(error)
-        if not self._previewed:
+        # A run that never caught up must not take the place of the longer one.
+        if not self._preview and not self.resumption:
             record.states = {key: self.rule_state(*key) for key in self._rule_numbers}
-            record.inputs = print_inputs(self._done)
-            record.seconds = self.engine.tick / TICKS_PER_SECOND
-            CURRENT.last = record
+            record.was_paused, CURRENT.last = self.paused, record

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from bpy.types import Scene
 
-from ...io.inputs import print_inputs, read_inputs
+from ...io.inputs import read_inputs
 from ...world.diagnostics import Report
-from ...world.inputs import TICKS_PER_SECOND
+from ...world.inputs import ticks
 from ...world.passes.receivers import runnable
 from ..logic.checking import sketch
 from ..logic.reading import read_logic
@@ -19,5 +19,5 @@ def open_recording(scene: Scene, path: Path, report: Report) -> None:
     logic = read_logic(scene, list(scene.objects), report)
     world = runnable(sketch(scene, logic), report)
     entries = read_inputs(path, world, report)
-    last = max((entry.tick for entry in entries), default=0) / TICKS_PER_SECOND
-    CURRENT.last = Record(inputs=print_inputs(entries), seconds=last + _AFTERMATH)
+    last = max((entry.tick for entry in entries), default=0) + ticks(_AFTERMATH)
+    CURRENT.last = Record(scene.name, entries, end=last, moment=last)

@@ -93,6 +93,11 @@ class Viewport:
     def middle(self) -> tuple[int, int]:
         return self.region.x + self.region.width // 2, self.region.y + self.region.height // 2
 
+    def uncovered(self) -> tuple[float, float]:
+        """The left and right of what the toolbar and the sidebar leave of the region."""
+        widths = {found.type: found.width for found in self.area.regions}
+        return widths.get("TOOLS", 0), self.region.width - widths.get("UI", 0)
+
     def region_at(self, x: int, y: int) -> str:
         """The type of the region at a pixel of the window. The others lie over the view."""
         found = [

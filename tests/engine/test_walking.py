@@ -56,3 +56,13 @@ def test_it_stops_at_a_wall():
 def test_it_rides_on_what_moves_under_it():
     lift = "translation 0 0 0.1 SpatialGraph L Box { size 3 3 0.2 } When Time 1 sec play (Move L by 0 4 3 For 3 sec)"
     assert walk(START + lift, 5, speed=0) == approx((0, 4, 3.2), abs=0.03)
+
+
+@pytest.mark.parametrize("steps", range(0, 40, 7))
+def test_standing_still_gives_no_input(steps):
+    engine = Played(FLOOR + START).engine
+    walker, given = engine.walker(engine.view.entrance()), []
+    for tick in range(120):
+        given.append(walker.next_input((0, 1 if tick < steps else 0), False, False))
+        engine.step(filter(None, given[-1:]))
+    assert not any(given[60:])

@@ -192,7 +192,7 @@ def move_mouse(right, up=0, step=20):
 
 def aim_at(point):
     """During a walk, move the real mouse until the middle of the view is on a point."""
-    walker = addon("scene.play.current").CURRENT.playing.walker
+    walker = addon("scene.play.current").CURRENT.playing.visitor.walker
     way = Vector(point) - region().data.view_matrix.inverted().translation
     left = (math.degrees(math.atan2(-way.x, way.y)) - walker.yaw + 180) % 360 - 180
     up = math.degrees(math.atan2(way.z, way.xy.length)) - walker.pitch

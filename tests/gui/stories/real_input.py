@@ -79,7 +79,7 @@ def walk_on_azerty():
     for item in keymap.keymap_items:
         item.type = changes.get(item.type, item.type)
     yield from play()
-    assert CURRENT.playing.walk_keys.hints() == ["ZQSD walk", "X run"]
+    assert CURRENT.playing.visitor.walk_keys.hints() == ["ZQSD walk", "X run"]
     yield from driver.screenshot("azerty")
     for keys, velocity in {
         ("Z",): (0, 2.5),

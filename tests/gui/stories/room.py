@@ -61,7 +61,7 @@ def story():
     yield from driver.aim_at((0, 1.9, 1.5))
     yield from walk_for(120)
     assert 1.5 < eye().y < 1.65, f"it passes the guide, and the door stops it: {eye()}"
-    yield from driver.wait_until(lambda: CURRENT.playing.pointed == ["Handle"], "the door")
+    yield from driver.wait_until(lambda: CURRENT.playing.visitor.pointed == ["Handle"], "the door")
     yield from driver.press("LEFTMOUSE")
     yield from driver.wait_until(lambda: bpy.data.objects["Door"].delta_location.x > 1.19, "it")
     yield from driver.aim_at((0, 5, 1.4))

@@ -17,7 +17,7 @@ def eye():
 
 def aim_at_button(name, sensor):
     yield from driver.aim_at(bpy.data.objects[name].matrix_world.translation)
-    yield from driver.wait_until(lambda: CURRENT.playing.pointed == [sensor], name)
+    yield from driver.wait_until(lambda: CURRENT.playing.visitor.pointed == [sensor], name)
 
 
 def state():

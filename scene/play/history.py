@@ -1,0 +1,85 @@
+"""A run's past, so that it can go to any moment of it.
+
+The engine repeats exactly, so any moment is a snapshot before it and the input since.
+"""
+
+import time
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...engine.engine import Engine, Snapshot
+from ...world.inputs import Input, TimedInput
+
+_SPACING = 0.03  # seconds that it takes to play from one checkpoint to the next
+MOST_BYTES, MOST_CHECKPOINTS = 256 << 20, 4096
+
+
+class _Checkpoint(NamedTuple):
+    tick: int
+    snapshot: Snapshot
+    size: int
+
+
+class History:
+    """When its memory is full it keeps every other checkpoint, so seeking takes twice as long."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.end = -1  # the last tick that was played
+        self.inputs: dict[int, Sequence[Input]] = {}  # by tick, in order
+        self.size = 0  # of the checkpoints, in bytes
+        self._checkpoints: list[_Checkpoint] = []
+        self._spacing, self._spent = _SPACING, 0.0
+
+    @property
+    def is_rewound(self) -> bool:
+        return self.engine.tick < self.end
+
+    def entries(self) -> list[TimedInput]:
+        return [TimedInput(tick, deed) for tick, deeds in self.inputs.items() for deed in deeds]
+
+    def step(self, deeds: Sequence[Input]) -> None:
+        """Play the next tick. If the run was rewound, its old future is forgotten."""
+        if self.is_rewound:
+            self._forget_after(self.engine.tick)
+        self.end += 1
+        if deeds:
+            self.inputs[self.end] = deeds
+        began = time.perf_counter()
+        self.engine.step(deeds)
+        self._spent += time.perf_counter() - began
+        if self._spent >= self._spacing or not self._checkpoints:
+            self._keep()
+
+    def seek(self, tick: int) -> None:
+        """The engine's listener hears nothing of it, since it has heard all this before."""
+        engine, tick = self.engine, max(min(tick, self.end), 0)
+        checkpoint = self._checkpoints[self._count_up_to(tick) - 1]
+        if not checkpoint.tick <= engine.tick <= tick:
+            engine.restore(checkpoint.snapshot)
+        listener, engine.listener = engine.listener, None
+        try:
+            while engine.tick < tick:
+                engine.step(self.inputs.get(engine.tick + 1, ()))
+        finally:
+            engine.listener = listener
+
+    def _count_up_to(self, tick: int) -> int:
+        return bisect_right(self._checkpoints, tick, key=lambda found: found.tick)
+
+    def _keep(self) -> None:
+        snapshot, self._spent = self.engine.snapshot(), 0.0
+        self._checkpoints.append(_Checkpoint(self.end, snapshot, snapshot.size))
+        self.size += self._checkpoints[-1].size
+        if self.size > MOST_BYTES or len(self._checkpoints) > MOST_CHECKPOINTS:
+            self._spacing *= 2
+            self._keep_only(self._checkpoints[::2])
+
+    def _keep_only(self, checkpoints: list[_Checkpoint]) -> None:
+        self._checkpoints, self.size = checkpoints, sum(found.size for found in checkpoints)
+
+    def _forget_after(self, tick: int) -> None:
+        self.end, self._spent = tick, self._spacing
+        self.inputs = {found: deeds for found, deeds in self.inputs.items() if found <= tick}
+        self._keep_only(self._checkpoints[: self._count_up_to(tick)])

@@ -1,0 +1,28 @@
+"""Playing one action alone, with no rules."""
+
+from dataclasses import replace
+
+from ...engine.engine import Engine
+from ...world.logic.actions import Use
+from ...world.logic.expressions import MOVING
+from ...world.logic.rules import Control, Declaration, Rule, Verb
+from ...world.logic.triggers import Startup
+from ...world.model import World
+
+_LINGERS, _LONGEST = 30, 600  # ticks
+
+
+class Preview:
+    def __init__(self, action: str) -> None:
+        self._action, self._moved_at = action, 0
+
+    def world(self, whole: World) -> World:
+        kept = (s for s in whole.statements if not isinstance(getattr(s, "term", None), Rule))
+        rule = Rule(Startup(), then=(Control(Verb.PLAY, Use(self._action)),))
+        return replace(whole, statements=(*kept, Declaration("", rule)))
+
+    def is_over(self, engine: Engine) -> bool:
+        action = engine.program.action_numbers.get(self._action)
+        if action is not None and engine.view.progress(action).phase in MOVING:
+            self._moved_at = engine.tick
+        return engine.tick > min(self._moved_at + _LINGERS, _LONGEST)
