@@ -25,7 +25,7 @@ def main():
         for name in sys.argv[1:] or NAMES:
             for work, peer, ours, theirs in import_module(name).measure():
                 print(
-                    f"| {work} | {peer} | {ours:.3g} | {theirs:.3g} | {ours / theirs:.2f} |",
+                    f"| {work} | {peer} | {ours:.3g} | {theirs:.3g} | {ours / theirs:.3g} |",
                     flush=True,
                 )
     finally:

@@ -19,10 +19,11 @@ class _Checkpoint(NamedTuple):
     tick: int
     snapshot: Snapshot
     size: int
+    spent: float  # seconds that it took to play up to here
 
 
 class History:
-    """When its memory is full it keeps every other checkpoint, so seeking takes twice as long."""
+    """When its memory is full it thins out the older checkpoints, which slows seeking there."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -30,7 +31,7 @@ class History:
         self.inputs: dict[int, Sequence[Input]] = {}  # by tick, in order
         self.size = 0  # of the checkpoints, in bytes
         self._checkpoints: list[_Checkpoint] = []
-        self._spacing, self._spent = _SPACING, 0.0
+        self._spent = 0.0
 
     @property
     def is_rewound(self) -> bool:
@@ -49,7 +50,7 @@ class History:
         began = time.perf_counter()
         self.engine.step(deeds)
         self._spent += time.perf_counter() - began
-        if self._spent >= self._spacing or not self._checkpoints:
+        if not self._checkpoints or self._spent >= self._checkpoints[-1].spent + _SPACING:
             self._keep()
 
     def seek(self, tick: int) -> None:
@@ -69,17 +70,26 @@ class History:
         return bisect_right(self._checkpoints, tick, key=lambda found: found.tick)
 
     def _keep(self) -> None:
-        snapshot, self._spent = self.engine.snapshot(), 0.0
-        self._checkpoints.append(_Checkpoint(self.end, snapshot, snapshot.size))
+        snapshot = self.engine.snapshot()
+        self._checkpoints.append(_Checkpoint(self.end, snapshot, snapshot.size, self._spent))
         self.size += self._checkpoints[-1].size
         if self.size > MOST_BYTES or len(self._checkpoints) > MOST_CHECKPOINTS:
-            self._spacing *= 2
-            self._keep_only(self._checkpoints[::2])
+            self._thin_out()
+
+    def _thin_out(self) -> None:
+        """Keep the latest quarter, where people mostly go, and as many again evenly before it."""
+        quarter = max(len(self._checkpoints) // 4, 1)
+        older, latest = self._checkpoints[:-quarter], self._checkpoints[-quarter:]
+        firsts: dict[int, _Checkpoint] = {}
+        for checkpoint in older:
+            firsts.setdefault(int(checkpoint.spent / latest[0].spent * quarter), checkpoint)
+        self._keep_only([*firsts.values(), *latest])
 
     def _keep_only(self, checkpoints: list[_Checkpoint]) -> None:
         self._checkpoints, self.size = checkpoints, sum(found.size for found in checkpoints)
 
     def _forget_after(self, tick: int) -> None:
-        self.end, self._spent = tick, self._spacing
+        self.end = tick
         self.inputs = {found: deeds for found, deeds in self.inputs.items() if found <= tick}
         self._keep_only(self._checkpoints[: self._count_up_to(tick)])
+        self._spent = self._checkpoints[-1].spent + _SPACING
