@@ -27,7 +27,7 @@ def as_glb(world: World) -> bytes:
     entries = list(walk(turned(world, "y").nodes))
     written: list[Json] = []
     for number, (node, parent) in enumerate(entries):
-        *outer, own = _poses(local_matrix(node, entries[parent][0] if parent >= 0 else None, "y"))
+        *outer, own = poses(local_matrix(node, entries[parent][0] if parent >= 0 else None, "y"))
         own |= {"name": node.name, "extras": {"worldcue": node.name or number}}
         own |= _contents(node, document, meshes)
         holder, key = (written[parent], "children") if parent >= 0 else (scene, "nodes")
@@ -39,14 +39,14 @@ def as_glb(world: World) -> bytes:
     return document.as_glb()
 
 
-def _poses(matrix: Array) -> list[Json]:
+def poses(matrix: Array) -> list[Json]:
     """glTF has no shear, so that takes two nodes: a turn inside a stretch."""
     if not tf.is_sheared(matrix):
         position, (w, x, y, z), scale = tf.decompose(matrix)
         return [{"translation": position, "rotation": (x, y, z, w), "scale": scale}]
     inner, axes = np.eye(4), np.linalg.svd(matrix[:3, :3])[2]
     inner[:3, :3] = axes * np.sign(np.linalg.det(axes))
-    return [*_poses(matrix @ inner.T), *_poses(inner)]
+    return [*poses(matrix @ inner.T), *poses(inner)]
 
 
 def _contents(node: Node, document: Document, meshes: MeshWriter) -> Json:

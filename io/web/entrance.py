@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from ...world.logic.sensors import CollisionSensor, ProximitySensor
+from ...world.logic.sensors import CollisionSensor, ProximitySensor, VisibilitySensor
 from ...world.model import World
 from ...world.nodes import AVATAR, Node, Role, local_matrix, walk
 from ...world.passes.axes import turned
@@ -36,15 +36,16 @@ class Entrance:
     yaw: float
     pitch: float = 0.0
     angle: float = Camera().angle
+    camera: int | None = None  # the number of the node that it is taken from
     navigation: Navigation = Navigation.WALK
     middle: Vec3 = tf.ZERO  # to orbit about
     needs_floor: bool = False  # with nothing underfoot, the visitor walks at height 0
 
 
-def entrance(world: World) -> Entrance:
-    """At the `Start`; or else at the first camera, or where the whole world is in view.
+def entrance(world: World, camera: str = "", walks: bool | None = None) -> Entrance:
+    """At the `Start`; or else at a camera, this one or the first; or where all is in view.
 
-    As in Play, the visitor walks if there is a `Start` or if the logic is about the avatar.
+    Unless `walks` says, the visitor walks if there is a `Start` or the logic is about the avatar.
     """
     world = turned(world, "y")
     placed = _placed(world)
@@ -58,16 +59,18 @@ def entrance(world: World) -> Entrance:
     low, high = points.min(axis=0), points.max(axis=0)
     middle, across = tf.vec3((low + high) / 2), max(math.dist(low, high), 0.2)
     starts = [matrix for node, matrix in placed if isinstance(node.shape, Start)]
-    cameras = [(node.shape, m) for node, m in placed if isinstance(node.shape, Camera)]
-    senses = any(survey.terms(world, ProximitySensor, CollisionSensor))
-    walks = bool(starts) or senses or AVATAR in survey.mentioned(world)
-    if starts:
+    cameras = [(i, n.shape) for i, (n, _) in enumerate(placed) if isinstance(n.shape, Camera)]
+    if walks is None:
+        senses = any(survey.terms(world, ProximitySensor, CollisionSensor, VisibilitySensor))
+        walks = bool(starts) or senses or AVATAR in survey.mentioned(world)
+    if starts and walks:
         found = Entrance(tf.add(tf.vec3(starts[0][:3, 3]), _STANDING), _yaw(starts[0]))
     elif cameras:
-        view = tf.rigid(cameras[0][1])
+        number, lens = next((c for c in cameras if placed[c[0]][0].name == camera), cameras[0])
+        view = tf.rigid(placed[number][1])
         eye, pitch = tf.vec3(view[:3, 3]), math.degrees(math.asin(min(max(-view[1, 2], -1), 1)))
         middle = tf.add(eye, tf.scaled(tf.vec3(view[:3, 2]), -math.dist(eye, middle)))
-        found = Entrance(eye, _yaw(view), pitch, cameras[0][0].angle)
+        found = Entrance(eye, _yaw(view), pitch, lens.angle, number)
     elif walks:
         found = Entrance(tf.add((middle[0], 0.0, float(high[2]) + _STANDING_BACK), _STANDING), 0.0)
     else:

@@ -6,8 +6,11 @@ import html
 from pathlib import Path
 from string import Template
 
+from ...world.logic.keys import key_routes
 from ...world.logic.sensors import Sound
+from ...world.logic.triggers import Hover, Key, Unhover
 from ...world.model import World
+from ...world.nodes import Role, walk
 from ...world.passes.axes import change_of_axes, turn_vector
 from ..disk.media import bytes_of
 from . import survey
@@ -31,10 +34,15 @@ The world that it plays belongs to whoever made it.
 def as_page(world: World, title: str, picture: Picture) -> bytes:
     """Of a flat world. runtime/hosts/page/loader.js unpacks the page's parts."""
     has_physics = bool(survey.bodies(world))
+    hovers: list[Hover | Unhover] = [*survey.terms(world, Hover), *survey.terms(world, Unhover)]
+    roles = [node.role for node, _ in walk(world.nodes)]
     sounds, sound_files = _sounds(world)
     data: Json = {
-        "world": world_data(world, has_physics),
-        "entrance": _entrance(world),
+        "world": world_data(world, has_physics or Role.COLLIDER in roles),
+        "entrance": _entrance(world, picture),
+        "keys": list(dict.fromkeys(key_routes(e.key for e in survey.terms(world, Key)).values())),
+        "hovered": sorted({event.target for event in hovers}),
+        "roles": roles,
         "sounds": sounds,
         "picture": picture.settings,
     }
@@ -45,36 +53,48 @@ def as_page(world: World, title: str, picture: Picture) -> bytes:
     parts |= {f"{name}.gz": gzip.compress(content, 6, mtime=0) for name, content in files.items()}
     notices = map(bundle, ["page.txt", "loader.txt", *["rapier.txt"] * has_physics])
     encoded = "\n".join(map(_part, parts, parts.values()))
-    template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    return template.substitute(
-        title=_text(title),
-        notices=_text(_OWN_NOTICE + b"".join(notices).decode()),
-        loader=bundle("loader.js").decode(),
-        size=len(encoded),
-        parts=encoded,
-    ).encode()
+    return (
+        Template(_source("page.html"))
+        .substitute(
+            style=_source("page.css"),
+            title=_text(title),
+            notices=_text(_OWN_NOTICE + b"".join(notices).decode()),
+            loader=bundle("loader.js").decode(),
+            size=len(encoded),
+            parts=encoded,
+        )
+        .encode()
+    )
 
 
-def _entrance(world: World) -> Json:
-    start, to_z = entrance(world), change_of_axes("y", "z")
+def _source(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _entrance(world: World, picture: Picture) -> Json:
+    walks = {"AUTO": None, "WALK": True}.get(picture.settings.get("mode", "AUTO"), False)
+    start = entrance(world, picture.settings.get("camera", ""), walks)
+    to_z = change_of_axes("y", "z")
     return {
         "home": {"eye": turn_vector(start.eye, to_z), "yaw": start.yaw, "pitch": start.pitch},
         "walks": start.navigation is Navigation.WALK,
+        "camera": start.camera,
         "angle": start.angle,
         "middle": turn_vector(start.middle, to_z),
         "needsFloor": start.needs_floor,
     }
 
 
-def _sounds(world: World) -> tuple[list[tuple[str, str]], dict[str, bytes]]:
-    """Each playable sound's name with that of its file, and the files, each once."""
+def _sounds(world: World) -> tuple[list[Json], dict[str, bytes]]:
+    """The sounds that can be played, and their files, each once."""
     sounds, names = [], dict[bytes, str]()
-    for found, _ in survey.declarations(world):
-        if isinstance(found.term, Sound) and not found.muted:
-            resource = world.resources.get(found.term.file)
+    for found, node in survey.declarations(world):
+        if isinstance(term := found.term, Sound) and not found.muted:
+            resource = world.resources.get(term.file)
             if resource and media_type(resource.file):
                 file = names.setdefault(bytes_of(resource.file), f"sounds/{len(names)}")
-                sounds.append((found.name, file))
+                settings = {"volume": term.volume, "reach": term.reach, "loop": term.loop}
+                sounds.append({"name": found.name, "file": file, "node": node, **settings})
     return sounds, {name: content for content, name in names.items()}
 
 

@@ -3,13 +3,29 @@
 import re
 import time
 import zlib
+from pathlib import Path
+
+import numpy as np
+
+from worldcue.stedel.parser import parse
+from worldcue.world.diagnostics import Report
 
 WIDTH, HEIGHT = 640, 400
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+# Two stages for a test, with y up. The visitor's eye is at EYE in both, and looks along -z.
+ROOM = """translation 0 -0.5 0 SpatialGraph Floor Box { size 40 1 40 }
+    translation 0 0 4 SpatialGraph Entrance Start """
+STUDIO = "translation 0 1.6 4 SpatialGraph Lens Camera "
+EYE = (0, 1.6, 4)
 SPY = """
   self.trace = [];
   document.addEventListener("worldcue", (event) => trace.push(event.detail));
   document.addEventListener("securitypolicyviolation", (event) => console.error(event.blockedURI));
 """
+
+
+def world_of(text):
+    return parse(text, "test.stedel", Report())
 
 
 class Visit:
@@ -28,10 +44,11 @@ class Visit:
             ),
         )
         self.page.goto(path.as_uri())
+        self.devtools = context.new_cdp_session(self.page)
 
     def until(self, test, argument=None):
         """Wait until a JavaScript function gives something true. The page allows no `eval`."""
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 40
         while not (result := self.page.evaluate(test, argument)):
             assert not self.faults
             assert time.monotonic() < deadline, f"never {test} with {argument}"
@@ -61,3 +78,53 @@ class Visit:
 
     def text(self, selector):
         return self.page.text_content(selector)
+
+    def names(self, event):
+        return [e["name"] for e in self.page.evaluate("trace") if e.get("event") == event]
+
+    def pixel_of(self, point, eye=EYE, angle=60, yaw=0):
+        """Where a point, with y up, is seen from a level eye through a lens of this angle."""
+        x, y, z = np.subtract(point, eye)
+        cos, sin = np.cos(np.radians(yaw)), np.sin(np.radians(yaw))
+        x, z = cos * x - sin * z, sin * x + cos * z
+        size = self.page.viewport_size
+        focal = size["height"] / 2 / np.tan(np.radians(angle) / 2)
+        return size["width"] / 2 - focal * x / z, size["height"] / 2 + focal * y / z
+
+    def click(self, point, sensor, **view):
+        before = len(self.ticks("Touch", sensor))
+        self.page.mouse.click(*self.pixel_of(point, **view))
+        self.wait_for("Touch", sensor, before + 1)
+
+    def drag(self, start, end, **button):
+        self.page.mouse.move(*start)
+        self.page.mouse.down(**button)
+        self.page.mouse.move(*end, steps=2)
+        self.page.mouse.up(**button)
+        self.frames(2)
+
+    def fingers(self, *moments, lift=True):
+        """Each moment is a list of pixels, one for each finger."""
+        for number, places in enumerate(moments):
+            points = [{"x": x, "y": y, "id": i} for i, (x, y) in enumerate(places)]
+            kind = "touchMove" if number else "touchStart"
+            self.devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            self.frames(1)
+        if lift:
+            self.lift()
+
+    def lift(self):
+        self.devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        self.frames(2)
+
+    def saved(self):
+        """The visit so far, as the input file that the page saves."""
+        with self.page.expect_download() as download:
+            self.page.evaluate("document.getElementById('save').click()")
+        return Path(download.value.path()).read_text(encoding="utf-8")
+
+    def stands(self):
+        """A row for each step of the avatar: its tick, its eye with y up, its yaw and its pitch."""
+        lines = (line.split() for line in self.saved().splitlines() if " avatar " in line)
+        rows = np.array([[words[0], *words[2:]] for words in lines], float)
+        return rows[:, [0, 1, 3, 2, 4, 5]] * (60, 1, 1, -1, 1, 1)

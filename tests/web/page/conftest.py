@@ -1,33 +1,33 @@
 from pathlib import Path
 
 import pytest
-from visiting import HEIGHT, WIDTH, Visit
+from visiting import HEIGHT, WIDTH, Visit, world_of
 
-from worldcue.io.formats import write_world
-from worldcue.io.options import Options
-from worldcue.world.diagnostics import Report
+import worldcue
 
 
 @pytest.fixture
 def visit(chromium, tmp_path):
-    """Publishes a world and opens the page, or opens a page that is there."""
-    context = chromium.new_context(
-        viewport={"width": WIDTH, "height": HEIGHT},
-        has_touch=True,
-        offline=True,
-        device_scale_factor=0.5,
-    )
-    visits = []
+    """Publishes a world, or STEDEL text, as world.html and opens that; or opens a page that is there.
 
-    def open_page(world, kind=Visit):
+    `before` is JavaScript to run first, and `device` has options of Playwright's `new_context`.
+    """
+    contexts, visits = [], []
+
+    def open_page(world, kind=Visit, before="", **device):
+        # There is no graphics card here, so few pixels are drawn.
+        desktop = {"viewport": {"width": WIDTH, "height": HEIGHT}, "device_scale_factor": 0.3}
+        contexts.append(chromium.new_context(offline=True, **desktop | device))
+        contexts[-1].add_init_script(before or ";")
         path = world if isinstance(world, Path) else tmp_path / "world.html"
         if path is not world:
-            write_world(world, path, Report(), Options())
-        visits.append(kind(context, path))
+            worldcue.save(world_of(world) if isinstance(world, str) else world, path)
+        visits.append(kind(contexts[-1], path))
         if path is not world:
             visits[-1].wait_for("Startup")
         return visits[-1]
 
     yield open_page
-    context.close()
+    for context in contexts:
+        context.close()
     assert [fault for one in visits for fault in one.faults] == []

@@ -7,16 +7,13 @@ import pytest
 from pages import npm_file
 from playing import rotation
 from pytest import approx
-from visiting import Visit
+from visiting import ROOM, Visit, world_of
 
 from worldcue.io.formats import write_world
 from worldcue.io.options import Options
 from worldcue.io.web.program import as_json
-from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import Report
 
-ROOM = """translation 0 -0.5 0 SpatialGraph Floor Box { size 40 1 40 }
-    translation 0 0 4 SpatialGraph Entrance Start """
 NODE = """name => [...document.getElementById("view").browser.currentScene.namedNodes]
   .find((node) => node.getNodeName().replace(/_\\d+$/, "") === name)"""
 VIEWER = """<!DOCTYPE html><meta charset="utf-8"><body style="margin: 0">
@@ -80,7 +77,7 @@ def test_a_scene_file_plays_in_a_stock_x3d_browser(visit, tmp_path, extension):
         When Touch Bell play (Move Door by 0 0 -1 For 0.1 sec), play (Say "a \\"b\\" ]]>"), play (Set rings to 1)
         When Key K Or Collide Bump play (Set rings to rings + 1)"""
     path = tmp_path / f"door{extension}"
-    write_world(parse(text, "test.stedel", Report()), path, Report(), Options())
+    write_world(world_of(text), path, Report(), Options())
     page = visit(in_x_ite(path), X3DVisit)
     caption = (
         "() => document.getElementById('view').browser.currentScene.getNamedNode('Caption').string"

@@ -2,6 +2,7 @@
 
 import { XzReadableStream } from "xz-decompress";
 import { element } from "./elements.js";
+import { hideNotice, showNotice } from "./interface/notice.js";
 
 const bar = /** @type {HTMLProgressElement} */ (element("progress"));
 // How full the bar is when the page has arrived, and when it is unpacked.
@@ -52,10 +53,20 @@ async function load() {
   await start(files, rapier, (/** @type {number} */ fraction) => {
     bar.value = UNPACKED + (1 - UNPACKED) * fraction;
   });
-  element("loading").hidden = true;
+  hideNotice();
 }
 
-load().catch((error) => {
-  element("loading").textContent = `This world needs a recent browser with WebGL 2. (${error})`;
-  throw error;
-});
+function hasWebGL() {
+  const context = document.createElement("canvas").getContext("webgl2");
+  context?.getExtension("WEBGL_lose_context")?.loseContext(); // a browser allows only a few
+  return Boolean(context);
+}
+
+if (hasWebGL()) {
+  load().catch((error) => {
+    showNotice(`This world could not be opened. A newer browser may help. (${error})`, true);
+    reportError(error);
+  });
+} else {
+  showNotice("This world needs WebGL 2, which this browser lacks or has switched off.", false);
+}

@@ -1,14 +1,23 @@
-// Plays the world in page.html.
+// Plays the world in page.html: it joins the parts, and runs them once a frame.
 
-import { Raycaster, Vector2 } from "three";
-import { Engine } from "../../engine.js";
-import { TICKS_PER_SECOND } from "../../events.js";
-import * as m from "../../space/matrices.js";
+import { Clock } from "./clock.js";
+import { Keyboard } from "./controls/keyboard.js";
+import { Pointers } from "./controls/pointers.js";
+import { Stick } from "./controls/stick.js";
+import { Display } from "./display.js";
 import { element } from "./elements.js";
+import { Hud } from "./interface/hud.js";
+import { hideNotice, showNotice } from "./interface/notice.js";
+import { Things } from "./interface/things.js";
+import { Picker } from "./picking.js";
 import { openScenery } from "./scenery/index.js";
+import { Speakers } from "./speakers.js";
+import { Visit } from "./visit.js";
+import { Headset } from "./vr/headset.js";
+
+/** @import { Scenery } from "./scenery/index.js" */
 
 /**
- * Each trace entry is a "worldcue" event on the document.
  * @param {Files} files
  * @param {Rapier | undefined} rapier
  * @param {(fraction: number) => void} onProgress
@@ -16,45 +25,110 @@ import { openScenery } from "./scenery/index.js";
 export async function start(files, rapier, onProgress) {
   /** @type {PageData} */
   const data = JSON.parse(new TextDecoder().decode(files["world.json"]));
-  const canvas = /** @type {HTMLCanvasElement} */ (element("view"));
+  const visit = new Visit(data, rapier);
   const own = Object.entries(files).filter(([name]) => name.startsWith("picture/"));
   const picture = {
     glb: files["scene.glb"],
     settings: data.picture,
     files: Object.fromEntries(own.map(([name, bytes]) => [name.replace("picture/", ""), bytes])),
-    names: data.world.nodes.map((node) => node.name),
+    names: visit.stage.names,
   };
-  const scenery = await openScenery(canvas, picture, onProgress);
-  const { camera } = scenery;
-  const engine = new Engine(data.world, {
-    rapier,
-    listener: (detail) => document.dispatchEvent(new CustomEvent("worldcue", { detail })),
-  });
-  /** @type {Input[]} */
-  const inputs = [{ kind: "Stand", ...data.entrance.home }];
-  canvas.addEventListener("click", ({ x, y }) => {
-    const caster = new Raycaster();
-    caster.setFromCamera(new Vector2((2 * x) / innerWidth - 1, 1 - (2 * y) / innerHeight), camera);
-    const [hit] = caster.intersectObject(scenery.scene);
-    const lineage = engine.graph.nodes[scenery.nodeOf(hit?.object) ?? -1]?.lineage() ?? [];
-    for (const [sensor, node] of engine.visitor.sensors) {
-      if (lineage.includes(node)) inputs.push({ kind: "Click", sensor });
+  const canvas = /** @type {HTMLCanvasElement} */ (element("view"));
+  const page = new Page(data, rapier, visit, await openScenery(canvas, picture, onProgress));
+  const silent = await page.speakers.load(data.sounds, files);
+  if (silent.length) page.hud.warn(`This browser cannot play these sounds: ${silent.join(", ")}`);
+  page.play();
+}
+
+export class Page {
+  speakers = new Speakers();
+  #clock = new Clock();
+  #stick = new Stick();
+  #keyboard;
+  #things;
+  #headset;
+  #rapier;
+  #jumps = false;
+  #hasPicture = true;
+  /** @type {() => number | undefined} */ #aim = () => undefined;
+
+  /** @param {PageData} data @param {Rapier | undefined} rapier @param {Visit} visit @param {Scenery} scenery */
+  constructor(data, rapier, visit, scenery) {
+    this.data = data;
+    this.#rapier = rapier;
+    this.visit = visit;
+    this.scenery = scenery;
+    this.display = new Display(scenery, data.entrance);
+    this.picker = new Picker(this);
+    this.pointers = new Pointers(this);
+    this.hud = new Hud(this);
+    this.#keyboard = new Keyboard(this);
+    this.#things = new Things(this);
+    this.#headset = new Headset(this);
+  }
+
+  play() {
+    const { renderer } = this.scenery;
+    renderer.domElement.addEventListener("webglcontextlost", () => {
+      this.#hasPicture = false;
+      this.speakers.stop();
+      showNotice("The browser has stopped drawing this world, perhaps to save memory.", true);
+    });
+    renderer.domElement.addEventListener("webglcontextrestored", () => {
+      this.#hasPicture = true;
+      this.display.invalidate();
+      hideNotice();
+    });
+    document.addEventListener("visibilitychange", () => this.#clock.pause());
+    renderer.setAnimationLoop(() => this.#frame(performance.now()));
+  }
+
+  restart() {
+    this.speakers.stop();
+    this.visit.stage.free();
+    this.visit = new Visit(this.data, this.#rapier);
+    this.#clock.pause();
+    this.#frame(performance.now());
+  }
+
+  jump() {
+    this.#jumps = true;
+  }
+
+  /** The device that was used last says what is pointed at. @param {() => number | undefined} aim */
+  aimWith(aim) {
+    this.#aim = aim;
+  }
+
+  /** @param {number} now */
+  #frame(now) {
+    const { visit, scenery } = this;
+    // A headset goes on showing a page that the browser's own window does not.
+    if (!this.#hasPicture || (document.hidden && !this.#headset.isOn)) {
+      this.#clock.pause();
+      return;
     }
-  });
-  const resize = () => scenery.resize(innerWidth, innerHeight, devicePixelRatio);
-  addEventListener("resize", resize);
-  resize();
-  const began = performance.now();
-  scenery.renderer.setAnimationLoop(() => {
-    const due = ((performance.now() - began) / 1000) * TICKS_PER_SECOND;
-    for (let i = 0; i < 8 && engine.tick < due; i++) engine.step(inputs.splice(0));
-    scenery.show(engine.stage);
-    const rows = m.product(m.Z_TO_Y, engine.stage.view() ?? m.IDENTITY);
-    camera.matrix.fromArray([...rows, 0, 0, 0, 1]).transpose();
-    camera.matrix.decompose(camera.position, camera.quaternion, camera.scale);
-    camera.fov = data.entrance.angle;
-    camera.updateProjectionMatrix();
-    element("message").textContent = engine.stage.message;
-    scenery.render();
-  });
+    for (let due = this.#clock.ticksDue(now); due; due--) {
+      visit.step(this.#steering());
+      this.speakers.update(visit.stage, visit.eye());
+    }
+    const hasChanged = /** @type {unknown} */ (scenery.show(visit.stage.view)) !== false;
+    if (this.#headset.isOn) this.#headset.draw();
+    else this.display.draw(visit, hasChanged, now);
+    this.picker.forget();
+    const pointed = this.#aim();
+    visit.point(pointed);
+    this.#things.update();
+    this.hud.update(visit.message, visit.values, pointed !== undefined);
+  }
+
+  /** Of all devices together, for one tick. @returns {Steering} */
+  #steering() {
+    const keys = this.#keyboard.steering();
+    const headings = [keys.heading, this.#stick.heading, this.#headset.heading()];
+    const heading = [0, 1].map((axis) => headings.reduce((sum, one) => sum + one[axis], 0));
+    const jumps = this.#jumps;
+    this.#jumps = false;
+    return { heading, turning: keys.turning, runs: keys.runs || this.#stick.runs, jumps };
+  }
 }

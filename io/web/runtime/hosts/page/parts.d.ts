@@ -1,4 +1,4 @@
-// What io/web/page.py puts into a page.
+// What io/web/page.py puts into a page, and what the parts of the page hand each other.
 
 /** The page's parts, unpacked, by name. */
 type Files = Record<string, Uint8Array<ArrayBuffer>>;
@@ -7,6 +7,8 @@ type Files = Record<string, Uint8Array<ArrayBuffer>>;
 interface Entrance {
   home: { eye: Vec3; yaw: number; pitch: number };
   walks: boolean;
+  /** The node that the visit opens from, if that is a camera. */
+  camera: number | null;
   /** The vertical field of view, in degrees. */
   angle: number;
   /** To orbit about. */
@@ -15,12 +17,25 @@ interface Entrance {
   needsFloor: boolean;
 }
 
+interface SoundEntry {
+  name: string;
+  file: string;
+  node: number;
+  volume: number;
+  reach: number;
+  loop: boolean;
+}
+
 /** The file world.json. */
 interface PageData {
   world: World;
   entrance: Entrance;
-  /** Each sound's name, and its file. */
-  sounds: [string, string][];
+  sounds: SoundEntry[];
+  /** The keys that rules wait for. */
+  keys: string[];
+  /** The touch sensors that a `Hover` or an `Unhover` names. */
+  hovered: string[];
+  roles: ("both" | "ghost" | "collider")[];
   picture: Picture["settings"];
 }
 
@@ -31,4 +46,19 @@ interface Picture {
   settings: Record<string, any>;
   files: Files;
   names: string[];
+}
+
+/** What the visitor asks for in one tick. Each number is from -1 to 1. */
+interface Steering {
+  /** Rightward and forward. */
+  heading: number[];
+  /** Left and up. */
+  turning: number[];
+  runs: boolean;
+  jumps: boolean;
+}
+
+interface Navigator {
+  /** Only Safari has it. */
+  audioSession?: { type: string };
 }

@@ -1,0 +1,70 @@
+// Places the camera and draws, but only when there is something new to see.
+
+import * as v from "../../space/vectors.js";
+import { sceneMatrix } from "./axes.js";
+import { Orbit } from "./controls/orbit.js";
+import { Resolution } from "./resolution.js";
+
+/**
+ * @import { Scenery } from "./scenery/index.js"
+ * @import { Visit } from "./visit.js"
+ */
+
+const SHARPEN_AFTER = 400; // milliseconds of stillness, after which the picture is drawn in full
+const WIDEST = 90; // degrees from top to bottom, on an upright screen
+
+/** On an upright screen the angle is given to the width, or little would be in view. @param {number} angle */
+function fitted(angle) {
+  const half = Math.atan(Math.tan((angle * v.DEGREE) / 2) * (innerHeight / innerWidth));
+  return Math.max(angle, Math.min((2 * half) / v.DEGREE, WIDEST));
+}
+
+export class Display {
+  #resolution = new Resolution();
+  #size = ""; // of the last picture, like the next
+  #pose = "";
+  #changedAt = -Infinity;
+  #wasMoving = false;
+  #scenery;
+  #entrance;
+
+  /** @param {Scenery} scenery @param {Entrance} entrance */
+  constructor(scenery, entrance) {
+    this.#scenery = scenery;
+    this.#entrance = entrance;
+  }
+
+  /** Makes the next frame draw. */
+  invalidate() {
+    [this.#size, this.#wasMoving] = ["", false];
+  }
+
+  /** @param {Visit} visit @param {boolean} hasChanged Whether the scene has. @param {number} now */
+  draw(visit, hasChanged, now) {
+    const pose = `${visit.eye()} ${visit.stage.viewNode}`;
+    const moves = hasChanged || pose !== this.#pose;
+    if (this.#wasMoving) this.#resolution.note(now - this.#changedAt);
+    if (moves) this.#changedAt = now;
+    const isStill = now - this.#changedAt > SHARPEN_AFTER;
+    const ratio = isStill ? this.#resolution.best : this.#resolution.current;
+    const size = `${innerWidth} ${innerHeight} ${ratio}`;
+    const isResized = size !== this.#size;
+    [this.#size, this.#pose, this.#wasMoving] = [size, pose, moves];
+    if (!(moves || isResized) || !(innerWidth && innerHeight)) return;
+    if (isResized) this.#scenery.resize(innerWidth, innerHeight, ratio);
+    this.#placeCamera(visit);
+    this.#scenery.render();
+  }
+
+  /** @param {Visit} visit */
+  #placeCamera(visit) {
+    const { stage, way } = visit;
+    const orbits = visit.steers && way instanceof Orbit;
+    const angle = fitted(orbits ? this.#entrance.angle : stage.lensAngle);
+    const { camera } = this.#scenery;
+    camera.fov = angle;
+    sceneMatrix(visit.eye()).decompose(camera.position, camera.quaternion, camera.scale);
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
+  }
+}

@@ -1,0 +1,39 @@
+// A visit as an input file, which io/inputs.py reads.
+
+import { TICKS_PER_SECOND } from "../../events.js";
+
+/** @param {number} tick */
+const seconds = (tick) => Number((tick / TICKS_PER_SECOND).toFixed(4));
+
+/** @param {string} name */
+const quoted = (name) =>
+  /^[\p{L}\p{N}_.]+$/u.test(name) ? name : `"${name.replace(/["\\]/g, "\\$&")}"`;
+
+/** @param {Input} input */
+function words(input) {
+  switch (input.kind) {
+    case "Click":
+      return `touch ${quoted(input.sensor)}`;
+    case "Point":
+      return input.sensor ? `hover ${quoted(input.sensor)}` : "hover";
+    case "Press":
+      return `key ${quoted(input.key)}`;
+    case "Stand":
+      return `avatar ${input.eye.join(" ")} ${input.yaw} ${input.pitch}`;
+  }
+}
+
+export class Recording {
+  /** @type {string[]} */ #lines = [];
+  #lastTick = 0;
+
+  /** @param {number} tick @param {Input[]} inputs */
+  add(tick, inputs) {
+    for (const input of inputs) this.#lines.push(`${seconds(tick)} ${words(input)}\n`);
+    this.#lastTick = tick;
+  }
+
+  text() {
+    return `# A visit of ${seconds(this.#lastTick)} seconds\nup z\n${this.#lines.join("")}`;
+  }
+}

@@ -1,0 +1,133 @@
+// A visit in VR. The visitor's room is laid into the world so that their head is over the avatar.
+
+import { Group, Quaternion, Vector3 } from "three";
+import * as m from "../../../space/matrices.js";
+import * as v from "../../../space/vectors.js";
+import { fromScene, toScene } from "../axes.js";
+import { anglesOf, Walk } from "../controls/walk.js";
+import { element } from "../elements.js";
+import { onPress } from "../interface/hud.js";
+import { Caption } from "./caption.js";
+import { Hand } from "./hand.js";
+
+/** @import { Page } from "../page.js" */
+
+const EYE_HEIGHT = 1.6;
+const ABOVE_GROUND = 0.02; // as at a Start
+const SNAP_TURN = 30 * v.DEGREE;
+const WALK_A_TICK = 2.5 / 60;
+
+export class Headset {
+  #room = new Group();
+  #caption = new Caption();
+  /** @type {Hand[]} */ #hands = [];
+  /** @type {Vector3 | undefined} The spot of the room's floor that the avatar is on. */ #spot;
+  #head = new Vector3(); // over the room's floor
+  #facing = new Quaternion(); // of the head, in the room
+  /** @type {unknown} What the room was last turned to face with. */ #viewpoint;
+  #page;
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.#page = page;
+    const button = element("vr");
+    onPress(button, () =>
+      this.#enter().catch((error) => page.hud.warn(`VR could not be started. (${error.message})`)),
+    );
+    const offer = (/** @type {boolean} */ isSupported) => {
+      button.hidden = !isSupported;
+    };
+    navigator.xr?.isSessionSupported("immersive-vr").then(offer, () => offer(false));
+  }
+
+  get isOn() {
+    return this.#page.scenery.renderer.xr.isPresenting;
+  }
+
+  /** For one tick: the heading that takes the avatar after a visitor who moves in their room. */
+  heading() {
+    if (!this.isOn || !this.#spot || !(this.#page.visit.way instanceof Walk)) return [0, 0];
+    const stride = this.#head.clone().sub(this.#spot).clampLength(0, WALK_A_TICK);
+    this.#spot.add(stride);
+    const { yaw } = anglesOf(this.#gaze());
+    const inWorld = fromScene(stride.applyQuaternion(this.#room.quaternion));
+    return v.scaled(v.rotate(v.turn(v.Z, -yaw), inWorld), 1 / WALK_A_TICK);
+  }
+
+  draw() {
+    const { scenery, picker, visit, data } = this.#page;
+    for (const hand of this.#hands) {
+      this.#room.rotation.y -= SNAP_TURN * hand.flick();
+      for (const button of hand.presses()) visit.press(...data.keys.slice(button, button + 1));
+    }
+    this.#placeRoom();
+    if (visit.steers && visit.way instanceof Walk) visit.way.lookAlong(this.#gaze());
+    for (const hand of this.#hands) hand.aim(picker, data.entrance.needsFloor);
+    this.#caption.write([...visit.values, visit.message].filter(Boolean).join("\n"));
+    scenery.render();
+  }
+
+  async #enter() {
+    const { renderer, scene, camera } = this.#page.scenery;
+    const options = { requiredFeatures: ["local-floor"] };
+    const session = await navigator.xr?.requestSession("immersive-vr", options);
+    if (!session) return;
+    if (!this.#hands.length) this.#hands = [0, 1].map((number) => this.#newHand(number));
+    const added = [this.#room, ...this.#hands.map((hand) => hand.marker)];
+    renderer.xr.enabled = true;
+    await renderer.xr.setSession(session);
+    scene.add(...added);
+    this.#room.add(camera.add(this.#caption.object));
+    this.#spot = this.#viewpoint = undefined;
+    this.#page.aimWith(() => this.#hands.find((hand) => hand.thing !== undefined)?.thing);
+    session.addEventListener("end", () => {
+      for (const object of [...added, camera, this.#caption.object]) object.removeFromParent();
+      this.#page.aimWith(() => undefined);
+      this.#page.display.invalidate();
+    });
+  }
+
+  /** @param {number} number */
+  #newHand(number) {
+    const hand = new Hand(this.#page.scenery.renderer.xr.getController(number));
+    this.#room.add(hand.controller);
+    hand.controller.addEventListener("select", () => {
+      const { visit, speakers, picker, data } = this.#page;
+      speakers.allow();
+      hand.aim(picker, data.entrance.needsFloor);
+      if (!hand.ground) visit.touch(hand.thing);
+      else if (visit.steers) {
+        visit.way.teleport(v.add(fromScene(hand.ground), [0, 0, EYE_HEIGHT + ABOVE_GROUND]));
+        this.#spot = undefined;
+      }
+    });
+    return hand;
+  }
+
+  /** It stays level, and turns only at a cut: a view that turns by itself makes people sick. */
+  #placeRoom() {
+    const { scenery, visit } = this.#page;
+    const [room, eye, { xr }] = [this.#room, visit.eye(), scenery.renderer];
+    const space = xr.getReferenceSpace();
+    const pose = space && xr.getFrame()?.getViewerPose(space);
+    if (!pose) return; // the headset has lost its bearings
+    this.#head.copy(pose.transform.position).setY(0);
+    this.#facing.copy(pose.transform.orientation);
+    this.#spot ??= this.#head.clone();
+    const viewpoint = visit.stage.viewNode ?? visit;
+    if (viewpoint !== this.#viewpoint) {
+      const [x, y] = m.column(eye, 0);
+      room.rotation.y += Math.atan2(y, x) - anglesOf(this.#gaze()).yaw * v.DEGREE;
+      this.#viewpoint = viewpoint;
+    }
+    const feet = toScene(v.subtract(m.origin(eye), [0, 0, EYE_HEIGHT]));
+    room.position.copy(feet.sub(this.#spot.clone().applyQuaternion(room.quaternion)));
+    room.updateMatrixWorld();
+  }
+
+  /** The way that the head faces in the world, with z up. */
+  #gaze() {
+    const ahead = new Vector3(0, 0, -1).applyQuaternion(this.#facing);
+    return fromScene(ahead.applyQuaternion(this.#room.quaternion));
+  }
+}
