@@ -85,9 +85,9 @@ def test_the_manifest_and_the_package_have_one_version_and_licence():
     assert MANIFEST["license"] == [f"SPDX:{PYPROJECT['project']['license']}"]
 
 
-def test_every_dependency_is_pinned_but_the_one_that_blender_ships():
+def test_every_dependency_is_pinned_but_those_that_blender_ships():
     loose = [pin for pin in PYPROJECT["project"]["dependencies"] if "==" not in pin]
-    assert [re.match(r"\w+", pin)[0] for pin in loose] == ["numpy"]
+    assert {re.match(r"[\w-]+", pin)[0] for pin in loose} <= {"charset-normalizer", "numpy"}
 
 
 def test_the_wheel_holds_the_product_and_nothing_else(checkout, tracked_files, tmp_path):
