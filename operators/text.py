@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 from bpy import props
-from bpy.types import Text
+from bpy.types import Scene, Text
 
 from ..scene.stored.access import stored
 from ..world.diagnostics import Diagnostic, InputError, Report
@@ -18,7 +18,7 @@ def _digest(text: str) -> str:
     return sha256(text.strip().encode()).hexdigest()
 
 
-def _agree(scene: Any, logic: str) -> None:
+def _agree(scene: Scene, logic: str) -> None:
     """Remember both sides, to tell later which of them has changed."""
     stored(scene).text_digest = f"{_digest(logic)} {_digest(stored(scene).text.as_string())}"
     text_errors.clear()
@@ -36,16 +36,17 @@ class EditText(EditOperator):
     def run(self, context: Any, report: Report) -> None:
         from ..scene.editing.text import logic_as_text
 
-        own = stored(context.scene)
+        scene: Scene = context.scene
+        own = stored(scene)
         is_edited = own.text and not own.text_digest.endswith(_digest(own.text.as_string()))
         if is_edited and not self.discard:
             report.warn("the text has edits that were not applied, so it was left as it is")
             _show(context, own.text)
             return
-        own.text = own.text or bpy.data.texts.new(f"{context.scene.name}.stedel")
-        own.text.from_string(logic := logic_as_text(context.scene))
+        own.text = own.text or bpy.data.texts.new(f"{scene.name}.stedel")
+        own.text.from_string(logic := logic_as_text(scene))
         own.text.cursor_set(0)
-        _agree(context.scene, logic)
+        _agree(scene, logic)
         _show(context, own.text)
 
 
@@ -75,14 +76,16 @@ class ApplyText(EditOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return super().poll(context) and stored(context.scene).text is not None
+        scene: Scene = context.scene
+        return super().poll(context) and stored(scene).text is not None
 
     def run(self, context: Any, report: Report) -> None:
         from ..scene.editing.text import apply_text, logic_as_text
 
-        own = stored(context.scene)
+        scene: Scene = context.scene
+        own = stored(scene)
         try:
-            is_current = own.text_digest.startswith(_digest(logic_as_text(context.scene)))
+            is_current = own.text_digest.startswith(_digest(logic_as_text(scene)))
             if not (is_current or self.overwrite):
                 raise InputError(
                     "the logic has changed since this text was written: "
@@ -95,7 +98,7 @@ class ApplyText(EditOperator):
             if where.file == own.text.name:
                 own.text.cursor_set(where.line - 1, character=max(where.column - 1, 0))
             raise
-        _agree(context.scene, logic_as_text(context.scene))
+        _agree(scene, logic_as_text(scene))
 
 
 CLASSES = (EditText, ApplyText)

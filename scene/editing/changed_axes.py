@@ -119,7 +119,7 @@ class _Restater:
         handedness = np.sign(np.linalg.det(linear)) if isinstance(term, Rotate) else 1
         return rounded(tf.vec3(linear @ value * handedness))
 
-    def _change_above(self, obj: Any) -> Array | None:
+    def _change_above(self, obj: Object) -> Array | None:
         """Of the axes that it moves in: Blender also gives it a new parent inverse matrix."""
         if obj.parent not in self._changes or not _has_note(obj):
             return None

@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
 
 from ..logic.checking import unreal_logic
@@ -13,7 +13,7 @@ from .inventory import invalidate
 
 
 def make_real(context: Any) -> None:
-    scene = context.scene
+    scene: Scene = context.scene
     for collection in scene.collection.children_recursive:
         linked = [obj for obj in collection.objects if obj.library is not None]
         if collection.library is not None and any(stored(obj).logic for obj in linked):

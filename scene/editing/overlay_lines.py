@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ...world.diagnostics import Report
 from ...world.logic import actions as act
@@ -161,7 +162,7 @@ def joints(found: Inventory) -> Iterator[Array]:
         yield here + cross
 
 
-def _own_joint(obj: Any) -> Array:
+def _own_joint(obj: Object) -> Array:
     """Where the stored joint is on the object's bounding box."""
     try:
         x, y, z = Joint.from_words(stored(obj).node.to_joint).direction

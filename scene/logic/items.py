@@ -13,7 +13,7 @@ from ...world.diagnostics import InputError
 from ...world.logic.terms import KINDS, Term
 from ..stored.access import stored
 from ..stored.logic import WorldcueItem
-from ..stored.versions import FORMAT_VERSION
+from ..stored.versions import migrate
 
 HOLDER_NAME = "Logic"
 
@@ -70,7 +70,7 @@ def ordered_items(objects: Iterable[Object]) -> list[tuple[ItemRef, WorldcueItem
 
 def new_item(owner: Object, name: str, order: int, uid: str = "") -> ItemRef:
     """An item that has no terms yet."""
-    stored(owner).version = FORMAT_VERSION
+    migrate(owner)  # which stamps a new owner with the version
     item = stored(owner).logic.add()
     item.name, item.order, item.uid = name, order, uid or uuid.uuid4().hex[:12]
     return ItemRef(owner, item.uid, len(stored(owner).logic) - 1)

@@ -30,7 +30,7 @@ from ...world.nodes import Foreign
 from ...world.space.transforms import Array
 from ..blender.keyframes import CONSTANT, add_keys
 from ..stored.access import stored
-from ..stored.scenegraph import VERSION
+from ..stored.scenegraph import VERSION, WorldcueInstance
 
 MAX_NAME_BYTES = 63
 
@@ -38,7 +38,7 @@ _PATH = "worldcue.instance"
 _TYPES = {".abc": ALEMBIC, ".xml": XML}
 
 
-def own(obj: Object) -> Any:
+def own(obj: Object) -> WorldcueInstance:
     return stored(obj).instance
 
 

@@ -1,6 +1,6 @@
 """Hangs Worldcue's stored properties on Blender's data-blocks: one group for each kind of block."""
 
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import bpy
 from bpy.props import (
@@ -14,21 +14,33 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from . import assets, interface, logic, nodes, play, scenegraph
+from .access import Rows
+from .logic import WorldcueItem
 from .nodes import OVERRIDABLE
+from .play import WorldcueBakeRecord, WorldcuePlay
 
 
 class WorldcueObject(PropertyGroup):
     version: IntProperty(options={"HIDDEN"})
-    logic: CollectionProperty(type=logic.WorldcueItem)
-    bake: CollectionProperty(type=play.WorldcueBakeRecord)
+    bake: CollectionProperty(type=WorldcueBakeRecord)
     is_holder: BoolProperty(options={"HIDDEN"})  # an Empty that exists only to hold logic
     parent_inverse: FloatVectorProperty(size=16, options={"HIDDEN"})  # see `anchors`
-    node: PointerProperty(type=nodes.WorldcueNode, override=OVERRIDABLE)
-    instance: PointerProperty(type=scenegraph.WorldcueInstance)
+    if TYPE_CHECKING:  # which cannot see into a property's declaration
+        logic: Rows[WorldcueItem]
+        node: nodes.WorldcueNode
+        instance: scenegraph.WorldcueInstance
+    else:
+        logic: CollectionProperty(type=WorldcueItem)
+        node: PointerProperty(type=nodes.WorldcueNode, override=OVERRIDABLE)
+        instance: PointerProperty(type=scenegraph.WorldcueInstance)
 
 
 class WorldcueCollection(PropertyGroup):
-    model: PointerProperty(type=nodes.WorldcueModel)
+    version: IntProperty(options={"HIDDEN"})
+    if TYPE_CHECKING:
+        model: nodes.WorldcueModel
+    else:
+        model: PointerProperty(type=nodes.WorldcueModel)
 
 
 class WorldcueScene(PropertyGroup):
@@ -37,10 +49,13 @@ class WorldcueScene(PropertyGroup):
     closing_comments: StringProperty(options={"HIDDEN"})
     text: PointerProperty(type=bpy.types.Text)
     text_digest: StringProperty(options={"HIDDEN"})  # of the logic when the text last agreed
-    play: PointerProperty(type=play.WorldcuePlay)
-    bake: CollectionProperty(type=play.WorldcueBakeRecord)
+    bake: CollectionProperty(type=WorldcueBakeRecord)
     saved_in: StringProperty(options={"HIDDEN"})  # see `moved_files`
     version: IntProperty(options={"HIDDEN"})
+    if TYPE_CHECKING:
+        play: WorldcuePlay
+    else:
+        play: PointerProperty(type=WorldcuePlay)
 
 
 CLASSES = (
@@ -68,9 +83,7 @@ def register() -> None:
     for block, group in _GROUPS.items():
         block.worldcue = cast(Any, PointerProperty)(type=group, override=OVERRIDABLE)
     # A bake can key any kind of data-block.
-    cast(Any, bpy.types.ID).worldcue_bake = cast(Any, CollectionProperty)(
-        type=play.WorldcueBakeRecord
-    )
+    cast(Any, bpy.types.ID).worldcue_bake = cast(Any, CollectionProperty)(type=WorldcueBakeRecord)
 
 
 def unregister() -> None:

@@ -10,26 +10,29 @@ another, each path that has a counterpart there moves to it.
 
 import ntpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from os.path import exists, normpath
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import ID, Object
 
 from ...world.logic.rules import Receiver
 from ...world.logic.terms import KINDS, Form, slots
 from .access import stored
 
+B = TypeVar("B", bound=ID)
 
-def _ours(blocks: Any) -> Iterator[Any]:
+
+def _ours(blocks: Iterable[B]) -> Iterator[B]:
     """Merely looking at another block's properties would add them to it."""
     return (b for b in blocks if b.library is None and b.is_property_set("worldcue"))
 
 
-def _terms(objects: Any) -> Iterator[Any]:
+def _terms(objects: Iterable[Object]) -> Iterator[Any]:
     items = (item for obj in _ours(objects) for item in stored(obj).logic)
     return (row for item in items for row in item.terms if row.kind in KINDS)
 

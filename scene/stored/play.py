@@ -25,7 +25,7 @@ class WorldcuePlay(PropertyGroup):
 
 
 class WorldcueBakeRecord(PropertyGroup):
-    """One thing that a bake did. `bake_records` says which kinds there are."""
+    """One thing that a bake did. `bake.records` says which kinds there are."""
 
     block: props.PointerProperty(type=bpy.types.ID)
     path: props.StringProperty()
