@@ -49,6 +49,7 @@ STANDARD = {*sys.stdlib_module_names, "_typeshed"}  # the second is for type che
 LIBRARIES = {
     "numpy": {*LAYERS, "root"},
     "rapier3d": {"physics"},
+    "charset_normalizer": {"io"},  # Blender brings it, as it does numpy
     **dict.fromkeys(("ebmlite", "lark", "lxml"), (LAYERS.keys() - {"world"}) | {"root"}),
     **dict.fromkeys(BLENDER_MODULES, IN_BLENDER),
 }

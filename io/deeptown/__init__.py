@@ -34,12 +34,12 @@ def read(path: Path, report: Report, options: Options) -> World:
 
 def read_with_root(path: Path, report: Report, options: Options) -> tuple[World, Path]:
     """The model, and the media root at which its paths start."""
-    model = _tree(path)
+    model = _tree(path, report)
     root = options.root or media_root(path, addresses(model))
     return read_tree(model, path, Media(root, report), options), root
 
 
-def _tree(path: Path) -> Element:
+def _tree(path: Path, report: Report) -> Element:
     data = read_bytes(path, MAX_TEXT_BYTES)
     if not _is_xml(path):
         return bxl.decode(data, path, MAX_TAGS)
@@ -47,7 +47,7 @@ def _tree(path: Path) -> Element:
         raise InputError("this is BXL, not XML; give it the ending .model", Location(str(path)))
     if count_tags(data) > MAX_TAGS:
         raise InputError(f"the model has more than {MAX_TAGS:,} tags", Location(str(path)))
-    return parse_xml_bytes(data, path)
+    return parse_xml_bytes(data, path, report)
 
 
 def _is_xml(path: Path) -> bool:

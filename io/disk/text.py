@@ -1,55 +1,62 @@
 """Reads text, and the numbers in it, as people save them."""
 
-import codecs
 import math
 import re
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from ...world.diagnostics import InputError, Location, Report
 from .reading import read_bytes
 
 MAX_TEXT_BYTES = 64 << 20
 MAX_LINES = 2_000_000
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+
+# By which of the first two bytes is zero, as one is in UTF-16 that has no byte-order mark.
+_ENCODINGS = {
+    -1: ["utf_8", "utf_16", "utf_32"],
+    0: ["utf_32", "utf_16_be"],
+    1: ["utf_16_le"],
+}
+
+
+def decode(data: bytes) -> tuple[str, bool]:
+    """The text, and whether it was a form of Unicode. Other bytes count as Windows-1252."""
+    # With no sample to judge, the first encoding that fits wins. Judged by their looks, some
+    # short files of valid UTF-8 would be taken for Windows-1252, or for Chinese in UTF-16.
+    found = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS[data.find(0, 0, 2)],
+        chunk_size=0,
+        steps=1,
+        preemptive_behaviour=False,
+    ).best()
+    return (str(found), True) if found is not None else (data.decode("cp1252", "replace"), False)
 
 
 def read_text(path: Path, report: Report) -> str:
     """The file's text, with every line ending as one newline."""
-    data = read_bytes(path, MAX_TEXT_BYTES)
-    encoding = encoding_of(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        where = Location(str(path), data.count(b"\n", 0, error.start) + 1)
-        if encoding != "utf-8":
-            raise InputError(f"the text is not valid {encoding.upper()}", where) from error
-        text = data.decode("cp1252", "replace")
-        report.warn("this is not UTF-8, so it was read as Windows-1252", where)
+    text, is_unicode = decode(read_bytes(path, MAX_TEXT_BYTES))
     if "\0" in text:
         raise InputError("this is a binary file, not text", Location(str(path)))
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    text = with_plain_line_ends(text)
     if text.count("\n") > MAX_LINES:
         raise InputError(f"the file has more than {MAX_LINES:,} lines", Location(str(path)))
+    if not is_unicode:
+        report.warn(
+            "this is not UTF-8, so it was read as Windows-1252", first_non_ascii(text, path)
+        )
     return text
 
 
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: in mostly Latin text, every second byte is zero.
-    even, odd = data[0:200:2], data[1:200:2]
-    if odd.count(0) * 2 > len(odd) and not even.count(0):
-        return "utf-16-le"
-    if even.count(0) * 2 > len(even) and not odd.count(0):
-        return "utf-16-be"
-    return "utf-8"
+def with_plain_line_ends(text: str) -> str:
+    """Also without the mark with which DOS ended a file."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def first_non_ascii(text: str, path: Path) -> Location:
+    found = re.search(r"[^\0-\x7f]", text)
+    return Location(str(path), text.count("\n", 0, found.start() if found else 0) + 1)
 
 
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d+)?", re.ASCII)

@@ -1,56 +1,70 @@
 """XML for every format that uses it: safe parsing, and errors that name the line."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
 from lxml import etree
 
-from ...world.diagnostics import InputError, Location
+from ...world.diagnostics import InputError, Location, Report
+from .curly_quotes import straighten_quotes
 from .reading import read_bytes
-from .retyped import mended
-from .text import MAX_TEXT_BYTES, parse_number
+from .text import MAX_TEXT_BYTES, decode, first_non_ascii, parse_number, with_plain_line_ends
 
 Element: TypeAlias = etree._Element
 
 # A tag or an attribute takes some 300 bytes once it is parsed, however short it is.
 MAX_ITEMS = 5_000_000
 
+_UNREADABLE = "this is neither XML in UTF-8 nor in an encoding that it names; save it as UTF-8"
+_DECLARATION = re.compile(r"\s*+<\?xml\s[^>]*>")
+# A declared UTF is ignored, since editors convert between those and leave the declaration.
+_LEGACY_ENCODING = re.compile(rb"\s*+<\?xml\s[^>]*?encoding\W++(?!(?i:utf))([\w.-]+)")
 
-def parse_xml(path: Path, limit: int = MAX_TEXT_BYTES, if_too_large: str = "") -> Element:
+
+def parse_xml(
+    path: Path, report: Report, limit: int = MAX_TEXT_BYTES, if_too_large: str = ""
+) -> Element:
     """The root element of a file of up to `limit` bytes."""
-    return parse_xml_bytes(read_bytes(path, limit), path, if_too_large)
+    return parse_xml_bytes(read_bytes(path, limit), path, report, if_too_large)
 
 
-def parse_xml_bytes(data: bytes, path: Path, if_too_large: str = "") -> Element:
+def parse_xml_bytes(data: bytes, path: Path, report: Report, if_too_large: str = "") -> Element:
     """No entity is fetched or expanded."""
     if count_tags(data) + data.count(b"=") > MAX_ITEMS:
         message = f"the XML has more than the limit of {MAX_ITEMS:,} tags and attributes"
         raise InputError(message + if_too_large, Location(str(path)))
-    # libxml2 counts lines by line feeds, which old Macs did not write.
-    root = _root(data if b"\n" in data or b"\0" in data else data.replace(b"\r", b"\n"), path)
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    try:
+        root = etree.fromstring(_for_parser(data, path, report), parser)
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r"\s*, line \d+, column \d+$", "", error.msg or "it is empty")
+        where = Location(str(path), *error.position)
+        raise InputError(f"this is not well-formed XML: {cause}", where) from error
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
         raise InputError("the file declares XML entities, which are not read", Location(str(path)))
     return root
 
 
-def _root(data: bytes, path: Path) -> Element:
-    """What is well-formed is taken as it is."""
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
-    with suppress(etree.XMLSyntaxError):
-        return etree.fromstring(data, parser)
+def _for_parser(data: bytes, path: Path, report: Report) -> bytes:
+    """As UTF-8 without a declaration, and with every line where it was."""
+    named = _LEGACY_ENCODING.match(data)
     try:
-        return etree.fromstring(mended(data), parser)
-    except (UnicodeError, LookupError) as error:
+        text, is_valid = (data.decode(named[1].decode()), True) if named else decode(data)
+    except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        message = "this is neither XML in UTF-8 nor in an encoding that it names; save it as UTF-8"
-        raise InputError(message, Location(str(path), line)) from error
-    except etree.XMLSyntaxError as error:
-        cause = re.sub(r"\s*, line \d+, column \d+$", "", error.msg or "it is empty")
-        where = Location(str(path), *error.position)
-        raise InputError(f"this is not well-formed XML: {cause}", where) from error
+        raise InputError(_UNREADABLE, Location(str(path), line)) from error
+    except LookupError:
+        return data  # libxml2 knows a few encodings that Python does not, such as windows-874
+    if "\0" in text:
+        return data  # UTF-32 without a mark, which libxml2 reads too, or no text at all
+    text = with_plain_line_ends(text)
+    if not is_valid:
+        raise InputError(_UNREADABLE, first_non_ascii(text, path))
+    if declaration := _DECLARATION.match(text):
+        text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
+    return straighten_quotes(text, path, report).encode()
 
 
 def count_tags(data: bytes) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...world.diagnostics import InputError, Location
+from ..disk.text import decode
 
 HEADER = 0x1000
 OVERHEAD = 6  # every chunk starts with its id and its length
@@ -120,10 +121,7 @@ class Stream:
                 else self.damaged("a name never ends")
             )
         raw = self.take(end + 1 - self.at).rstrip(b"\r\n")
-        try:
-            return raw.decode()
-        except UnicodeDecodeError:
-            return raw.decode("cp1252", "replace")  # as for a script that is not UTF-8
+        return decode(raw)[0]
 
     def chunk(self) -> tuple[int, int]:
         """The next chunk's id, and the length that it claims."""

@@ -27,7 +27,9 @@ class XmlFile:
     def __init__(self, path: Path, tag: str, report: Report) -> None:
         self.path, self.report = path, report
         self._forgiven: set[tuple[object, str]] = set()
-        self.root = parse_xml(path, MAX_FILE_BYTES, "; make it binary with OgreXMLConverter")
+        self.root = parse_xml(
+            path, report, MAX_FILE_BYTES, "; make it binary with OgreXMLConverter"
+        )
         if self.root.tag != tag:
             raise self.error(
                 f"this is not an OGRE {tag}: it starts with <{self.root.tag!s}>", self.root

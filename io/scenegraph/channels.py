@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...world.diagnostics import InputError, Location
+from ...world.diagnostics import InputError, Location, Report
 from ...world.space.transforms import Array
 from ..disk.text import parse_number
 from ..disk.xml import Element, location, parse_xml
@@ -45,8 +45,8 @@ def parse_whole(text: str | None, what: str, where: Location) -> int:
 class ChannelFiles:
     """What a `<channelData>` names. The files are read when an instance first needs them."""
 
-    def __init__(self, file: Path, element: Element, finder: Finder) -> None:
-        self.where = location(file, element)
+    def __init__(self, file: Path, element: Element, finder: Finder, report: Report) -> None:
+        self.where, self.report = location(file, element), report
         first, last = (
             parse_whole(element.get(name), f"'{name}' of <channelData>", self.where)
             for name in ("startFrame", "endFrame")
@@ -78,7 +78,7 @@ class ChannelFiles:
         for frame in self.frames:
             file = self._file(frame, what, where)
             try:
-                rows.append(_read_frame(file))
+                rows.append(_read_frame(file, self.report))
             except InputError as error:
                 cause = error.diagnostics[0]
                 message = f"{cause.message}; this is frame {frame} for {what} in {where.file}"
@@ -100,8 +100,8 @@ class ChannelFiles:
         raise InputError(f"{what} needs frame {frame}, but {missing} does not exist", where)
 
 
-def _read_frame(file: Path) -> Array:
-    root = parse_xml(file, MAX_FRAME_BYTES)
+def _read_frame(file: Path, report: Report) -> Array:
+    root = parse_xml(file, report, MAX_FRAME_BYTES)
     if root.tag != "channels":
         raise InputError("a channel file starts with <channels>", location(file, root))
     entries = list(root.iterchildren("c"))

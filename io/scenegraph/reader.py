@@ -72,7 +72,7 @@ class _FileReader:
         self.checked: set[str] = set()
 
     def document(self) -> Document:
-        root = parse_xml(self.file)
+        root = parse_xml(self.file, self.report)
         where = location(self.file, root)
         if str(root.tag).lower() != unknown.ROOT.lower() and root.find("instanceList") is None:
             hint = f"; give it the ending .{root.tag!s}.xml" * (root.tag in ("model", "mesh"))
@@ -85,7 +85,7 @@ class _FileReader:
         if (version := root.get("version", "0.1.0")) != "0.1.0":
             self.report.warn(f"version {version} was read as if it were 0.1.0", where)
         if (element := root.find("channelData")) is not None:
-            self.channels = ChannelFiles(self.file, element, self.shared.finder)
+            self.channels = ChannelFiles(self.file, element, self.shared.finder, self.report)
         return Document(
             self.file,
             self.instances(root, "", 1),

@@ -44,7 +44,7 @@ def refuse_cycle(file: Path, references: set[tuple[str, str]], finder: Finder) -
             raise OutputError(message, Location(str(file)))
         if found and found not in seen and found.suffix.lower() == ".xml" and found.is_file():
             seen.add(found)
-            named = (one.get("refFile") for one in parse_xml(found).iter("instance"))
+            named = (one.get("refFile") for one in parse_xml(found, Report()).iter("instance"))
             pending += [(name, str(found.parent)) for name in set(named) if name]
 
 

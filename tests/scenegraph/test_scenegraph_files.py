@@ -99,7 +99,9 @@ def test_a_file_that_is_referenced_ten_thousand_times_is_read_once(tmp_path, mon
     (tmp_path / "x").mkdir()
     trees = "".join(reference(f"t{n}", spellings[n % 3]) for n in range(10_000))
     opened, parse = [], reader.parse_xml
-    monkeypatch.setattr(reader, "parse_xml", lambda file: opened.append(file.name) or parse(file))
+    monkeypatch.setattr(
+        reader, "parse_xml", lambda file, report: opened.append(file.name) or parse(file, report)
+    )
     world = read_world(write_set(tmp_path / "wood.xml", trees), Report(), Options())
     assert (len(world.nodes), opened) == (10_000, ["wood.xml", "Tree.xml"])
 
