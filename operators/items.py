@@ -47,7 +47,7 @@ class EditOperator(ReportingOperator):
         return result
 
 
-class Searches:
+class OffersSearch:
     """Offers its `bl_property` in a search box."""
 
     def invoke(self: Any, context: Any, event: Event) -> set[Any]:
@@ -62,7 +62,7 @@ def _addable(operator: Any, _context: Context) -> list[Any]:
     return kind_items(kinds_of(*families))
 
 
-class AddItem(Searches, EditOperator):
+class AddItem(OffersSearch, EditOperator):
     """Add one for the active object. A new rule joins the active sensor and action"""
 
     bl_idname, bl_label, bl_property = "worldcue.add_item", "Add", "kind"
@@ -142,7 +142,7 @@ class AddRecipe(EditOperator):
     def run(self, context: Context, report: Report) -> None:
         if not context.selected_objects:
             raise InputError("select an object first")
-        for ref in recipes.cook(context, self.recipe, report):
+        for ref in recipes.apply_recipe(context, self.recipe, report):
             activate(context, ref)
 
 

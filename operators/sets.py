@@ -23,12 +23,12 @@ class _Switch(ReportingOperator):
 
     def run(self, context: Context, report: Report) -> None:
         from ..scene.scenegraph.display import refresh, with_sources
-        from ..scene.scenegraph.library import Library
+        from ..scene.scenegraph.library import GeometryLibrary
 
         assert context.scene is not None
         objects = with_sources(context.scene.objects)
         self.change(context, objects)
-        refresh(objects, Library(context, report))
+        refresh(objects, GeometryLibrary(context, report))
 
 
 class SetDisplay(_Switch):
@@ -109,9 +109,9 @@ class Remap(_Switch):
         layout.prop(self, "remap", text="", placeholder="P:/=/mnt/projects; Q:/=/mnt/library")
 
     def change(self, context: Context, objects: list[Object]) -> None:
-        from ..io.scenegraph.references import Finder
+        from ..io.scenegraph.references import FileFinder
 
-        finder = Finder(self.remap)
+        finder = FileFinder(self.remap)
         for obj in objects:
             if (data := stored(obj).instance).version or data.file or data.proxies:
                 data.remap = finder.remap

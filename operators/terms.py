@@ -17,7 +17,7 @@ from ..world.logic.actions import Use
 from ..world.logic.rules import Control, Verb
 from ..world.logic.terms import KINDS, Form, ListStyle, fields_of, kinds_of, slots
 from .addressing import AddressesItem
-from .items import EditOperator, Searches, kept_items, kind_items
+from .items import EditOperator, OffersSearch, kept_items, kind_items
 from .reporting import PASSING
 
 
@@ -44,7 +44,7 @@ def _alternatives(operator: Any, context: Context) -> list[Any]:
     return kind_items(editor.accepted(operator.index) if editor and operator.index else [])
 
 
-class ChangeKind(Searches, AddressesItem, TermOperator):
+class ChangeKind(OffersSearch, AddressesItem, TermOperator):
     """Choose what this is"""
 
     bl_idname, bl_label, bl_property = "worldcue.change_kind", "Change", "kind"
@@ -55,7 +55,7 @@ class ChangeKind(Searches, AddressesItem, TermOperator):
         change_kind(editor, self.index, KINDS[self.kind])
 
 
-class Combine(Searches, AddressesItem, TermOperator):
+class Combine(OffersSearch, AddressesItem, TermOperator):
     """Combine this trigger with another, or count it"""
 
     bl_idname, bl_label, bl_property = "worldcue.combine", "Combine", "kind"
@@ -120,7 +120,7 @@ def _names(operator: Any, context: Any) -> list[Any]:
     return kept_items("names", items)
 
 
-class PickName(Searches, AddressesItem, TermOperator):
+class PickName(OffersSearch, AddressesItem, TermOperator):
     """Choose among those that fit here"""
 
     bl_idname, bl_label, bl_property = "worldcue.pick_name", "Choose", "choice"

@@ -30,7 +30,7 @@ _LISTED = 8
 
 
 @dataclass
-class Forest:
+class ParseTrees:
     statements: list[Branch]
     unread: set[str]  # the words of statements that have errors
 
@@ -200,7 +200,7 @@ def _span(tree: Branch) -> range:
     return range(first_token(tree).start_pos or 0, (last_token(tree).start_pos or 0) + 1)
 
 
-def read_statements(source: Source, report: Report) -> Forest:
+def read_statements(source: Source, report: Report) -> ParseTrees:
     """The rest of a block that has an error is read for further errors, but not kept."""
     feeder, tokens = _Feeder(source, "start"), source.tokens
     trees: list[Branch] = []
@@ -229,7 +229,7 @@ def read_statements(source: Source, report: Report) -> Forest:
     trees = [tree for tree in trees if _is_shallow(tree, source, report)]
     gaps = pairwise([range(0), *map(_span, trees), range(len(tokens), 0)])
     unread = (token for left, right in gaps for token in tokens[left.stop : right.start])
-    return Forest(
+    return ParseTrees(
         trees, {unquote(token) if token.type == "STRING" else str(token) for token in unread}
     )
 

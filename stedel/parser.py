@@ -26,7 +26,7 @@ def parse(text: str, file: str, report: Report) -> World:
     """Every syntax error goes to `report`; the world has the statements that could be read."""
     source = scan(text, file)
     forest = read_statements(source, report)
-    builder = _Builder(source, report)
+    builder = _WorldBuilder(source, report)
     builder.find_definitions(forest.statements)
     closing = builder.place_comments(forest.statements)
     up: Up = "y"
@@ -62,7 +62,7 @@ def parse_message(text: str, report: Report) -> tuple[Expression, ...]:
     return TermBuilder(scan("", ""), report).message(text, Location())
 
 
-class _Builder(TermBuilder):
+class _WorldBuilder(TermBuilder):
     def __init__(self, source: Source, report: Report) -> None:
         super().__init__(source, report)
         self.notes: dict[int, Note] = {}  # by the id of a tree

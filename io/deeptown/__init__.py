@@ -16,12 +16,12 @@ from ..disk.xml import Element, count_tags, parse_xml_bytes
 from ..limits import naming
 from ..options import Options
 from . import bxd, bxl, strict
-from .assets import Assets
+from .assets import MediaWriter
 from .layout import Losses, lay_out
-from .media import Media, addresses, media_root, scripts_of
+from .media import MediaReader, addresses, media_root, scripts_of
 from .reader import read_tree
 from .spelling import render
-from .writer import Writer
+from .writer import ModelWriter
 
 __all__ = ["read", "read_with_root", "write"]
 
@@ -36,7 +36,7 @@ def read_with_root(path: Path, report: Report, options: Options) -> tuple[World,
     """The model, and the media root at which its paths start."""
     model = _tree(path, report)
     root = options.root or media_root(path, addresses(model))
-    return read_tree(model, path, Media(root, report), options), root
+    return read_tree(model, path, MediaReader(root, report), options), root
 
 
 def _tree(path: Path, report: Report) -> Element:
@@ -65,10 +65,10 @@ def write(world: World, path: Path, report: Report, options: Options) -> dict[Pa
         layout = strict.reduced(flat, layout, losses)
     files = [node.shape.file for node, _ in walk(flat.nodes) if isinstance(node.shape, MeshShape)]
     root = options.root or media_root(path, [*files, *scripts_of(flat.foreign)])
-    assets = Assets(path, root, report, options)
+    assets = MediaWriter(path, root, report, options)
     try:
         with naming(flat.nodes):
-            tag = Writer(flat, assets, losses).model(layout)
+            tag = ModelWriter(flat, assets, losses).model(layout)
             model = render(strict.pruned(tag) if options.strict else tag)
     except InputError as error:  # an address that leaves the root, or a texture that is unreadable
         raise OutputError(error.diagnostics) from error

@@ -27,7 +27,7 @@ def _file_name(name: str) -> str:
     return portable_name(re.sub(r"[^\w-]+", "_", name).strip("_")[:40] or "model")
 
 
-class Assets:
+class MediaWriter:
     """An imported file keeps its address, and is left alone if it is there and the same."""
 
     def __init__(self, model: Path, root: Path, report: Report, options: Options) -> None:

@@ -22,20 +22,20 @@ _MOST_NAMES = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Item:
+class PlacedNode:
     node: Node
     matrix: Array  # in its group's axes; a joint's is in the model's
     is_own: bool = False  # whether it is the shape of the group's own node
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class PlacedGroup:
     """A body, or a group that stands still."""
 
     node: Node
     pose: Array  # without scale, which its items have instead
     old: Element | None
-    items: list[Item] = field(default_factory=list)
+    items: list[PlacedNode] = field(default_factory=list)
 
 
 class Losses:
@@ -72,16 +72,16 @@ def old_tag(node: Node, *tags: str) -> Element | None:
 
 
 @dataclass(frozen=True)
-class Layout:
-    groups: list[Group] = field(default_factory=list)
-    loose: list[Item] = field(default_factory=list)  # lights and the like that follow no body
-    joints: list[Item] = field(default_factory=list)
+class ModelLayout:
+    groups: list[PlacedGroup] = field(default_factory=list)
+    loose: list[PlacedNode] = field(default_factory=list)  # lights and the like that follow no body
+    joints: list[PlacedNode] = field(default_factory=list)
     receivers: list[Receiver] = field(default_factory=list)
 
 
-def lay_out(world: World, losses: Losses) -> Layout:
+def lay_out(world: World, losses: Losses) -> ModelLayout:
     """`world` is flat, and has y up."""
-    layout = Layout()
+    layout = ModelLayout()
     for found in world.declarations:
         if isinstance(found.term, Receiver) and not found.muted:
             layout.receivers.append(found.term)
@@ -94,10 +94,10 @@ def lay_out(world: World, losses: Losses) -> Layout:
     return layout
 
 
-def _place_nodes(world: World, layout: Layout, losses: Losses) -> None:
+def _place_nodes(world: World, layout: ModelLayout, losses: Losses) -> None:
     listened = {receiver.node for receiver in layout.receivers} - {""}
     # Each entry: a node, its parent, the parent's matrix in its group's axes, and that group.
-    pending: list[tuple[Node, Node | None, Array, Group | None]]
+    pending: list[tuple[Node, Node | None, Array, PlacedGroup | None]]
     pending = [(root, None, np.eye(4), None) for root in reversed(world.nodes)]
     while pending:
         node, parent, above, group = pending.pop()
@@ -108,7 +108,7 @@ def _place_nodes(world: World, layout: Layout, losses: Losses) -> None:
         matrix = above @ local_matrix(node, parent, "y")
         whole = matrix if group is None else group.pose @ matrix
         if node.body_joint is not None:
-            layout.joints.append(Item(node, whole))
+            layout.joints.append(PlacedNode(node, whole))
         old = old_tag(node, "body", "geometry", "surfaces")
         stands_alone = group is None and (isinstance(node.shape, Geometry) or old is not None)
         if is_own := bool(node.body or stands_alone or node.name in listened):
@@ -117,10 +117,10 @@ def _place_nodes(world: World, layout: Layout, losses: Losses) -> None:
             position, rotation, linear = split(whole)
             matrix = np.eye(4)
             matrix[:3, :3] = matrix[:3, :3] if linear is None else linear
-            group = Group(node, tf.compose(position, rotation), old)
+            group = PlacedGroup(node, tf.compose(position, rotation), old)
             layout.groups.append(group)
         if isinstance(node.shape, Geometry | ForceField | Light | Camera | Emitter):
-            (group.items if group else layout.loose).append(Item(node, matrix, is_own))
+            (group.items if group else layout.loose).append(PlacedNode(node, matrix, is_own))
         elif not (is_own or node.shape or node.body_joint) and node.name:
             losses.add("a model has no empty nodes, so only what is below this stays", title(node))
         pending += [(child, node, matrix, group) for child in reversed(node.children)]

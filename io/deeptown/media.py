@@ -69,7 +69,7 @@ def scripts_of(foreign: Iterable[Foreign]) -> dict[str, list[str]]:
     return {address: names for scripts in kept for address, names in scripts.items()}
 
 
-class Media:
+class MediaReader:
     """Each file is read once. A missing one is a warning."""
 
     def __init__(self, root: Path, report: Report) -> None:

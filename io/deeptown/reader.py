@@ -18,7 +18,7 @@ from ...world.space.bodies import Body, BodyJoint, JointKind, Motor, Physics
 from ...world.space.transforms import Vec3
 from ..disk.xml import Element, location
 from ..options import Options
-from .media import Media
+from .media import MediaReader
 from .spelling import take_spelling, unknown_parts
 from .vocabulary import (
     CONTAINERS,
@@ -33,7 +33,7 @@ from .vocabulary import (
 _MOST_HINTS = 20  # looking for a near name takes time in step with the number of names
 
 
-def read_tree(root: Element, path: Path, media: Media, options: Options) -> World:
+def read_tree(root: Element, path: Path, media: MediaReader, options: Options) -> World:
     """Every error in the model is raised together. The tree is used up."""
     if root.tag != "model":
         message = f"this is no Deeptown model: it begins with <{root.tag!s}>, not <model>"
@@ -42,7 +42,7 @@ def read_tree(root: Element, path: Path, media: Media, options: Options) -> Worl
         raise InputError(f"the entity {entity.text} is not defined", location(path, entity))
     if root.getroottree().docinfo.doctype:
         media.report.warn("the DOCTYPE is neither read nor kept", Location(str(path)))
-    world = _Reader(path, media.report, media).model(root, options)
+    world = _ModelReader(path, media.report, media).model(root, options)
     media.report.raise_errors()
     return world
 
@@ -56,8 +56,8 @@ def _vector(values: Values, names: str = "xyz") -> Vec3:
     return (x, y, z)
 
 
-class _Reader:
-    def __init__(self, path: Path, report: Report, media: Media) -> None:
+class _ModelReader:
+    def __init__(self, path: Path, report: Report, media: MediaReader) -> None:
         self.path, self.report, self.media = path, report, media
         self.taken: set[str] = set()
         self.bodies: set[str] = set()

@@ -15,7 +15,7 @@ from ...world.space import transforms as tf
 from ...world.space.bodies import Body, Physics
 from ...world.space.shapes import Box, Geometry, MeshShape
 from ...world.space.transforms import Array
-from .layout import Group, Item, Layout, Losses, title
+from .layout import Losses, ModelLayout, PlacedGroup, PlacedNode, title
 from .media import RUNNABLE
 from .spelling import Tag
 from .vocabulary import BXD, FORMAT
@@ -39,7 +39,7 @@ _SHOWN: dict[str, tuple[str, ...]] = {
 }
 
 
-def reduced(world: World, layout: Layout, losses: Losses) -> Layout:
+def reduced(world: World, layout: ModelLayout, losses: Losses) -> ModelLayout:
     """The layout with boxes and meshes alone, in bodies at the origin."""
     for foreign in (*world.foreign, *(f for node, _ in walk(world.nodes) for f in node.foreign)):
         if foreign.format == FORMAT and foreign.label:
@@ -51,13 +51,13 @@ def reduced(world: World, layout: Layout, losses: Losses) -> Layout:
     for receiver in layout.receivers:
         if receiver.scheme in RUNNABLE:
             losses.add("Deeptown cannot run this receiver, so it is left out", receiver.url)
-    return Layout(
+    return ModelLayout(
         groups=[_group(group, losses) for group in layout.groups],
         receivers=[replace(r, node="") for r in layout.receivers if r.scheme not in RUNNABLE],
     )
 
 
-def _group(group: Group, losses: Losses) -> Group:
+def _group(group: PlacedGroup, losses: Losses) -> PlacedGroup:
     node = group.node
     body = node.body or Body()
     if body.mass is not None:
@@ -77,10 +77,10 @@ def _group(group: Group, losses: Losses) -> Group:
             items += _box(item.node, shape, matrix, losses)
         if item.node.role is not Role.COLLIDER:
             items.append(_surface(item.node, shape, matrix, losses))
-    return Group(replace(node, body=body), np.eye(4), None, items)
+    return PlacedGroup(replace(node, body=body), np.eye(4), None, items)
 
 
-def _box(node: Node, shape: Geometry, matrix: Array, losses: Losses) -> list[Item]:
+def _box(node: Node, shape: Geometry, matrix: Array, losses: Losses) -> list[PlacedNode]:
     if isinstance(shape, MeshShape) and shape.mesh is None:
         losses.add(_LEFT_OUT, title(node))
         return []
@@ -89,10 +89,10 @@ def _box(node: Node, shape: Geometry, matrix: Array, losses: Losses) -> list[Ite
     if not isinstance(shape, Box):
         losses.add("this collides as the box around it", title(node))
     matrix = tf.compose(position, rotation) @ tf.compose(shapes.center(shape))
-    return [Item(Node(shape=Box(shapes.extent(shape, "y")), role=Role.COLLIDER), matrix)]
+    return [PlacedNode(Node(shape=Box(shapes.extent(shape, "y")), role=Role.COLLIDER), matrix)]
 
 
-def _surface(node: Node, shape: Geometry, matrix: Array, losses: Losses) -> Item:
+def _surface(node: Node, shape: Geometry, matrix: Array, losses: Losses) -> PlacedNode:
     if not isinstance(shape, MeshShape):
         shape = MeshShape(primitive_mesh(shape, "y", node.color and color_material(node.color)))
     if not np.allclose(matrix, np.eye(4), atol=1e-9):
@@ -101,7 +101,7 @@ def _surface(node: Node, shape: Geometry, matrix: Array, losses: Losses) -> Item
         else:
             shape = MeshShape(shape.mesh.transformed(matrix))
     name = node.name or (shape.mesh.name if shape.mesh else "mesh")
-    return Item(Node(name, shape=shape, role=Role.SURFACE), np.eye(4))
+    return PlacedNode(Node(name, shape=shape, role=Role.SURFACE), np.eye(4))
 
 
 def pruned(tag: Tag) -> Tag:

@@ -21,18 +21,18 @@ Values: TypeAlias = dict[str, Any]  # each is a Value, of the kind that its attr
 
 
 @dataclass(frozen=True, slots=True)
-class Attribute:
+class AttributeSpec:
     default: Value = None
     required: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Text(Attribute):
+class TextSpec(AttributeSpec):
     choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Number(Attribute):
+class NumberSpec(AttributeSpec):
     least: float = -LARGEST
     most: float = LARGEST
     above: float | None = None
@@ -40,45 +40,47 @@ class Number(Attribute):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+class TagSpec:
+    attributes: Mapping[str, AttributeSpec] = field(default_factory=dict)
     children: tuple[str, ...] = ()  # in the order in which they are written
     # The values of `type`, each with the attributes that only it has.
-    types: Mapping[str, Mapping[str, Attribute]] = field(default_factory=dict)
+    types: Mapping[str, Mapping[str, AttributeSpec]] = field(default_factory=dict)
 
 
-_NAME = {"name": Text("")}
-_FILE = {"node": Text(required=True)}
-_FLAG = Text("false", choices=("true", "false"))
-_ANY = Number(required=True)
-_SIZE = Number(required=True, above=0)
+_NAME = {"name": TextSpec("")}
+_FILE = {"node": TextSpec(required=True)}
+_FLAG = TextSpec("false", choices=("true", "false"))
+_ANY = NumberSpec(required=True)
+_SIZE = NumberSpec(required=True, above=0)
 _POSE = ("position", "rotation")
-_XYZ = dict.fromkeys("xyz", Number(0.0))
+_XYZ = dict.fromkeys("xyz", NumberSpec(0.0))
 
-TAGS: dict[str, Entry] = {
-    "model": Entry(
-        {"bxd": Text(), "physics": Text("plain", choices=("plain", "blender"))},
+TAGS: dict[str, TagSpec] = {
+    "model": TagSpec(
+        {"bxd": TextSpec(), "physics": TextSpec("plain", choices=("plain", "blender"))},
         ("material_script", "body", "geometry", "surfaces", "joint", "externals"),
     ),
-    "material_script": Entry(_FILE),
-    "body": Entry(_NAME, (*_POSE, "mass_data", "contact", "damping", "geometry", "surfaces")),
-    "position": Entry(_XYZ),
-    "rotation": Entry({"qw": Number(1.0), **dict.fromkeys(("qx", "qy", "qz"), Number(0.0))}),
-    "scale": Entry(dict.fromkeys("xyz", Number(1.0))),
-    "mass_data": Entry({}, ("mass", "inertia", "center")),
-    "mass": Entry({"value": _SIZE}),
-    "inertia": Entry(
+    "material_script": TagSpec(_FILE),
+    "body": TagSpec(_NAME, (*_POSE, "mass_data", "contact", "damping", "geometry", "surfaces")),
+    "position": TagSpec(_XYZ),
+    "rotation": TagSpec(
+        {"qw": NumberSpec(1.0), **dict.fromkeys(("qx", "qy", "qz"), NumberSpec(0.0))}
+    ),
+    "scale": TagSpec(dict.fromkeys("xyz", NumberSpec(1.0))),
+    "mass_data": TagSpec({}, ("mass", "inertia", "center")),
+    "mass": TagSpec({"value": _SIZE}),
+    "inertia": TagSpec(
         {
-            **dict.fromkeys(("ixx", "iyy", "izz"), Number(1.0, above=0)),
-            **dict.fromkeys(("ixy", "ixz", "iyz"), Number(0.0)),
-            "source": Text("matrix", choices=("matrix", "shapes")),
+            **dict.fromkeys(("ixx", "iyy", "izz"), NumberSpec(1.0, above=0)),
+            **dict.fromkeys(("ixy", "ixz", "iyz"), NumberSpec(0.0)),
+            "source": TextSpec("matrix", choices=("matrix", "shapes")),
         }
     ),
-    "center": Entry(_XYZ),
-    "contact": Entry({"friction": Number(0.5, least=0), "bounce": Number(0.0, least=0)}),
-    "damping": Entry(dict.fromkeys(("linear", "angular"), Number(0.0, least=0))),
-    "geometry": Entry(_NAME, ("geom", "field")),
-    "geom": Entry(
+    "center": TagSpec(_XYZ),
+    "contact": TagSpec({"friction": NumberSpec(0.5, least=0), "bounce": NumberSpec(0.0, least=0)}),
+    "damping": TagSpec(dict.fromkeys(("linear", "angular"), NumberSpec(0.0, least=0))),
+    "geometry": TagSpec(_NAME, ("geom", "field")),
+    "geom": TagSpec(
         _NAME,
         _POSE,
         {
@@ -86,55 +88,60 @@ TAGS: dict[str, Entry] = {
             "sphere": {"radius": _SIZE},
             "cylinder": {"radius": _SIZE, "height": _SIZE},
             "cone": {"radius": _SIZE, "height": _SIZE},
-            "capsule": {"radius": _SIZE, "height": Number(required=True, least=0)},
-            "plane": {"width": Number(20.0, above=0)},
+            "capsule": {"radius": _SIZE, "height": NumberSpec(required=True, least=0)},
+            "plane": {"width": NumberSpec(20.0, above=0)},
             "mesh": {**_FILE, "convex": _FLAG},
         },
     ),
-    "field": Entry(
-        {**_NAME, "strength": _ANY, "radius": Number(least=0), "falloff": Number(0.0, least=0)},
+    "field": TagSpec(
+        {
+            **_NAME,
+            "strength": _ANY,
+            "radius": NumberSpec(least=0),
+            "falloff": NumberSpec(0.0, least=0),
+        },
         _POSE,
         {"wind": {}, "radial": {}},
     ),
-    "surfaces": Entry(_NAME, ("mesh", "light", "camera", "emitter")),
-    "mesh": Entry({**_NAME, **_FILE}, (*_POSE, "scale")),
-    "light": Entry(
-        {**_NAME, "power": Number(100.0)},
+    "surfaces": TagSpec(_NAME, ("mesh", "light", "camera", "emitter")),
+    "mesh": TagSpec({**_NAME, **_FILE}, (*_POSE, "scale")),
+    "light": TagSpec(
+        {**_NAME, "power": NumberSpec(100.0)},
         (*_POSE, "color"),
-        {"point": {}, "sun": {}, "spot": {"angle": Number(45.0, above=0, most=180)}},
+        {"point": {}, "sun": {}, "spot": {"angle": NumberSpec(45.0, above=0, most=180)}},
     ),
-    "color": Entry(dict.fromkeys("rgb", Number(1.0, least=0))),
-    "camera": Entry(
+    "color": TagSpec(dict.fromkeys("rgb", NumberSpec(1.0, least=0))),
+    "camera": TagSpec(
         {
             **_NAME,
-            "angle": Number(60.0, above=0, most=180),
-            "near": Number(0.1, above=0),
-            "far": Number(1000.0, above=0),
+            "angle": NumberSpec(60.0, above=0, most=180),
+            "near": NumberSpec(0.1, above=0),
+            "far": NumberSpec(1000.0, above=0),
         },
         _POSE,
     ),
-    "emitter": Entry(
+    "emitter": TagSpec(
         {
             **_NAME,
-            "count": Number(1000.0, least=0, most=MAX_PARTICLES, whole=True),
-            "seconds": Number(10.0, least=0),
-            "lifetime": Number(2.0, above=0),
-            "speed": Number(1.0),
-            "scatter": Number(0.0, least=0),
-            "size": Number(0.05, above=0),
+            "count": NumberSpec(1000.0, least=0, most=MAX_PARTICLES, whole=True),
+            "seconds": NumberSpec(10.0, least=0),
+            "lifetime": NumberSpec(2.0, above=0),
+            "speed": NumberSpec(1.0),
+            "scatter": NumberSpec(0.0, least=0),
+            "size": NumberSpec(0.05, above=0),
         },
         _POSE,
     ),
-    "joint": Entry(
-        {**_NAME, "body1": Text(""), "body2": Text(""), "collide": _FLAG},
+    "joint": TagSpec(
+        {**_NAME, "body1": TextSpec(""), "body2": TextSpec(""), "collide": _FLAG},
         ("position", "axis", "limits", "motor"),
         {"fixed": {}, "ball": {}, "hinge": {}, "slider": {}},
     ),
-    "axis": Entry(_XYZ),
-    "limits": Entry({"lower": _ANY, "upper": _ANY}),
-    "motor": Entry({"speed": _ANY, "strength": Number(required=True, least=0)}),
-    "externals": Entry({}, ("event_receiver",)),
-    "event_receiver": Entry({"url": Text(required=True), "body": Text()}),
+    "axis": TagSpec(_XYZ),
+    "limits": TagSpec({"lower": _ANY, "upper": _ANY}),
+    "motor": TagSpec({"speed": _ANY, "strength": NumberSpec(required=True, least=0)}),
+    "externals": TagSpec({}, ("event_receiver",)),
+    "event_receiver": TagSpec({"url": TextSpec(required=True), "body": TextSpec()}),
 }
 
 CONTAINERS = ("geometry", "surfaces", "externals")
@@ -172,12 +179,12 @@ def is_known(element: Element, parent: str) -> bool:
     return not types or "type" not in element.attrib or type_of(element) in types
 
 
-def attributes_of(tag: str, kind: str = "") -> dict[str, Attribute]:
+def attributes_of(tag: str, kind: str = "") -> dict[str, AttributeSpec]:
     entry = TAGS[tag]
     if not entry.types:
         return dict(entry.attributes)
     return {
-        "type": Text(None, True, tuple(entry.types)),
+        "type": TextSpec(None, True, tuple(entry.types)),
         **entry.attributes,
         **entry.types.get(kind, {}),
     }
@@ -189,16 +196,16 @@ def read_values(path: Path, element: Element) -> Values:
     return {name: _value(path, element, name, attribute) for name, attribute in found.items()}
 
 
-def _value(path: Path, element: Element, name: str, attribute: Attribute) -> Value:
+def _value(path: Path, element: Element, name: str, attribute: AttributeSpec) -> Value:
     text = element.get(name)
     if text is None or (attribute.required and not text.strip()):
         if attribute.required:
             raise InputError(f"<{element.tag!s}> has no '{name}'", location(path, element))
         return attribute.default
     value: float | str = text
-    if isinstance(attribute, Number):
+    if isinstance(attribute, NumberSpec):
         value = number(path, element, name)
-    elif isinstance(attribute, Text) and attribute.choices:
+    elif isinstance(attribute, TextSpec) and attribute.choices:
         value = text.strip().lower()
     if demand := unmet_demand(attribute, value):
         message = f"'{name}' of <{element.tag!s}> is '{text[:40]}', but must be {demand}"
@@ -206,12 +213,12 @@ def _value(path: Path, element: Element, name: str, attribute: Attribute) -> Val
     return value
 
 
-def unmet_demand(attribute: Attribute, value: float | str) -> str:
+def unmet_demand(attribute: AttributeSpec, value: float | str) -> str:
     """What the value should be and is not, or nothing."""
     if isinstance(value, str):
-        choices = attribute.choices if isinstance(attribute, Text) else ()
+        choices = attribute.choices if isinstance(attribute, TextSpec) else ()
         return " or ".join(choices) if choices and value not in choices else ""
-    assert isinstance(attribute, Number)
+    assert isinstance(attribute, NumberSpec)
     if attribute.above is not None and not value > attribute.above:
         return f"more than {attribute.above:g}"
     if not attribute.least <= value <= attribute.most:

@@ -17,8 +17,8 @@ from ...world.space.bodies import Body, JointKind
 from ...world.space.shapes import Geometry, MeshShape
 from ...world.space.transforms import Array, Quat, Vec3
 from ..disk.xml import Element
-from .assets import Assets
-from .layout import Group, Item, Layout, Losses, old_tag, title
+from .assets import MediaWriter
+from .layout import Losses, ModelLayout, PlacedGroup, PlacedNode, old_tag, title
 from .media import scripts_of
 from .spelling import Tag, spellings
 from .vocabulary import BXD, TAGS, Values, default_owner, unfit_inertia
@@ -43,8 +43,8 @@ def _named(node: Node) -> Values:
     return {"name": node.name} if node.name else {}
 
 
-class Writer:
-    def __init__(self, world: World, assets: Assets, losses: Losses) -> None:
+class ModelWriter:
+    def __init__(self, world: World, assets: MediaWriter, losses: Losses) -> None:
         self.world, self.assets, self.losses = world, assets, losses
         self.looks: dict[_Look, Geometry] = {}
         self.kept: defaultdict[tuple[object, str], deque[Element]] = defaultdict(deque)
@@ -58,7 +58,7 @@ class Writer:
                 self.old.attrib.update({**dict(found.items()), **dict(self.old.items())})
                 self.old.extend(list(found))
 
-    def model(self, layout: Layout) -> Tag:
+    def model(self, layout: ModelLayout) -> Tag:
         named = {end for item in layout.joints for end in _ends(item.node)}
         named |= {receiver.node for receiver in layout.receivers if receiver.node}
         roots = []
@@ -96,7 +96,7 @@ class Writer:
             "event_receiver", {"url": receiver.url, "body": None if is_implied else body}, old=old
         )
 
-    def group(self, group: Group, must_be_body: bool) -> Tag:
+    def group(self, group: PlacedGroup, must_be_body: bool) -> Tag:
         node, old = group.node, group.old
         body, where = node.body or self.world.physics.bare, node.note.where
         if old is not None and old.tag != "body":
@@ -131,14 +131,14 @@ class Writer:
             parts.append(Tag("mass", {"value": body.mass}))
         return [Tag("mass_data", {}, parts)]
 
-    def containers(self, items: list[Item]) -> list[Tag]:
+    def containers(self, items: list[PlacedNode]) -> list[Tag]:
         tags = [tag for item in items for tag in self.item(item)]
         return [
             Tag(name, {}, [tag for tag in tags if tag.name in TAGS[name].children])
             for name in ("geometry", "surfaces")
         ]
 
-    def item(self, item: Item) -> list[Tag]:
+    def item(self, item: PlacedNode) -> list[Tag]:
         node, shape = item.node, item.node.shape
         position, rotation, linear = split(item.matrix, node.placement.scale)
         tags: list[Tag] = []
@@ -192,7 +192,7 @@ class Writer:
                 sizes[name] = THINNEST
         return Tag("geom", {"type": type(solid).__name__.lower(), **sizes})
 
-    def mesh(self, item: Item, shape: Geometry, linear: Array | None) -> Tag:
+    def mesh(self, item: PlacedNode, shape: Geometry, linear: Array | None) -> Tag:
         """Scale stays apart, so that many can share a file, but for a body's own new mesh."""
         scale = tf.ONE
         is_new = not (isinstance(shape, MeshShape) and shape.file)
@@ -205,7 +205,7 @@ class Writer:
             "mesh", {"node": self.assets.mesh(drawn, item.node.name)}, [vector("scale", scale)]
         )
 
-    def joint(self, item: Item, bodies: set[str]) -> Tag | None:
+    def joint(self, item: PlacedNode, bodies: set[str]) -> Tag | None:
         node, joint = item.node, item.node.body_joint
         assert joint is not None
         if not set(_ends(node)) <= bodies:

@@ -17,10 +17,10 @@ from ..disk.reading import read_bytes
 from ..options import Options
 from .binary_reader import read_binary
 from .binary_writer import write_binary
-from .document import MAX_FILE_BYTES, VERSIONS, Document
+from .document import MAX_FILE_BYTES, VERSIONS, MeshDocument
 from .from_mesh import from_mesh
 from .joining import drawn_meshes, joined
-from .library import Library
+from .library import MaterialLibrary
 from .material_writer import material_files
 from .skeletons import is_xml, skeleton_file
 from .to_mesh import stem, to_mesh
@@ -34,7 +34,7 @@ _SWATCH_STEP = 1.25
 
 def read(path: Path, report: Report, options: Options) -> World:
     """A mesh with the materials that it names, or a script as one square for each material."""
-    library = Library(path.parent, options.root, report)
+    library = MaterialLibrary(path.parent, options.root, report)
     if _is_script(path):
         library.script(path).problems.raise_errors()
         materials = library.all_in(path)
@@ -69,7 +69,7 @@ def write(world: World, path: Path, report: Report, options: Options) -> dict[Pa
 
 def read_materials(path: Path, root: Path | None, report: Report) -> dict[str, Material]:
     """A texture path that starts with a slash starts at `root`, which no path may leave."""
-    return Library(path.parent, root, report).all_in(path)
+    return MaterialLibrary(path.parent, root, report).all_in(path)
 
 
 def read_mesh(path: Path, materials: Mapping[str, Material], report: Report) -> Mesh:
@@ -105,7 +105,7 @@ def _script_for(mesh: Path) -> Path:
     return mesh.with_name(f"{stem(mesh)}.material")
 
 
-def _document(path: Path, report: Report) -> Document:
+def _document(path: Path, report: Report) -> MeshDocument:
     if is_xml(path):
         return read_xml(path, report)
     return read_binary(read_bytes(path, MAX_FILE_BYTES), path, report)

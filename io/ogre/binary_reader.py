@@ -18,7 +18,7 @@ from ...world.space.meshes import Indices, Weights
 from . import chunks, elements
 from . import document as doc
 from .chunks import OVERHEAD, MeshChunk, Stream
-from .document import Document, Geometry, Part, Semantic, is_since
+from .document import Geometry, MeshDocument, OgreSubmesh, Semantic, is_since
 from .repairs import set_operation
 
 _SIGNATURE = re.compile(r"\[MeshSerializer_v(.*)\]")
@@ -32,8 +32,8 @@ _CONTAINERS = {
 _T = TypeVar("_T")
 
 
-def read_binary(data: bytes, path: Path, report: Report) -> Document:
-    return _Reader(Stream(data, path, "mesh"), report).read()
+def read_binary(data: bytes, path: Path, report: Report) -> MeshDocument:
+    return _BinaryMeshReader(Stream(data, path, "mesh"), report).read()
 
 
 def _version(stream: Stream) -> str:
@@ -54,17 +54,17 @@ def _version(stream: Stream) -> str:
     return match[1]
 
 
-class _Reader:
+class _BinaryMeshReader:
     def __init__(self, stream: Stream, report: Report) -> None:
         self.stream, self.report = stream, report
-        self.document = Document(_version(stream))
+        self.document = MeshDocument(_version(stream))
         self.geometries: list[Geometry] = []
         self.declared: list[tuple[int, ...]] = []  # the latest geometry's elements
         self.length = 0  # what the current chunk claims
         self.bounded = False
         self.index_count = self.vertex_count = 0  # so far; limits apply before anything is copied
 
-    def read(self) -> Document:
+    def read(self) -> MeshDocument:
         stream = self.stream
         handlers: dict[int, Callable[[], object]] = {
             kind: getattr(self, f"on_{kind.name.lower()}")
@@ -112,12 +112,12 @@ class _Reader:
             raise self.stream.damaged(f"{what} should come before this")
         return found[-1]
 
-    def part(self, number: int) -> Part:
+    def part(self, number: int) -> OgreSubmesh:
         if number >= len(self.document.parts):
             raise self.stream.damaged(f"there is no submesh {number}")
         return self.document.parts[number]
 
-    def mentioned(self, what: str) -> Part | None:
+    def mentioned(self, what: str) -> OgreSubmesh | None:
         """The submesh whose number comes next. Tables often outlive a submesh that was removed."""
         (number,) = self.stream.values("H")
         if number < len(self.document.parts):
@@ -143,7 +143,7 @@ class _Reader:
     def on_submesh(self) -> None:
         material = self.stream.string()
         shared, count, wide = self.stream.values("?I?")
-        self.document.parts.append(Part(material, shared, self.indices(count, wide)))
+        self.document.parts.append(OgreSubmesh(material, shared, self.indices(count, wide)))
 
     def on_operation(self) -> None:
         part = self.latest(self.document.parts, "a submesh")
@@ -230,7 +230,7 @@ class _Reader:
         buffers = {(0, number): part.indices for number, part in enumerate(self.document.parts)}
         for depth in range(1, count + 1):
             kind, _ = stream.chunk()
-            level = doc.Level(*stream.values("f"))
+            level = doc.DetailLevel(*stream.values("f"))
             self.document.levels.append(level)
             if kind == MeshChunk.LEVEL_MANUAL:
                 level.manual = stream.string()
@@ -255,7 +255,7 @@ class _Reader:
             stream.expect(MeshChunk.LEVEL_USAGE)
             (value,) = stream.values("f")
             squared = not is_since(self.document.version, "1.41")
-            level = doc.Level(math.sqrt(abs(value)) if squared else value)
+            level = doc.DetailLevel(math.sqrt(abs(value)) if squared else value)
             self.document.levels.append(level)
             if manual:
                 stream.expect(MeshChunk.LEVEL_MANUAL)
@@ -301,14 +301,14 @@ class _Reader:
         rows = self.stream.run(MeshChunk.POSE_VERTEX, fields)
         vertices, offsets = rows["vertex"].astype(np.uint32), rows["offset"].astype(np.float32)
         normals = rows["normal"].astype(np.float32) if lit else None
-        self.document.poses.append(doc.Pose(name, target, vertices, offsets, normals))
+        self.document.poses.append(doc.OgrePose(name, target, vertices, offsets, normals))
 
     def on_pose_vertex(self) -> None:
         """A pose takes all its whole vertices, so this is part of one."""
         raise self.stream.cut_short()
 
     def on_animation(self) -> None:
-        animation = doc.Animation(self.stream.string(), *self.stream.values("f"))
+        animation = doc.VertexAnimation(self.stream.string(), *self.stream.values("f"))
         self.document.animations.append(animation)
 
     def on_animation_base(self) -> None:
@@ -317,9 +317,9 @@ class _Reader:
 
     def on_track(self) -> None:
         _, target = self.stream.values("HH")
-        self.latest(self.document.animations, "an animation").tracks.append(doc.Track(target))
+        self.latest(self.document.animations, "an animation").tracks.append(doc.VertexTrack(target))
 
-    def track(self) -> doc.Track:
+    def track(self) -> doc.VertexTrack:
         return self.latest(self.latest(self.document.animations, "an animation").tracks, "a track")
 
     def on_morph_key(self) -> None:
@@ -327,10 +327,10 @@ class _Reader:
         width = 6 if self.has_normals() else 3
         rows = self.stream.array("f4", self.geometry_of(track.target).count * width)
         positions = rows.reshape(-1, width)[:, :3].astype(np.float32)
-        track.keys.append(doc.Key(time, positions=positions))
+        track.keys.append(doc.VertexKey(time, positions=positions))
 
     def on_pose_key(self) -> None:
-        self.track().keys.append(doc.Key(*self.stream.values("f")))
+        self.track().keys.append(doc.VertexKey(*self.stream.values("f")))
 
     def on_pose_reference(self) -> None:
         pose, influence = self.stream.values("Hf")

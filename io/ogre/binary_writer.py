@@ -8,7 +8,7 @@ from ...world.space.meshes import Indices
 from . import chunks, elements
 from . import document as doc
 from .chunks import MeshChunk, chunk, line, pack, records
-from .document import Document, Geometry, Part, Semantic, is_since
+from .document import Geometry, MeshDocument, OgreSubmesh, Semantic, is_since
 
 _POSE_TRACK = 2
 _LARGEST = float(np.finfo(np.float32).max)
@@ -21,12 +21,12 @@ _OLD_STRATEGIES = {
 _MOVING = (Semantic.POSITION, Semantic.NORMAL)
 
 
-def write_binary(document: Document) -> bytes:
+def write_binary(document: MeshDocument) -> bytes:
     head = pack("H", chunks.HEADER) + line(f"[MeshSerializer_v{document.version}]")
     return head + chunk(MeshChunk.MESH, pack("?", bool(document.skeleton)), *_contents(document))
 
 
-def _contents(document: Document) -> Iterator[bytes]:
+def _contents(document: MeshDocument) -> Iterator[bytes]:
     if document.shared is not None:
         yield _geometry(document.shared, document)
     yield from (_submesh(part, document) for part in document.parts)
@@ -59,7 +59,7 @@ def _indices(indices: Indices) -> tuple[bool, bytes]:
     return wide, indices.astype("<u4" if wide else "<u2").tobytes()
 
 
-def _submesh(part: Part, document: Document) -> bytes:
+def _submesh(part: OgreSubmesh, document: MeshDocument) -> bytes:
     wide, indices = _indices(part.indices)
     return chunk(
         MeshChunk.SUBMESH,
@@ -73,7 +73,7 @@ def _submesh(part: Part, document: Document) -> bytes:
     )
 
 
-def _geometry(geometry: Geometry, document: Document) -> bytes:
+def _geometry(geometry: Geometry, document: MeshDocument) -> bytes:
     """What an animation changes has a buffer to itself, as OGRE's animation code demands."""
     lit = any(pose.normals is not None for pose in document.poses)
     moving = _MOVING[:1] if document.poses and not lit else _MOVING
@@ -107,7 +107,7 @@ def _weights(kind: MeshChunk, geometry: Geometry) -> bytes:
     return b"".join(records(kind, chunks.WEIGHT_FIELDS, table) for table in tables)
 
 
-def _levels(document: Document) -> bytes:
+def _levels(document: MeshDocument) -> bytes:
     count = pack("H", len(document.levels) + 1)
     if document.version == doc.NEWEST:
         levels = map(_new_level, document.levels)
@@ -123,7 +123,7 @@ def _levels(document: Document) -> bytes:
     )
 
 
-def _new_level(level: doc.Level) -> bytes:
+def _new_level(level: doc.DetailLevel) -> bytes:
     if level.manual:
         return chunk(MeshChunk.LEVEL_MANUAL, pack("f", level.value), line(level.manual))
     lists = []
@@ -135,7 +135,7 @@ def _new_level(level: doc.Level) -> bytes:
     return chunk(MeshChunk.LEVEL_GENERATED, pack("f", level.value), *lists)
 
 
-def _old_level(level: doc.Level, squared: bool) -> bytes:
+def _old_level(level: doc.DetailLevel, squared: bool) -> bytes:
     lists = [chunk(MeshChunk.LEVEL_MANUAL, line(level.manual))] if level.manual else []
     for indices in level.indices:
         wide, stored = _indices(indices)
@@ -144,7 +144,7 @@ def _old_level(level: doc.Level, squared: bool) -> bytes:
     return chunk(MeshChunk.LEVEL_USAGE, pack("f", value), *lists)
 
 
-def _bounds(document: Document) -> bytes:
+def _bounds(document: MeshDocument) -> bytes:
     found = (g.elements.get((Semantic.POSITION, 0)) for g in document.geometries.values())
     filled = [points for points in found if points is not None and len(points)]
     points = np.concatenate(filled or [np.zeros((1, 3), np.float32)]).astype(np.float64)
@@ -157,7 +157,7 @@ def _edge_list(edges: doc.EdgeList) -> bytes:
     return chunk(MeshChunk.EDGE_LIST, edges.head, *groups)
 
 
-def _pose(pose: doc.Pose, version: str) -> bytes:
+def _pose(pose: doc.OgrePose, version: str) -> bytes:
     fields, columns = chunks.POSE_FIELDS, [pose.vertices, pose.offsets]
     if pose.normals is not None:
         fields, columns = chunks.POSE_NORMAL_FIELDS, [*columns, pose.normals]
@@ -170,7 +170,7 @@ def _pose(pose: doc.Pose, version: str) -> bytes:
     )
 
 
-def _animation(animation: doc.Animation) -> bytes:
+def _animation(animation: doc.VertexAnimation) -> bytes:
     contents = [line(animation.name), pack("f", animation.seconds)]
     if animation.base is not None:
         name, time = animation.base
@@ -181,6 +181,6 @@ def _animation(animation: doc.Animation) -> bytes:
     return chunk(MeshChunk.ANIMATION, *contents)
 
 
-def _key(key: doc.Key) -> bytes:
+def _key(key: doc.VertexKey) -> bytes:
     references = (chunk(MeshChunk.POSE_REFERENCE, pack("Hf", *pair)) for pair in key.influences)
     return chunk(MeshChunk.POSE_KEY, pack("f", key.time), *references)

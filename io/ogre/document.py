@@ -44,7 +44,7 @@ class Semantic(IntEnum):
     TANGENT = 9
 
 
-class Operation(IntEnum):
+class OperationType(IntEnum):
     """Named as in the XML."""
 
     POINT_LIST = 1
@@ -64,11 +64,11 @@ class Geometry:
 
 
 @dataclass(eq=False)
-class Part:
+class OgreSubmesh:
     material: str
     shared: bool
     indices: Indices
-    operation: Operation = Operation.TRIANGLE_LIST
+    operation: OperationType = OperationType.TRIANGLE_LIST
     geometry: Geometry | None = None
     name: str = ""
     aliases: list[tuple[str, str]] = field(default_factory=list)
@@ -76,7 +76,7 @@ class Part:
 
 
 @dataclass(eq=False)
-class Level:
+class DetailLevel:
     """A level of detail: either another mesh file, or indices for each submesh."""
 
     value: float
@@ -93,7 +93,7 @@ class EdgeList:
 
 
 @dataclass(eq=False)
-class Pose:
+class OgrePose:
     name: str
     target: int  # 0 for the shared geometry, or else the submesh's number from 1
     vertices: Indices
@@ -102,7 +102,7 @@ class Pose:
 
 
 @dataclass(eq=False)
-class Key:
+class VertexKey:
     """Either the influences of poses, by their numbers, or a morph's positions."""
 
     time: float
@@ -111,30 +111,30 @@ class Key:
 
 
 @dataclass(eq=False)
-class Track:
+class VertexTrack:
     target: int
-    keys: list[Key] = field(default_factory=list)
+    keys: list[VertexKey] = field(default_factory=list)
 
 
 @dataclass(eq=False)
-class Animation:
+class VertexAnimation:
     name: str
     seconds: float
-    tracks: list[Track] = field(default_factory=list)
+    tracks: list[VertexTrack] = field(default_factory=list)
     base: tuple[str, float] | None = None
 
 
 @dataclass(eq=False)
-class Document:
+class MeshDocument:
     version: str = NEWEST
     shared: Geometry | None = None
-    parts: list[Part] = field(default_factory=list)
+    parts: list[OgreSubmesh] = field(default_factory=list)
     skeleton: str = ""
     strategy: str = "distance_sphere"  # of the levels of detail
-    levels: list[Level] = field(default_factory=list)
+    levels: list[DetailLevel] = field(default_factory=list)
     edge_lists: list[EdgeList] = field(default_factory=list)
-    poses: list[Pose] = field(default_factory=list)
-    animations: list[Animation] = field(default_factory=list)
+    poses: list[OgrePose] = field(default_factory=list)
+    animations: list[VertexAnimation] = field(default_factory=list)
     # What is not understood: chunks by id, and XML by its submesh's number, or -1 for the mesh.
     other_chunks: list[tuple[int, bytes]] = field(default_factory=list)
     other_tags: list[tuple[int, str]] = field(default_factory=list)
@@ -146,15 +146,15 @@ class Document:
         return {target: geometry for target, geometry in found if geometry is not None}
 
 
-def triangles_of(indices: Indices, operation: Operation) -> Indices:
+def triangles_of(indices: Indices, operation: OperationType) -> Indices:
     match operation:
-        case Operation.TRIANGLE_LIST:
+        case OperationType.TRIANGLE_LIST:
             return indices[: len(indices) // 3 * 3].reshape(-1, 3)
-        case Operation.TRIANGLE_STRIP if len(indices) > 2:
+        case OperationType.TRIANGLE_STRIP if len(indices) > 2:
             triangles: Indices = np.stack([indices[:-2], indices[1:-1], indices[2:]], axis=1)
             triangles[1::2, :2] = triangles[1::2, 1::-1].copy()
             return triangles
-        case Operation.TRIANGLE_FAN if len(indices) > 2:
+        case OperationType.TRIANGLE_FAN if len(indices) > 2:
             hub = np.full(len(indices) - 2, indices[0])
             return np.stack([hub, indices[1:-1], indices[2:]], axis=1)
     return np.zeros((0, 3), np.uint32)

@@ -11,7 +11,7 @@ from ...world.space.materials import Use
 from ...world.space.meshes import Floats, Indices, Mesh, Vertices, unit
 from . import document as doc
 from . import kept
-from .document import Document, Geometry, Part, Semantic, is_since
+from .document import Geometry, MeshDocument, OgreSubmesh, Semantic, is_since
 from .material_writer import script_name
 from .poses import add_poses
 from .to_mesh import flipped
@@ -19,7 +19,7 @@ from .to_mesh import flipped
 _OGRE_WEIGHTS = 4
 
 
-def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Report) -> Document:
+def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Report) -> MeshDocument:
     where = Location(str(path))
     _check(mesh, where)
     tables = (vertices.weights for vertices in mesh.starts if vertices.weights)
@@ -35,12 +35,12 @@ def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Repo
         for part in mesh.submeshes
     ]
     mesh = replace(mesh, submeshes=tuple(parts))
-    document = Document(version, _geometry(shared) if shared else None)
+    document = MeshDocument(version, _geometry(shared) if shared else None)
     targets = {} if shared is None else {shared: 0}
     for number, part in enumerate(parts, 1):
         is_shared = targets.setdefault(part.vertices, number) == 0
         document.parts.append(
-            Part(
+            OgreSubmesh(
                 script_name(part.material.name) if part.material else doc.PLAIN_MATERIAL,
                 is_shared,
                 part.triangles.ravel(),
@@ -88,7 +88,7 @@ def _geometry(vertices: Vertices) -> Geometry:
     )
 
 
-def _simplify_poses(document: Document, where: Location, report: Report) -> None:
+def _simplify_poses(document: MeshDocument, where: Location, report: Report) -> None:
     for pose in document.poses:
         if pose.normals is not None:
             pose.normals = None
@@ -99,7 +99,7 @@ def _simplify_poses(document: Document, where: Location, report: Report) -> None
             report.warn(f"version {document.version} cannot say that animations add up", where)
 
 
-def _add_tangents(document: Document, mesh: Mesh, targets: dict[Vertices, int]) -> None:
+def _add_tangents(document: MeshDocument, mesh: Mesh, targets: dict[Vertices, int]) -> None:
     faces: dict[Vertices, list[Indices]] = {}
     for part in mesh.submeshes:
         faces.setdefault(part.vertices, []).append(part.triangles)

@@ -20,11 +20,11 @@ from .document import (
     NEWEST,
     PLAIN_MATERIAL,
     VERSIONS,
-    Document,
     Geometry,
-    Operation,
-    Part,
-    Pose,
+    MeshDocument,
+    OgrePose,
+    OgreSubmesh,
+    OperationType,
     Semantic,
     is_since,
 )
@@ -35,9 +35,9 @@ _NO_INDICES: Indices = np.zeros(0, np.uint32)
 _CARRIED = {(Semantic.TANGENT, 0), (Semantic.BINORMAL, 0), (Semantic.SPECULAR, 0)}
 
 
-def keep(document: Document, mesh: Mesh) -> bytes:
+def keep(document: MeshDocument, mesh: Mesh) -> bytes:
     parts = [
-        Part(
+        OgreSubmesh(
             part.material,
             part.shared,
             _NO_INDICES if _is_plain(part) else part.indices,
@@ -47,7 +47,7 @@ def keep(document: Document, mesh: Mesh) -> bytes:
         )
         for part in document.parts
     ]
-    rest = Document(document.version, _extras(document.shared), parts)
+    rest = MeshDocument(document.version, _extras(document.shared), parts)
     rest.strategy, rest.levels, rest.edge_lists = (
         document.strategy,
         document.levels,
@@ -60,7 +60,7 @@ def keep(document: Document, mesh: Mesh) -> bytes:
     return _checksum(mesh) + _packed(rest) if needed else b""
 
 
-def _packed(rest: Document) -> bytes:
+def _packed(rest: MeshDocument) -> bytes:
     """If anything is unknown, a last chunk of our own holds the unknown XML."""
     if not (rest.other_chunks or rest.other_tags):
         return write_binary(rest)
@@ -68,7 +68,7 @@ def _packed(rest: Document) -> bytes:
     return write_binary(replace(rest, other_chunks=[*rest.other_chunks, tags]))
 
 
-def _unpacked(mesh: Mesh, path: Path) -> Document:
+def _unpacked(mesh: Mesh, path: Path) -> MeshDocument:
     rest = read_binary(mesh.kept[4:], path, Report())
     if rest.other_chunks:
         tags = json.loads(rest.other_chunks.pop()[1])
@@ -76,7 +76,7 @@ def _unpacked(mesh: Mesh, path: Path) -> Document:
     return rest
 
 
-def restore(document: Document, mesh: Mesh, path: Path, report: Report) -> None:
+def restore(document: MeshDocument, mesh: Mesh, path: Path, report: Report) -> None:
     """Put what `mesh` has kept into the document that was made from it."""
     if not mesh.kept:
         return
@@ -119,11 +119,11 @@ def kept_names(mesh: Mesh) -> list[str]:
     return _names(_unpacked(mesh, Path(mesh.name))) if mesh.kept else []
 
 
-def _by_identity(document: Document) -> dict[tuple[str, int], Pose]:
+def _by_identity(document: MeshDocument) -> dict[tuple[str, int], OgrePose]:
     return {(pose.name, pose.target): pose for pose in document.poses}
 
 
-def _poses_fit(rest: Document, document: Document) -> bool:
+def _poses_fit(rest: MeshDocument, document: MeshDocument) -> bool:
     """Whether each pose still moves every vertex as far, but for rounding."""
     known, geometries = _by_identity(rest), document.geometries
     for key, new in _by_identity(document).items():
@@ -138,14 +138,14 @@ def _poses_fit(rest: Document, document: Document) -> bool:
     return True
 
 
-def _levels_fit(rest: Document, version: str) -> bool:
+def _levels_fit(rest: MeshDocument, version: str) -> bool:
     mixed = len({bool(level.manual) for level in rest.levels}) > 1
     by_distance = rest.strategy.lower().startswith("distance") or not rest.levels
     return (version == NEWEST or not mixed) and (is_since(version, "1.41") or by_distance)
 
 
-def _is_plain(part: Part) -> bool:
-    if part.operation is not Operation.TRIANGLE_LIST or len(part.indices) % 3:
+def _is_plain(part: OgreSubmesh) -> bool:
+    if part.operation is not OperationType.TRIANGLE_LIST or len(part.indices) % 3:
         return False
     return bool(has_three_corners(part.indices.reshape(-1, 3)).all())
 
@@ -157,7 +157,7 @@ def _extras(geometry: Geometry | None) -> Geometry | None:
     return replace(geometry, elements=elements, weights=[])
 
 
-def _names(rest: Document) -> list[str]:
+def _names(rest: MeshDocument) -> list[str]:
     meanings = {meaning for found in rest.geometries.values() for meaning, _ in found.elements}
     present = {
         "levels of detail": rest.levels,
@@ -165,7 +165,9 @@ def _names(rest: Document) -> list[str]:
         "edge lists": rest.edge_lists,
         "the normals of poses": rest.poses,
         "extremes": any(part.extremes is not None for part in rest.parts),
-        "lines and points": any(part.operation < Operation.TRIANGLE_LIST for part in rest.parts),
+        "lines and points": any(
+            part.operation < OperationType.TRIANGLE_LIST for part in rest.parts
+        ),
         TANGENTS: Semantic.TANGENT in meanings,
         "binormals": Semantic.BINORMAL in meanings,
         "specular colours": Semantic.SPECULAR in meanings,

@@ -8,7 +8,7 @@ from ...world.diagnostics import InputError, Location, Report
 from ...world.space.materials import Material, Texture, Use
 from ..disk.text import read_text
 from .inheritance import Budget, Flattener, variables_in
-from .resources import IMAGE_SUFFIXES, Resources
+from .resources import IMAGE_SUFFIXES, ResourceFolders
 from .scripts import MAX_FAULTS, Statement, parse, printed
 from .shading import to_material
 
@@ -17,7 +17,7 @@ _SEARCH_STEPS = 30  # looking for a file is as much work as this many words
 
 
 @dataclass(frozen=True, slots=True)
-class Script:
+class MaterialScript:
     blocks: dict[str, Statement]  # the top-level ones, by name
     materials: dict[str, Statement]
     imports: list[Statement]
@@ -25,18 +25,18 @@ class Script:
     problems: Report
 
 
-class Library:
+class MaterialLibrary:
     """Every fault in a script is a warning here, so that one bad material spoils nothing else."""
 
     def __init__(self, folder: Path, root: Path | None, report: Report) -> None:
-        self.resources, self.report = Resources(folder, root), report
-        self._scripts: dict[Path, Script] = {}
+        self.resources, self.report = ResourceFolders(folder, root), report
+        self._scripts: dict[Path, MaterialScript] = {}
         self._imported: dict[Path, list[Path]] = {}
         self._everywhere: dict[str, Statement] | None = None
         self._budget = Budget()
         self._flattener = Flattener(self._find_block, self._budget, report)
 
-    def script(self, path: Path) -> Script:
+    def script(self, path: Path) -> MaterialScript:
         """Raises InputError if the file cannot be read at all."""
         if path not in self._scripts:
             problems = Report()
@@ -54,7 +54,7 @@ class Library:
             note = problems.warn if blocks else problems.error  # or it is no script at all
             for found in loose[:MAX_FAULTS]:
                 note(f"'{found.words[0][:40]}' is outside any block", found.where)
-            self._scripts[path] = Script(
+            self._scripts[path] = MaterialScript(
                 {found.name: found for found in blocks},
                 dict(sorted(materials.items(), key=lambda pair: pair[1].span)),
                 [found for found in statements if found.keyword == "import"],
@@ -86,12 +86,12 @@ class Library:
             self._pass_on(problems)
         return found
 
-    def _lenient(self, path: Path, problems: Report) -> Script:
+    def _lenient(self, path: Path, problems: Report) -> MaterialScript:
         try:
             return self.script(path)
         except InputError as error:
             problems.extend(error.diagnostics)
-            return Script({}, {}, [], {}, Report())
+            return MaterialScript({}, {}, [], {}, Report())
 
     def _pass_on(self, problems: Report) -> None:
         for found in problems.diagnostics:
@@ -127,7 +127,7 @@ class Library:
                         pending.append(needed[user.name])
         return list(needed.values())[::-1]
 
-    def _script_of(self, statement: Statement) -> Script:
+    def _script_of(self, statement: Statement) -> MaterialScript:
         return self.script(Path(statement.where.file))
 
     def _found(self, texture: Texture, where: Location) -> Texture:

@@ -11,14 +11,14 @@ from typing import TypeAlias
 import numpy as np
 
 from ...world.diagnostics import InputError, Location
-from ...world.space.meshes import Mesh, Pose, PoseAnimation, PoseTrack, Vertices
+from ...world.space.meshes import Mesh, PoseAnimation, PoseTrack, ShapeKey, Vertices
 from . import document as doc
-from .document import Document, Semantic
+from .document import MeshDocument, Semantic
 
 _Curve: TypeAlias = tuple[tuple[float, float], ...]  # times and influences
 
 
-def morphs_to_poses(document: Document, where: Location) -> None:
+def morphs_to_poses(document: MeshDocument, where: Location) -> None:
     """Each key of a morph becomes a pose, at full influence then and at none at the others."""
     geometries = document.geometries
     for animation in document.animations:
@@ -36,10 +36,10 @@ def morphs_to_poses(document: Document, where: Location) -> None:
                 moved = np.flatnonzero(offsets.any(axis=1)).astype(np.uint32)
                 key.influences, key.positions = [(len(document.poses), 1.0)], None
                 name = f"{animation.name} {number}"
-                document.poses.append(doc.Pose(name, track.target, moved, offsets[moved]))
+                document.poses.append(doc.OgrePose(name, track.target, moved, offsets[moved]))
 
 
-def named_poses(document: Document) -> tuple[list[Pose], tuple[PoseAnimation, ...]]:
+def named_poses(document: MeshDocument) -> tuple[list[ShapeKey], tuple[PoseAnimation, ...]]:
     """A pose for each of the document's, and the animations of their names."""
     curves = [_curves(animation) for animation in document.animations]
     motions: list[list[tuple[int, _Curve]]] = [[] for _ in document.poses]
@@ -60,7 +60,7 @@ def named_poses(document: Document) -> tuple[list[Pose], tuple[PoseAnimation, ..
                 taken[wanted] += 1
                 name = f"{wanted}.{taken[wanted]:03}"
             names[identity], taken[name] = name, 0
-        poses.append(Pose(names[identity], pose.vertices, pose.offsets, pose.normals))
+        poses.append(ShapeKey(names[identity], pose.vertices, pose.offsets, pose.normals))
     animations = []
     for animation, found in zip(document.animations, curves, strict=True):
         by_name = {poses[number].name: curve for number, curve in found.items()}
@@ -69,7 +69,7 @@ def named_poses(document: Document) -> tuple[list[Pose], tuple[PoseAnimation, ..
     return poses, tuple(animations)
 
 
-def _curves(animation: doc.Animation) -> dict[int, _Curve]:
+def _curves(animation: doc.VertexAnimation) -> dict[int, _Curve]:
     """A pose that a key does not name has no influence there."""
     points: dict[int, dict[float, float]] = {}
     for track in animation.tracks:
@@ -83,30 +83,30 @@ def _curves(animation: doc.Animation) -> dict[int, _Curve]:
     return {number: tuple(sorted(curve.items())) for number, curve in points.items()}
 
 
-def add_poses(document: Document, mesh: Mesh, targets: Mapping[Vertices, int]) -> None:
-    found: dict[str, list[doc.Pose]] = {name: [] for name in mesh.pose_names}
+def add_poses(document: MeshDocument, mesh: Mesh, targets: Mapping[Vertices, int]) -> None:
+    found: dict[str, list[doc.OgrePose]] = {name: [] for name in mesh.pose_names}
     for vertices, target in targets.items():
         for pose in vertices.poses:
-            written = doc.Pose(pose.name, target, pose.vertices, pose.offsets, pose.normals)
+            written = doc.OgrePose(pose.name, target, pose.vertices, pose.offsets, pose.normals)
             found[pose.name].append(written)
     for name, poses in found.items():
         nothing = (np.zeros(0, np.uint32), np.zeros((0, 3), np.float32))
-        document.poses += poses or [doc.Pose(name, min(targets.values()), *nothing)]
+        document.poses += poses or [doc.OgrePose(name, min(targets.values()), *nothing)]
     for animation in mesh.pose_animations:
         curves = {track.pose: track for track in animation.tracks}
         by_target: dict[int, dict[int, PoseTrack]] = {}
         for number, written in enumerate(document.poses):
             if written.name in curves:
                 by_target.setdefault(written.target, {})[number] = curves[written.name]
-        tracks = [doc.Track(target, _keys(moved)) for target, moved in by_target.items()]
+        tracks = [doc.VertexTrack(target, _keys(moved)) for target, moved in by_target.items()]
         document.animations.append(
-            doc.Animation(animation.name, animation.seconds, tracks, animation.base)
+            doc.VertexAnimation(animation.name, animation.seconds, tracks, animation.base)
         )
 
 
-def _keys(tracks: Mapping[int, PoseTrack]) -> list[doc.Key]:
+def _keys(tracks: Mapping[int, PoseTrack]) -> list[doc.VertexKey]:
     times = np.unique(np.concatenate([track.times for track in tracks.values()]))
-    keys = [doc.Key(time) for time in times.tolist()]
+    keys = [doc.VertexKey(time) for time in times.tolist()]
     for number, track in tracks.items():
         influences = np.interp(times, track.times, track.influences)
         for index in np.flatnonzero((influences != 0) | np.isin(times, track.times)):

@@ -6,14 +6,14 @@ import numpy as np
 
 from ...world.diagnostics import Location, Report
 from ...world.space.meshes import Weights
-from .document import Document, Geometry, Operation, Part, Semantic
+from .document import Geometry, MeshDocument, OgreSubmesh, OperationType, Semantic
 from .skeletons import MAX_BONES
 
 _ADJACENCY = 64  # added to an operation whose indices also name each face's neighbours
 _TRIANGLE_PATCHES = 9
 
 
-def repair(document: Document, where: Location, report: Report) -> None:
+def repair(document: MeshDocument, where: Location, report: Report) -> None:
     shared = document.shared
     is_used = any(part.shared and len(part.indices) for part in document.parts)
     if shared and shared.count and not is_used and (Semantic.POSITION, 0) not in shared.elements:
@@ -28,20 +28,20 @@ def repair(document: Document, where: Location, report: Report) -> None:
     _repair_poses(document, where, report)
 
 
-def set_operation(part: Part, number: int) -> str:
-    """Returns a warning if the number is none of the six that a `Part` can have."""
-    if number in list(Operation):
-        part.operation = Operation(number)
+def set_operation(part: OgreSubmesh, number: int) -> str:
+    """Returns a warning if the number is none of the six that a submesh can have."""
+    if number in list(OperationType):
+        part.operation = OperationType(number)
         return ""
-    if number - _ADJACENCY in range(Operation.LINE_LIST, Operation.TRIANGLE_FAN):
-        part.operation, indices = Operation(number - _ADJACENCY), part.indices
+    if number - _ADJACENCY in range(OperationType.LINE_LIST, OperationType.TRIANGLE_FAN):
+        part.operation, indices = OperationType(number - _ADJACENCY), part.indices
         part.indices = {
-            Operation.LINE_LIST: indices[np.isin(np.arange(len(indices)) % 4, (1, 2))],
-            Operation.LINE_STRIP: indices[1:-1],
+            OperationType.LINE_LIST: indices[np.isin(np.arange(len(indices)) % 4, (1, 2))],
+            OperationType.LINE_STRIP: indices[1:-1],
         }.get(part.operation, indices[::2])
         return "a submesh's indices of neighbours are left out"
     part.operation = (
-        Operation.TRIANGLE_LIST if number == _TRIANGLE_PATCHES else Operation.POINT_LIST
+        OperationType.TRIANGLE_LIST if number == _TRIANGLE_PATCHES else OperationType.POINT_LIST
     )
     instead = part.operation.name.lower().replace("_", " ")
     return f"a submesh's way to draw, number {number}, is read as a {instead}"
@@ -67,7 +67,7 @@ def _repair_vertices(geometry: Geometry, where: Location, report: Report) -> Non
     geometry.weights = tables
 
 
-def _repair_poses(document: Document, where: Location, report: Report) -> None:
+def _repair_poses(document: MeshDocument, where: Location, report: Report) -> None:
     geometries, poses = document.geometries, document.poses
     numbers: dict[int, int] = {}  # each pose's in the file, and now
     document.poses = []

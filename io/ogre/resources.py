@@ -16,7 +16,7 @@ IMAGE_SUFFIXES = (
 )
 
 
-class Resources:
+class ResourceFolders:
     """The files below the folder that is being read, and below the root if there is one."""
 
     def __init__(self, folder: Path, root: Path | None) -> None:

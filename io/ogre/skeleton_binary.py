@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import InputError, Report
-from ...world.space.skeletons import Animation, Bone, BoneTrack, Skeleton
+from ...world.space.skeletons import Bone, BoneAnimation, BoneTrack, Skeleton
 from ...world.space.transforms import ONE, Array
 from .chunks import HEADER, OVERHEAD, Fields, Stream, chunk, line, pack, records
 from .document import is_since
@@ -26,7 +26,7 @@ def read_binary(data: bytes, path: Path, report: Report) -> Skeleton:
         raise InputError("this is not an OGRE skeleton of version 1.10 or 1.80", stream.where)
     cumulative, links = False, []
     bones: dict[int, Bone] = {}
-    animations: list[Animation] = []
+    animations: list[BoneAnimation] = []
     while stream.left >= OVERHEAD:
         kind, length = stream.chunk()
         if kind == _BLEND_MODE:
@@ -75,7 +75,7 @@ def _enter(stream: Stream, kind: int) -> int | None:
     return None
 
 
-def _animation(stream: Stream, length: int) -> Animation:
+def _animation(stream: Stream, length: int) -> BoneAnimation:
     if stream.signature == _NEW and length - OVERHEAD > stream.left:
         raise stream.cut_short()
     name, (seconds,) = stream.string(), stream.values("f")
@@ -93,7 +93,7 @@ def _animation(stream: Stream, length: int) -> Animation:
                 runs.append(np.column_stack(columns).astype(np.float64))
         keys = np.concatenate(runs)
         tracks.append(BoneTrack(bone, keys[:, 0], keys[:, 1:4], keys[:, [7, 4, 5, 6]], keys[:, 8:]))
-    return Animation(name, seconds, tuple(tracks), base)
+    return BoneAnimation(name, seconds, tuple(tracks), base)
 
 
 def write_binary(skeleton: Skeleton, mesh_version: str) -> bytes:

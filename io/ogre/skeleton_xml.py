@@ -9,7 +9,7 @@ import numpy as np
 
 from ...world.diagnostics import Report
 from ...world.space import transforms as tf
-from ...world.space.skeletons import Animation, Bone, BoneTrack, Skeleton
+from ...world.space.skeletons import Bone, BoneAnimation, BoneTrack, Skeleton
 from ...world.space.transforms import Quat, Vec3
 from ..disk.xml import Element
 from .skeleton_binary import numbered
@@ -40,7 +40,7 @@ def read_xml(path: Path, report: Report) -> Skeleton:
         child = number_of(found, "bone")
         bones[child] = replace(bones[child], parent=number_of(found, "parent"))
     animations = [
-        Animation(
+        BoneAnimation(
             found.get("name", ""),
             file.number_or_zero(found, "length"),
             tuple(_track(file, t, number_of(t, "bone")) for t in found.iterfind("tracks/track")),

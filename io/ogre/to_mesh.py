@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import InputError, Location, Report
-from ...world.space.meshes import Floats, Material, Mesh, Pose, Submesh, Vertices, Weights
+from ...world.space.meshes import Floats, Material, Mesh, ShapeKey, Submesh, Vertices, Weights
 from ...world.space.skeletons import Skeleton
 from . import document as doc
-from .document import Document, Geometry, Operation, Semantic
+from .document import Geometry, MeshDocument, OperationType, Semantic
 from .kept import keep
 from .poses import morphs_to_poses, named_poses
 from .repairs import repair
@@ -26,7 +26,7 @@ def stem(path: Path) -> str:
 
 
 def to_mesh(
-    document: Document, path: Path, materials: Mapping[str, Material], report: Report
+    document: MeshDocument, path: Path, materials: Mapping[str, Material], report: Report
 ) -> Mesh:
     where = Location(str(path))
     _check_sizes(document, where)
@@ -36,7 +36,7 @@ def to_mesh(
     morphs_to_poses(document, where)
     _check_poses(document, where)
     poses, animations = named_poses(document)
-    by_target: dict[int, list[Pose]] = {target: [] for target in document.geometries}
+    by_target: dict[int, list[ShapeKey]] = {target: [] for target in document.geometries}
     for pose, source in zip(poses, document.poses, strict=True):
         by_target[source.target].append(pose)
         source.name = pose.name  # by which what is kept of it finds it again
@@ -52,7 +52,7 @@ def to_mesh(
             raise InputError(
                 f"submesh {number} names vertices beyond the {count} that it has", where
             )
-        if part.operation < Operation.TRIANGLE_LIST:
+        if part.operation < OperationType.TRIANGLE_LIST:
             report.warn(f"submesh {number} is lines or points, which are kept but not shown", where)
         material = materials.get(part.material)
         if material is None and part.material:
@@ -68,14 +68,14 @@ def to_mesh(
     return replace(mesh, skeleton=_skeleton(document, path, report), kept=keep(document, mesh))
 
 
-def _check_sizes(document: Document, where: Location) -> None:
+def _check_sizes(document: MeshDocument, where: Location) -> None:
     if not document.parts:
         raise InputError("the mesh has no submeshes", where)
     doc.check_limit(len(document.parts), doc.MAX_SUBMESHES, "submeshes", where)
     vertices = sum(geometry.count for geometry in document.geometries.values())
     doc.check_limit(vertices, doc.MAX_VERTICES, "vertices", where)
     triangles = sum(
-        len(part.indices) // (3 if part.operation is Operation.TRIANGLE_LIST else 1)
+        len(part.indices) // (3 if part.operation is OperationType.TRIANGLE_LIST else 1)
         for part in document.parts
     )
     doc.check_limit(triangles, doc.MAX_TRIANGLES, "triangles", where)
@@ -100,7 +100,7 @@ def _check_geometry(geometry: Geometry, where: Location, report: Report) -> None
             report.warn(f"only a vertex's first {name} is read", where)
 
 
-def _check_poses(document: Document, where: Location) -> None:
+def _check_poses(document: MeshDocument, where: Location) -> None:
     geometries = document.geometries
     doc.check_limit(len(document.poses), doc.MAX_POSES, "poses", where)
     posed = len(document.poses) * sum(geometry.count for geometry in geometries.values())
@@ -131,7 +131,7 @@ def flipped(uvs: Floats) -> Floats:
     return result
 
 
-def _vertices(geometry: Geometry, poses: tuple[Pose, ...], shared: bool) -> Vertices:
+def _vertices(geometry: Geometry, poses: tuple[ShapeKey, ...], shared: bool) -> Vertices:
     elements = geometry.elements
     return Vertices(
         elements[Semantic.POSITION, 0],
@@ -144,7 +144,7 @@ def _vertices(geometry: Geometry, poses: tuple[Pose, ...], shared: bool) -> Vert
     )
 
 
-def _skeleton(document: Document, path: Path, report: Report) -> Skeleton | None:
+def _skeleton(document: MeshDocument, path: Path, report: Report) -> Skeleton | None:
     tables = [found for geometry in document.geometries.values() for found in geometry.weights]
     if not document.skeleton:
         if tables:

@@ -9,7 +9,7 @@ from ...world.space.meshes import Floats, Indices, Weights
 from ..disk.text import parse_number
 from ..disk.xml import Element, location
 from . import document as doc
-from .document import Document, Geometry, Operation, Part, Semantic
+from .document import Geometry, MeshDocument, OgreSubmesh, OperationType, Semantic
 from .xml_values import XmlFile, flag
 
 VECTOR_TAGS = {
@@ -26,16 +26,16 @@ _MESH_TAGS = (
 _SUBMESH_TAGS = ("faces", "geometry", "boneassignments", "textures")
 
 
-def read_xml(path: Path, report: Report) -> Document:
-    return _Reader(XmlFile(path, "mesh", report)).read()
+def read_xml(path: Path, report: Report) -> MeshDocument:
+    return _XmlMeshReader(XmlFile(path, "mesh", report)).read()
 
 
-class _Reader:
+class _XmlMeshReader:
     def __init__(self, file: XmlFile) -> None:
         self.file = file
-        self.document = Document()
+        self.document = MeshDocument()
 
-    def read(self) -> Document:
+    def read(self) -> MeshDocument:
         root, document = self.file.root, self.document
         for number, parent in enumerate([root, *root.iterfind("submeshes/submesh")], -1):
             known = _MESH_TAGS if parent is root else _SUBMESH_TAGS
@@ -59,7 +59,7 @@ class _Reader:
         document.animations = list(map(self.animation, root.iterfind("animations/animation")))
         return document
 
-    def mentioned(self, element: Element, what: str) -> Part | None:
+    def mentioned(self, element: Element, what: str) -> OgreSubmesh | None:
         """Tables often outlive a submesh that was removed."""
         number = self.file.number_or_zero(element, "index")
         if number in range(len(self.document.parts)):
@@ -67,13 +67,13 @@ class _Reader:
         self.file.forgive(f"there is no submesh {number:g}, so its {what} left out", element)
         return None
 
-    def submesh(self, element: Element) -> Part:
+    def submesh(self, element: Element) -> OgreSubmesh:
         name = element.get("operationtype", "triangle_list")
-        operation = Operation.__members__.get(name.upper())
+        operation = OperationType.__members__.get(name.upper())
         if operation is None:
             message = f"'{name[:40]}' is no operation type, and is read as triangle_list"
             self.file.forgive(message, element)
-            operation = Operation.TRIANGLE_LIST
+            operation = OperationType.TRIANGLE_LIST
         shared = flag(element, "usesharedvertices", element.find("geometry") is None)
         faces = element.findall("faces/face")
         own = (
@@ -91,9 +91,11 @@ class _Reader:
             raise self.file.error(message, worst)
         textures = element.iterfind("textures/texture")
         aliases = [(found.get("alias", ""), found.get("name", "")) for found in textures]
-        return Part(element.get("material", ""), shared, indices, operation, geometry, "", aliases)
+        return OgreSubmesh(
+            element.get("material", ""), shared, indices, operation, geometry, "", aliases
+        )
 
-    def faces(self, faces: list[Element], operation: Operation) -> Indices:
+    def faces(self, faces: list[Element], operation: OperationType) -> Indices:
         """After its first face, a strip or a fan adds one vertex with each."""
         names = ("v1", "v2", "v3")[: 1 if operation == 1 else 2 if operation < 4 else 3]
         if operation.name.endswith("LIST"):
@@ -175,13 +177,13 @@ class _Reader:
         amounts = np.array([self.file.number(row, "weight", 1) for row in rows], np.float32)
         geometry.weights.append(Weights(vertices, bones, amounts))
 
-    def level(self, element: Element) -> doc.Level:
+    def level(self, element: Element) -> doc.DetailLevel:
         if element.get("value") is None:
             value = abs(self.file.number_or_zero(element, "fromdepthsquared")) ** 0.5
         else:
             value = self.file.number(element, "value")
         if element.tag == "lodmanual":
-            return doc.Level(value, element.get("meshname", "?"))
+            return doc.DetailLevel(value, element.get("meshname", "?"))
         lists = {
             self.file.whole(one, "submeshindex"): one for one in element.iterfind("lodfacelist")
         }
@@ -190,16 +192,16 @@ class _Reader:
             message = "this level of detail has not one <lodfacelist> for each submesh"
             self.file.forgive(f"{message}; a submesh without one is not drawn in it", element)
         rows = [lists[number].findall("face") if number in lists else [] for number in numbers]
-        faces = [self.faces(found, Operation.TRIANGLE_LIST) for found in rows]
-        return doc.Level(value, indices=faces)
+        faces = [self.faces(found, OperationType.TRIANGLE_LIST) for found in rows]
+        return doc.DetailLevel(value, indices=faces)
 
     def target(self, element: Element) -> int:
         return 0 if element.get("target") == "mesh" else self.file.whole(element, "index") + 1
 
-    def pose(self, element: Element) -> doc.Pose:
+    def pose(self, element: Element) -> doc.OgrePose:
         rows = element.findall("poseoffset")
         lit = rows and rows[0].get("nx") is not None
-        return doc.Pose(
+        return doc.OgrePose(
             element.get("name", ""),
             self.target(element),
             self.file.indices(rows, "index"),
@@ -207,25 +209,25 @@ class _Reader:
             self.file.floats(rows, ("nx", "ny", "nz")) if lit else None,
         )
 
-    def animation(self, element: Element) -> doc.Animation:
-        animation = doc.Animation(
+    def animation(self, element: Element) -> doc.VertexAnimation:
+        animation = doc.VertexAnimation(
             element.get("name", ""), self.file.number_or_zero(element, "length")
         )
         animation.base = self.file.base(element)
         for found in element.iterfind("tracks/track"):
             morph = found.get("type") == "morph"
             keys = [self.key(key, morph) for key in found.iterfind("keyframes/keyframe")]
-            animation.tracks.append(doc.Track(self.target(found), keys))
+            animation.tracks.append(doc.VertexTrack(self.target(found), keys))
         return animation
 
-    def key(self, element: Element, morph: bool) -> doc.Key:
+    def key(self, element: Element, morph: bool) -> doc.VertexKey:
         time = self.file.number(element, "time")
         if morph:
-            return doc.Key(
+            return doc.VertexKey(
                 time, positions=self.file.floats(element.findall("position"), "xyz", strict=True)
             )
         influences = [
             (self.file.whole(found, "poseindex"), self.file.number(found, "influence", 1))
             for found in element.iterfind("poseref")
         ]
-        return doc.Key(time, influences)
+        return doc.VertexKey(time, influences)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...world.space.meshes import Indices
 from . import document as doc
-from .document import Document, Geometry, Operation, Part, Semantic
+from .document import Geometry, MeshDocument, OgreSubmesh, OperationType, Semantic
 from .xml_reader import COLOR_TAGS, VECTOR_TAGS
 from .xml_values import animation_element, as_file, nested, numbers, quoted, rows
 
@@ -20,11 +20,11 @@ _FLAGS = {
 _WEIGHT = '<vertexboneassignment vertexindex="%d" boneindex="%d" weight="%.9g"/>'
 
 
-def write_xml(document: Document) -> bytes:
+def write_xml(document: MeshDocument) -> bytes:
     return as_file(nested("mesh", _contents(document)))
 
 
-def _contents(document: Document) -> Iterator[str]:
+def _contents(document: MeshDocument) -> Iterator[str]:
     if document.shared is not None:
         yield from _geometry("sharedgeometry", document.shared)
     others: defaultdict[int, list[str]] = defaultdict(list)
@@ -58,8 +58,8 @@ def _contents(document: Document) -> Iterator[str]:
         yield from nested(tag, lines) if lines else ()
 
 
-def _faces(indices: Indices, operation: Operation) -> list[str]:
-    width = 1 if operation is Operation.POINT_LIST else 2 if operation.name[:4] == "LINE" else 3
+def _faces(indices: Indices, operation: OperationType) -> list[str]:
+    width = 1 if operation is OperationType.POINT_LIST else 2 if operation.name[:4] == "LINE" else 3
     template = numbers("face", ("v1", "v2", "v3")[:width])
     whole = len(indices) // width * width
     if operation.name.endswith("LIST") or not whole:
@@ -67,7 +67,7 @@ def _faces(indices: Indices, operation: Operation) -> list[str]:
     return rows(template, indices[None, :width]) + rows('<face v1="%d"/>', indices[width:])
 
 
-def _submesh(part: Part, others: list[str]) -> list[str]:
+def _submesh(part: OgreSubmesh, others: list[str]) -> list[str]:
     faces = _faces(part.indices, part.operation)
     lines = nested(f'faces count="{len(faces)}"', faces)
     if part.geometry is not None:
@@ -111,7 +111,7 @@ def _weights(geometry: Geometry | None) -> list[str]:
     return nested("boneassignments", lines) if lines else []
 
 
-def _levels(document: Document) -> list[str]:
+def _levels(document: MeshDocument) -> list[str]:
     lines = []
     for level in document.levels:
         if level.manual:
@@ -119,7 +119,7 @@ def _levels(document: Document) -> list[str]:
             continue
         lists = []
         for number, indices in enumerate(level.indices):
-            faces = _faces(indices, Operation.TRIANGLE_LIST)
+            faces = _faces(indices, OperationType.TRIANGLE_LIST)
             lists += nested(f'lodfacelist submeshindex="{number}" numfaces="{len(faces)}"', faces)
         lines += nested(f'lodgenerated value="{level.value:.9g}"', lists)
     manual = str(any(level.manual for level in document.levels)).lower()
@@ -134,7 +134,7 @@ def _target(target: int) -> str:
     return f'target="submesh" index="{target - 1}"' if target else 'target="mesh"'
 
 
-def _pose(pose: doc.Pose) -> list[str]:
+def _pose(pose: doc.OgrePose) -> list[str]:
     names, columns = ["index", "x", "y", "z"], [pose.vertices, pose.offsets]
     if pose.normals is not None:
         names, columns = [*names, "nx", "ny", "nz"], [*columns, pose.normals]
@@ -142,7 +142,7 @@ def _pose(pose: doc.Pose) -> list[str]:
     return nested(f"pose {_target(pose.target)} name={quoted(pose.name)}", offsets)
 
 
-def _animation(animation: doc.Animation) -> list[str]:
+def _animation(animation: doc.VertexAnimation) -> list[str]:
     tracks = []
     for track in animation.tracks:
         keys = []

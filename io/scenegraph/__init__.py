@@ -7,14 +7,14 @@ from ...world.model import World
 from ..disk.writing import Files
 from ..options import Options
 from .from_world import from_world
-from .reader import Reader
-from .references import Finder
+from .reader import SetReader
+from .references import FileFinder
 from .to_world import to_world
 from .writer import document_files
 
 
 def read(path: Path, report: Report, options: Options) -> World:
-    reader = Reader(report, Finder.usual(options.root))
+    reader = SetReader(report, FileFinder.usual(options.root))
     document = reader.read(path)
     return to_world(document, reader.extents[document], report)
 

@@ -15,7 +15,7 @@ from ...world.space.meshes import Floats, Indices
 from .alembic_core import Archive, Compound, Object, Sample, Values
 from .channels import LARGEST
 from .document import unique_name
-from .polygons import Polygons
+from .polygons import AlembicPolygons
 
 _BASE = ";schemaBaseType=AbcGeom_GeomBase_v1"
 _MATRIX_OPERATION = 0x30
@@ -29,7 +29,7 @@ class MeshFile:
         self._archive = Archive()
         self._samples: list[dict[tuple[str, ...], Sample]] = []  # each frame's, by property
 
-    def add(self, mesh: Polygons, where: Location) -> None:
+    def add(self, mesh: AlembicPolygons, where: Location) -> None:
         if not (abs(mesh.points) < LARGEST).all():
             message = f"a vertex is not finite, or is beyond the limit of {LARGEST:g}"
             raise OutputError(message, where)

@@ -8,8 +8,8 @@ from ...world.diagnostics import InputError, Location, Report
 from ...world.space.transforms import Array
 from ..disk.text import parse_number
 from ..disk.xml import Element, location, parse_xml
-from .document import Channel
-from .references import Finder
+from .document import AnimatedNumbers
+from .references import FileFinder
 
 MAX_FRAMES = 100_000
 MAX_FRAME = 1_000_000  # about Blender's own
@@ -45,7 +45,7 @@ def parse_whole(text: str | None, what: str, where: Location) -> int:
 class ChannelFiles:
     """What a `<channelData>` names. The files are read when an instance first needs them."""
 
-    def __init__(self, file: Path, element: Element, finder: Finder, report: Report) -> None:
+    def __init__(self, file: Path, element: Element, finder: FileFinder, report: Report) -> None:
         self.where, self.report = location(file, element), report
         first, last = (
             parse_whole(element.get(name), f"'{name}' of <channelData>", self.where)
@@ -62,7 +62,7 @@ class ChannelFiles:
         self._table: Array | None = None
         self._shortest = Path()
 
-    def channel(self, index: int, width: int, what: str, where: Location) -> Channel:
+    def channel(self, index: int, width: int, what: str, where: Location) -> AnimatedNumbers:
         if self._table is None:
             self._table = self._read(what, where)
         count = self._table.shape[1]
@@ -70,7 +70,7 @@ class ChannelFiles:
             span = f"channels {index} to {index + width - 1}" if width > 1 else f"channel {index}"
             message = f"{what} needs {span}, but {self._shortest.name} has {count}, counted from 0"
             raise InputError(message, where)
-        return Channel(self.frames.start, self._table[:, index : index + width])
+        return AnimatedNumbers(self.frames.start, self._table[:, index : index + width])
 
     def _read(self, what: str, where: Location) -> Array:
         rows: list[Array] = []

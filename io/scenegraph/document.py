@@ -17,7 +17,7 @@ IDENTITY = tuple(np.eye(4).ravel().tolist())
 
 
 @dataclass(frozen=True, eq=False)
-class Channel:
+class AnimatedNumbers:
     """Numbers that change: a row for each frame. Other frames take the nearest row."""
 
     first_frame: int
@@ -32,11 +32,11 @@ class Channel:
         return self.rows.take(places, axis=0, mode="clip")
 
 
-Numbers: TypeAlias = tuple[float, ...] | Channel
+Numbers: TypeAlias = tuple[float, ...] | AnimatedNumbers
 
 
 @dataclass(frozen=True, slots=True)
-class Attribute:
+class InstanceAttribute:
     name: str
     value: str | Numbers
     is_list: bool = False
@@ -74,17 +74,17 @@ class Instance:
     bounds: Numbers | None = None
     lod: Lod | None = None
     proxies: tuple[Proxy, ...] = ()
-    attributes: tuple[Attribute, ...] = ()
+    attributes: tuple[InstanceAttribute, ...] = ()
     look_file: str = ""
     attribute_files: tuple[AttributeFile, ...] = ()
     unknown: str = ""  # see `unknown.py`
     children: tuple["Instance", ...] = ()
-    target: "Document | None" = None  # what a reference to XML leads to
+    target: "SetDocument | None" = None  # what a reference to XML leads to
     where: Location = field(default=NOWHERE, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
-class Document:
+class SetDocument:
     file: Path
     instances: tuple[Instance, ...]
     name: str = ""
@@ -105,12 +105,14 @@ def descend(instances: Iterable[Instance]) -> Iterator[tuple[Instance, int]]:
 
 
 def at_start(numbers: Numbers) -> tuple[float, ...]:
-    return tuple(numbers.rows[0].tolist()) if isinstance(numbers, Channel) else numbers
+    return tuple(numbers.rows[0].tolist()) if isinstance(numbers, AnimatedNumbers) else numbers
 
 
 def numbers_of(rows: Array, first_frame: int) -> Numbers:
     """A channel, unless every row is the same."""
-    return tuple(rows[0].tolist()) if (rows == rows[0]).all() else Channel(first_frame, rows)
+    return (
+        tuple(rows[0].tolist()) if (rows == rows[0]).all() else AnimatedNumbers(first_frame, rows)
+    )
 
 
 def to_matrices(rows: Array | Sequence[Sequence[float]]) -> Array:
@@ -165,7 +167,7 @@ def bounds_of(points: Array) -> tuple[float, ...]:
 
 
 def _rows(numbers: Numbers) -> Array:
-    return numbers.rows if isinstance(numbers, Channel) else np.array([numbers])
+    return numbers.rows if isinstance(numbers, AnimatedNumbers) else np.array([numbers])
 
 
 def unique_name(name: str, taken: dict[str, int]) -> str:

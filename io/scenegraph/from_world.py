@@ -12,10 +12,10 @@ from ...world.passes.axes import turned
 from ...world.passes.flatten import flatten
 from ...world.space.shapes import Geometry, center, extent
 from . import kept
-from .document import Channel, Document, Instance, Numbers, to_rows
+from .document import AnimatedNumbers, Instance, Numbers, SetDocument, to_rows
 
 
-def from_world(world: World, file: Path, report: Report) -> Document:
+def from_world(world: World, file: Path, report: Report) -> SetDocument:
     world = turned(flatten(world, report), "y")
     where, lost = Location(str(file)), dict[str, list[str]]()
     instances = _instances(world.nodes, None, lost)
@@ -27,7 +27,7 @@ def from_world(world: World, file: Path, report: Report) -> Document:
     for found in world.foreign:
         if found.label and found.format != kept.HEADER:
             report.warn(f"ScenegraphXML cannot carry {found.label}", where)
-    return kept.with_header(Document(file, instances), world.foreign)
+    return kept.with_header(SetDocument(file, instances), world.foreign)
 
 
 def warn_of_losses(lost: dict[str, list[str]], where: Location, report: Report) -> None:
@@ -52,7 +52,7 @@ def _instance(node: Node, parent: Node | None, lost: dict[str, list[str]]) -> In
         lost.setdefault(what, []).append(name)
     xform: Numbers = tuple(to_rows(local_matrix(node, parent, "y")[None])[0].tolist())
     if node.track is not None:
-        xform = Channel(node.track.first_frame, to_rows(node.track.matrices))
+        xform = AnimatedNumbers(node.track.first_frame, to_rows(node.track.matrices))
     if isinstance(node.shape, Geometry):
         middle, half = np.array(center(node.shape)), np.array(extent(node.shape, "y")) / 2
         bounds = np.c_[middle - half, middle + half].ravel().tolist()

@@ -8,15 +8,30 @@ import numpy as np
 
 from ...world.diagnostics import NOWHERE, InputError
 from ...world.nodes import Foreign
-from .document import XML, Attribute, AttributeFile, Channel, Document, Instance, Lod, Proxy
+from .document import (
+    XML,
+    AnimatedNumbers,
+    AttributeFile,
+    Instance,
+    InstanceAttribute,
+    Lod,
+    Proxy,
+    SetDocument,
+)
 
 FORMAT = "scenegraph 1"
 HEADER = "scenegraph file 1"
 STAND_IN = Foreign(FORMAT, "", "")  # marks a node that no instance stands for
 
+# By the names that .blend files hold.
 _KINDS: dict[str, Callable[..., object]] = {
-    kind.__name__: kind for kind in (Instance, Attribute, AttributeFile, Lod, Proxy)
+    "Instance": Instance,
+    "Attribute": InstanceAttribute,
+    "AttributeFile": AttributeFile,
+    "Lod": Lod,
+    "Proxy": Proxy,
 }
+_NAMES = {kind: name for name, kind in _KINDS.items()}
 
 
 def keep(instance: Instance) -> Foreign:
@@ -42,7 +57,7 @@ def recall(foreign: Iterable[Foreign]) -> Instance | None:
     return instance if isinstance(instance, Instance) else None
 
 
-def header(document: Document) -> Foreign:
+def header(document: SetDocument) -> Foreign:
     """What a file says beside its instances."""
     labels = {"the file's unknown XML": document.unknown, "the comments": document.has_comments}
     label = " and ".join(label for label, present in labels.items() if present)
@@ -51,7 +66,7 @@ def header(document: Document) -> Foreign:
     )
 
 
-def with_header(document: Document, foreign: Iterable[Foreign]) -> Document:
+def with_header(document: SetDocument, foreign: Iterable[Foreign]) -> SetDocument:
     """Of several imported files, the first gives the name and the unknown XML."""
     for found in foreign:
         if found.format == HEADER:
@@ -61,15 +76,21 @@ def with_header(document: Document, foreign: Iterable[Foreign]) -> Document:
 
 
 def _encode(value: object) -> dict[str, object]:
-    if isinstance(value, Channel):
-        return {"kind": "Channel", "first_frame": value.first_frame, "rows": value.rows.tolist()}
+    if isinstance(value, AnimatedNumbers):
+        return {
+            "kind": "Channel",
+            "first_frame": value.first_frame,
+            "rows": value.rows.tolist(),
+        }
     assert is_dataclass(value)
     given = ((field, getattr(value, field.name)) for field in fields(value))
-    return {"kind": type(value).__name__} | {f.name: v for f, v in given if v != f.default}
+    return {"kind": _NAMES[type(value)]} | {f.name: v for f, v in given if v != f.default}
 
 
 def _decode(entries: dict[str, object]) -> object:
     kind = str(entries.pop("kind"))
     if kind == "Channel":
-        return Channel(int(str(entries["first_frame"])), np.array(entries["rows"], np.float64))
+        return AnimatedNumbers(
+            int(str(entries["first_frame"])), np.array(entries["rows"], np.float64)
+        )
     return _KINDS[kind](**{k: tuple(v) if isinstance(v, list) else v for k, v in entries.items()})

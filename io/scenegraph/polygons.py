@@ -13,7 +13,7 @@ from ...world.space.transforms import Array
 
 
 @dataclass(frozen=True, eq=False)
-class Polygons:
+class AlembicPolygons:
     points: Floats
     sizes: Indices  # the number of corners of each face
     corners: Indices  # the point at each corner, face after face
@@ -23,7 +23,7 @@ class Polygons:
     face_sets: Mapping[str, Indices]  # the faces that have each material
     velocities: Floats | None = None
 
-    def transformed(self, matrix: Array) -> "Polygons":
+    def transformed(self, matrix: Array) -> "AlembicPolygons":
         linear = matrix[:3, :3]
         # The cofactors turn normals as the inverse would, and exist for a flattened mesh too.
         normals = self.normals @ np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]]).T
@@ -38,7 +38,7 @@ class Polygons:
         )
         return moved.rewound() if is_mirrored else moved
 
-    def rewound(self) -> "Polygons":
+    def rewound(self) -> "AlembicPolygons":
         """With each face's corners in the opposite order."""
         ends = self.sizes.cumsum(dtype=np.int64)
         order = np.repeat(2 * ends - self.sizes - 1, self.sizes) - np.arange(len(self.corners))
@@ -51,7 +51,7 @@ class Polygons:
         )
 
 
-def joined(parts: Sequence[Polygons]) -> Polygons:
+def joined(parts: Sequence[AlembicPolygons]) -> AlembicPolygons:
     """A part that lacks another's UVs gets zeros, and one that lacks its colours gets white."""
     if len(parts) == 1:
         return parts[0]
@@ -62,7 +62,7 @@ def joined(parts: Sequence[Polygons]) -> Polygons:
         for name, faces in part.face_sets.items():
             face_sets.setdefault(name, []).append(faces + np.uint32(first))
     counts = [len(part.corners) for part in parts]
-    return Polygons(
+    return AlembicPolygons(
         np.vstack([part.points for part in parts]),
         np.hstack([part.sizes for part in parts]),
         np.hstack([p.corners + np.uint32(n) for p, n in zip(parts, first_points, strict=False)]),

@@ -13,16 +13,16 @@ from .document import (
     ALEMBIC,
     BOUNDS,
     XML,
-    Attribute,
+    AnimatedNumbers,
     AttributeFile,
-    Channel,
-    Document,
     Instance,
+    InstanceAttribute,
     Lod,
     Numbers,
     Proxy,
+    SetDocument,
 )
-from .references import REMAP_VARIABLE, Finder
+from .references import REMAP_VARIABLE, FileFinder
 
 MAX_DEPTH = 100  # instances within instances, through all references
 MAX_REFERENCE_DEPTH = 32
@@ -43,15 +43,15 @@ class Extent:
     matrices: int = 0  # of all frames of animated instances
 
 
-class Reader:
-    def __init__(self, report: Report, finder: Finder) -> None:
+class SetReader:
+    def __init__(self, report: Report, finder: FileFinder) -> None:
         self.report, self.finder = report, finder
-        self.documents: dict[Path, Document] = {}  # each after those that it refers to
-        self.extents: dict[Document, Extent] = {}
+        self.documents: dict[Path, SetDocument] = {}  # each after those that it refers to
+        self.extents: dict[SetDocument, Extent] = {}
         self.reading: list[Path] = []
         self.keys = self.written = 0
 
-    def read(self, file: Path, depth: int = 0) -> Document:
+    def read(self, file: Path, depth: int = 0) -> SetDocument:
         file = file.resolve()
         if file not in self.documents:
             self.reading.append(file)
@@ -63,15 +63,15 @@ class Reader:
 
 
 class _FileReader:
-    def __init__(self, shared: Reader, file: Path, depth: int) -> None:
+    def __init__(self, shared: SetReader, file: Path, depth: int) -> None:
         self.shared, self.report, self.file, self.depth = shared, shared.report, file, depth
         self.name, self.folder = str(file), str(file.parent)
         self.channels: ChannelFiles | None = None
         self.extent = Extent()
-        self.targets: dict[str, Document] = {}
+        self.targets: dict[str, SetDocument] = {}
         self.checked: set[str] = set()
 
-    def document(self) -> Document:
+    def document(self) -> SetDocument:
         root = parse_xml(self.file, self.report)
         where = location(self.file, root)
         if str(root.tag).lower() != unknown.ROOT.lower() and root.find("instanceList") is None:
@@ -86,7 +86,7 @@ class _FileReader:
             self.report.warn(f"version {version} was read as if it were 0.1.0", where)
         if (element := root.find("channelData")) is not None:
             self.channels = ChannelFiles(self.file, element, self.shared.finder, self.report)
-        return Document(
+        return SetDocument(
             self.file,
             self.instances(root, "", 1),
             root.get("name", ""),
@@ -176,7 +176,7 @@ class _FileReader:
         except InputError as error:
             raise InputError(f"in '{path}', {error.diagnostics[0].message}", where) from error
 
-    def target(self, reference: str, path: str, depth: int, where: Location) -> Document:
+    def target(self, reference: str, path: str, depth: int, where: Location) -> SetDocument:
         reading = self.shared.reading
         too_deep = f"at '{path}' references are nested more than {MAX_REFERENCE_DEPTH} deep"
         if reference not in self.targets:
@@ -234,7 +234,7 @@ class _FileReader:
 
     def channel(
         self, files: ChannelFiles, element: Element, index: str, width: int | None, what: str
-    ) -> Channel:
+    ) -> AnimatedNumbers:
         where = location(self.file, element)
         if width is None:
             width = parse_whole(element.get("numValues"), f"numValues in {what}", where)
@@ -249,7 +249,7 @@ class _FileReader:
 
     def xform(self, element: Element, path: str, where: Location) -> Numbers:
         xform = self.numbers(element, ("value",), 16, path, "the xform")
-        if isinstance(xform, Channel):
+        if isinstance(xform, AnimatedNumbers):
             self.extent.matrices += len(xform.rows)
             error = abs(xform.rows[:, 3::4] - (0, 0, 0, 1)).max()
         else:
@@ -275,16 +275,16 @@ class _FileReader:
             self.check_geometry(proxies[-1].file, path, location(self.file, found))
         return tuple(proxies)
 
-    def attributes(self, element: Element, path: str) -> tuple[Attribute, ...]:
+    def attributes(self, element: Element, path: str) -> tuple[InstanceAttribute, ...]:
         attributes = []
         for found in element.iterfind("arbitraryList/attribute"):
             name, kind = self.text(found, "name", path), found.get("type", "").lower()
             if kind == "string":
-                attributes.append(Attribute(name, self.text(found, "value", path)))
+                attributes.append(InstanceAttribute(name, self.text(found, "value", path)))
             elif kind in unknown.ATTRIBUTE_TYPES:
                 width = 1 if kind == "float" else None
                 numbers = self.numbers(found, ("value",), width, path, f"the attribute '{name}'")
-                attributes.append(Attribute(name, numbers, width is None))
+                attributes.append(InstanceAttribute(name, numbers, width is None))
             else:
                 message = f"the attribute '{name}' of '{path}' has the unknown type '{kind}'"
                 self.report.warn(f"{message}: kept, but not read", location(self.file, found))

@@ -14,7 +14,7 @@ _FOREIGN = re.compile(r"[A-Za-z]:/|//|\$|[A-Za-z][\w+.-]+://")  # a drive, share
 
 
 @dataclass(frozen=True, slots=True)
-class Finder:
+class FileFinder:
     """`remap` reads `P:/=/mnt/projects; Q:/=/mnt/library`. No file may lie outside `root`."""
 
     remap: str = ""
@@ -24,7 +24,7 @@ class Finder:
         self._prefixes()
 
     @classmethod
-    def usual(cls, root: Path | None = None) -> "Finder":
+    def usual(cls, root: Path | None = None) -> "FileFinder":
         return cls(os.environ.get(REMAP_VARIABLE, ""), root)
 
     def find(self, reference: str, folder: str, where: Location = NOWHERE) -> Path | None:

@@ -14,9 +14,9 @@ from . import kept
 from .document import (
     LOD_GROUP,
     XML,
-    Channel,
-    Document,
+    AnimatedNumbers,
     Instance,
+    SetDocument,
     at_start,
     to_matrices,
     unchosen_levels,
@@ -31,7 +31,7 @@ MAX_NAME_CHARACTERS = 200_000_000  # of all paths together
 _THINNEST = 1e-6
 
 
-def to_world(document: Document, extent: Extent, report: Report) -> World:
+def to_world(document: SetDocument, extent: Extent, report: Report) -> World:
     if extent.instances > MAX_NODES or extent.matrices > MAX_MATRICES:
         message = (
             f"the references expand to {extent.instances:,} instances and {extent.matrices:,} "
@@ -93,7 +93,7 @@ class _Expander:
     def pattern(self, instance: Instance) -> Node:
         """What every use of an instance shares."""
         placement, track, xform = Placement(), None, instance.xform
-        if isinstance(xform, Channel):
+        if isinstance(xform, AnimatedNumbers):
             start = xform.first_frame if self.first_frame is None else self.first_frame
             start = max(start, xform.first_frame)
             frames = range(start, max(xform.frames.stop, start + 1))

@@ -15,25 +15,25 @@ from .document import (
     ASSEMBLY,
     BOUNDS,
     XML,
-    Attribute,
-    Channel,
-    Document,
+    AnimatedNumbers,
     Instance,
+    InstanceAttribute,
     Numbers,
+    SetDocument,
     unique_name,
 )
 from .reader import MAX_DEPTH
-from .references import Finder, relocated
+from .references import FileFinder, relocated
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def document_files(document: Document, report: Report) -> dict[Path, bytes]:
+def document_files(document: SetDocument, report: Report) -> dict[Path, bytes]:
     """The document's own file, and a channel file for each frame. References stay references."""
-    return _Writer(document, report).files()
+    return _SetWriter(document, report).files()
 
 
-def refuse_cycle(file: Path, references: set[tuple[str, str]], finder: Finder) -> None:
+def refuse_cycle(file: Path, references: set[tuple[str, str]], finder: FileFinder) -> None:
     """`references` are the XML references, each with its folder, that `file` is about to get."""
     goal, seen = file.resolve(), set[Path]()
     pending = list(references) if goal.exists() else []
@@ -48,11 +48,11 @@ def refuse_cycle(file: Path, references: set[tuple[str, str]], finder: Finder) -
             pending += [(name, str(found.parent)) for name in set(named) if name]
 
 
-class _Writer:
-    def __init__(self, document: Document, report: Report) -> None:
+class _SetWriter:
+    def __init__(self, document: SetDocument, report: Report) -> None:
         self.document, self.report = document, report
         self.where = Location(str(document.file))
-        self.channels: list[Channel] = []
+        self.channels: list[AnimatedNumbers] = []
         self.width = 0
         self.references: set[tuple[str, str]] = set()
         home = document.file.resolve().parent
@@ -64,7 +64,7 @@ class _Writer:
         if document.name:
             root.set("name", self.clean(document.name))
         self.instances(root, document.instances, 1)
-        refuse_cycle(file, self.references, Finder.usual())
+        refuse_cycle(file, self.references, FileFinder.usual())
         files = {}
         if self.channels:
             first = min(channel.frames.start for channel in self.channels)
@@ -154,7 +154,7 @@ class _Writer:
                 keys = {"groupName": one.group, "customParser": one.parser}
                 self.add(holder, "attributeFile", ref=self.path(one.file, folder), **keys)
 
-    def attribute(self, holder: Element, attribute: Attribute, owner: str) -> None:
+    def attribute(self, holder: Element, attribute: InstanceAttribute, owner: str) -> None:
         value = attribute.value
         kind = "string" if isinstance(value, str) else "floatList" if attribute.is_list else "float"
         element = etree.SubElement(holder, "attribute", name=self.clean(attribute.name), type=kind)
@@ -162,19 +162,23 @@ class _Writer:
             element.set("value", self.clean(value))
             return
         if attribute.is_list:
-            count = value.rows.shape[1] if isinstance(value, Channel) else len(value)
+            count = value.rows.shape[1] if isinstance(value, AnimatedNumbers) else len(value)
             element.set("numValues", str(count))
         self.numbers(element, value, ("value",), owner)
 
     def numbers(
         self, element: Element, numbers: Numbers, keys: tuple[str, ...], owner: str
     ) -> None:
-        rows = numbers.rows if isinstance(numbers, Channel) else np.array([numbers], np.float64)
+        rows = (
+            numbers.rows
+            if isinstance(numbers, AnimatedNumbers)
+            else np.array([numbers], np.float64)
+        )
         if not (abs(rows) < LARGEST).all():
             fault = f"a number that is not finite, or is beyond the limit of {LARGEST:g}"
             message = f"the <{element.tag!s}> of '{owner}' has {fault}"
             raise OutputError(message, self.where)
-        if isinstance(numbers, Channel) and len(rows) > 1:
+        if isinstance(numbers, AnimatedNumbers) and len(rows) > 1:
             element.set("channelIndex", str(self.width))
             self.channels.append(numbers)
             self.width += rows.shape[1]

@@ -23,13 +23,13 @@ from ..resources import read_receiver, read_resource
 
 def read(path: Path, report: Report, options: Options) -> World:
     """Errors stay in `report`, so that the checker can add its own to them."""
-    return _Reader(path, report, options, {}, ()).read()
+    return _StedelReader(path, report, options, {}, ()).read()
 
 
 def read_rules(path: Path, report: Report, options: Options) -> World:
     """A receiver's file, whose own receivers and models are not followed."""
     world = parse(read_text(path, report), str(path), report)
-    reader = _Reader(path, report, options, {}, ())
+    reader = _StedelReader(path, report, options, {}, ())
     for declaration in declarations(world.statements):
         if not isinstance(declaration.term, Receiver):
             reader.read_files_of(declaration)
@@ -65,7 +65,7 @@ def _nodes(statements: tuple[Statement, ...]) -> Iterator[Node]:
             yield from (node for node, _ in walk([found]))
 
 
-class _Reader:
+class _StedelReader:
     def __init__(
         self,
         path: Path,
@@ -141,7 +141,7 @@ class _Reader:
             raise InputError(f"the model {file} does not exist", where)
         if file not in self.worlds:
             if _module(file, where) == "stedel":
-                reader = _Reader(file, self.report, self.options, self.worlds, self.placing)
+                reader = _StedelReader(file, self.report, self.options, self.worlds, self.placing)
                 self.worlds[file] = reader.read()
             else:
                 own = Report()

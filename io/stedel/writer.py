@@ -33,10 +33,10 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
     placed = (found.file for found in world.resources.values() if found.world and not found.source)
     if any(file is not None and not file.is_relative_to(folder) for file in placed):
         world = flatten(world, report)
-    return _Writer(world, path, report, options).files()
+    return _StedelWriter(world, path, report, options).files()
 
 
-class _Writer:
+class _StedelWriter:
     def __init__(self, world: World, path: Path, report: Report, options: Options) -> None:
         self.world, self.path, self.report, self.options = world, path, report, options
         self.folder = path.resolve().parent

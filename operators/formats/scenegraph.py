@@ -46,12 +46,12 @@ class ImportScenegraph(ImportOperator):
     )
 
     def import_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        from ...io.scenegraph.references import REMAP_VARIABLE, Finder
-        from ...scene.scenegraph.building import Settings, import_scenegraph
+        from ...io.scenegraph.references import REMAP_VARIABLE, FileFinder
+        from ...scene.scenegraph.building import ImportSettings, import_scenegraph
 
         remap = self.remap or os.environ.get(REMAP_VARIABLE, "")
-        finder = Finder(remap, absolute(self.root) if self.root else None)
-        settings = Settings(
+        finder = FileFinder(remap, absolute(self.root) if self.root else None)
+        settings = ImportSettings(
             finder, self.display, self.lod_tag, self.lod_weight, self.set_frame_range
         )
         import_scenegraph(context, path, report, settings, options.progress)

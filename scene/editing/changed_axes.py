@@ -44,7 +44,7 @@ def follow_changed_axes(meshes: Iterable[Any]) -> None:
             if ref.owner in changes:
                 _restate_box(editor, term, changes[ref.owner])
         else:
-            _Restater(editor, changes).restate(term)
+            _AxesRewriter(editor, changes).restate(term)
     anchors.note_parents(
         obj for obj in bpy.data.objects if obj.parent in changes and _has_note(obj)
     )
@@ -78,7 +78,7 @@ def _moved(point: Vec3, change: Array) -> Vec3:
     return rounded(tf.vec3(tf.transform_points(change, np.array(point))))
 
 
-class _Restater:
+class _AxesRewriter:
     def __init__(self, editor: Editor, changes: dict[Object, Array]) -> None:
         self._find, self._changes = editor.handles.find_node, changes
         self._editor = editor

@@ -27,7 +27,7 @@ _SCORE = "score"
 
 
 @dataclass(frozen=True)
-class _Kitchen:
+class _RecipeTarget:
     obj: Any
     name: Callable[[str], str]  # makes a name that is not yet in use
 
@@ -57,46 +57,46 @@ def _swing(obj: Any) -> act.Rotate:
     return act.Rotate(obj.name, 1.0, act.Law.SMOOTH, axis=axis, about=about, local=True)
 
 
-def _door_on_click(kitchen: _Kitchen) -> Iterator[tuple[str, Term]]:
-    yield (click := kitchen.name("Handle")), TouchSensor()
-    yield (swing := kitchen.name("Open")), _swing(kitchen.obj)
+def _door_on_click(target: _RecipeTarget) -> Iterator[tuple[str, Term]]:
+    yield (click := target.name("Handle")), TouchSensor()
+    yield (swing := target.name("Open")), _swing(target.obj)
     yield _rule(Touch(click), (Verb.TOGGLE, swing))
 
 
-def _door_on_approach(kitchen: _Kitchen) -> Iterator[tuple[str, Term]]:
-    yield (near := kitchen.name("Doorway")), sensor_for(kitchen.obj, ProximitySensor)
-    yield (swing := kitchen.name("Open")), _swing(kitchen.obj)
+def _door_on_approach(target: _RecipeTarget) -> Iterator[tuple[str, Term]]:
+    yield (near := target.name("Doorway")), sensor_for(target.obj, ProximitySensor)
+    yield (swing := target.name("Open")), _swing(target.obj)
     yield _rule(Enter(near), (Verb.FORWARD, swing))
     yield _rule(Exit(near), (Verb.REVERSE, swing))
 
 
-def _button(kitchen: _Kitchen) -> Iterator[tuple[str, Term]]:
-    obj = kitchen.obj
+def _button(target: _RecipeTarget) -> Iterator[tuple[str, Term]]:
+    obj = target.obj
     thin = min((2, 1, 0), key=lambda axis: round(_dimensions(obj)[axis], 4))
     depth = round(_dimensions(obj)[thin] / 2, 4) * (1 if thin == 1 else -1)
     x, y, z = (part * depth + 0.0 for part in _own_axis(obj, thin))
-    yield (click := kitchen.name("Button")), TouchSensor()
+    yield (click := target.name("Button")), TouchSensor()
     # Half a harmonic swing goes in and comes back.
     press = act.Move(obj.name, 0.3, act.Law.HARMONIC, 0.5, by=(x, y, z), local=True)
-    yield (name := kitchen.name("Press")), press
+    yield (name := target.name("Press")), press
     yield _rule(Touch(click), (Verb.PLAY, name))
 
 
-def _pickup(kitchen: _Kitchen) -> Iterator[tuple[str, Term]]:
-    yield (click := kitchen.name("Pickup")), TouchSensor()
+def _pickup(target: _RecipeTarget) -> Iterator[tuple[str, Term]]:
+    yield (click := target.name("Pickup")), TouchSensor()
     count = act.Set(_SCORE, Operation(Named(_SCORE), Operator.PLUS, Number(1.0)))
-    yield _rule(Touch(click), (Verb.PLAY, act.Hide(kitchen.obj.name)), (Verb.PLAY, count))
+    yield _rule(Touch(click), (Verb.PLAY, act.Hide(target.obj.name)), (Verb.PLAY, count))
 
 
-def _action_on_click(kitchen: _Kitchen) -> Iterator[tuple[str, Term]]:
-    obj = kitchen.obj
+def _action_on_click(target: _RecipeTarget) -> Iterator[tuple[str, Term]]:
+    obj = target.obj
     blocks = (obj, getattr(obj.data, "shape_keys", None))
     found = (getattr(getattr(block, "animation_data", None), "action", None) for block in blocks)
     action = next(filter(None, found), None)
     if action is None:
         raise InputError(f"'{obj.name}' has no Action; give it some keyframes first")
-    yield (click := kitchen.name("Click")), TouchSensor()
-    yield (name := kitchen.name(action.name)), act.Animate(obj.name, action.name)
+    yield (click := target.name("Click")), TouchSensor()
+    yield (name := target.name(action.name)), act.Animate(obj.name, action.name)
     yield _rule(Touch(click), (Verb.PLAY, name))
 
 
@@ -105,7 +105,7 @@ class Recipe:
     label: str
     tip: str
     icon: str
-    cook: Callable[[_Kitchen], Iterator[tuple[str, Term]]]
+    make_logic: Callable[[_RecipeTarget], Iterator[tuple[str, Term]]]
 
 
 RECIPES = {
@@ -123,7 +123,7 @@ RECIPES = {
 }
 
 
-def cook(context: Any, recipe: str, report: Report) -> list[ItemRef]:
+def apply_recipe(context: Any, recipe: str, report: Report) -> list[ItemRef]:
     """Apply a recipe to each selected object that has no selected ancestor."""
     chosen = [
         obj for obj in context.selected_objects if not (obj.parent and obj.parent.select_get())
@@ -141,7 +141,7 @@ def cook(context: Any, recipe: str, report: Report) -> list[ItemRef]:
     entries: list[tuple[Declaration, Any]] = [
         (Declaration(*made), obj)
         for obj in sorted(chosen, key=lambda obj: obj.name)
-        for made in RECIPES[recipe].cook(_Kitchen(obj, name))
+        for made in RECIPES[recipe].make_logic(_RecipeTarget(obj, name))
     ]
     known = {
         item.name: ref for ref, item in items if (item.name, item_kind(item)) == (_SCORE, Variable)

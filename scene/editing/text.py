@@ -21,15 +21,13 @@ from ...world.passes.axes import turned
 from ...world.passes.flatten import flatten
 from ...world.passes.receivers import runnable
 from ...world.passes.units import rescaled_declaration, rescaled_term
-from ..blender.transaction import all_or_nothing
 from ..blender.units import metres_per_unit
 from ..exchange.conventions import to_blender
-from ..exchange.importing import finish_sets
+from ..exchange.importing import importing_nodes
 from ..logic.checking import sketch_nodes
 from ..logic.items import ItemRef, holder, is_local
 from ..logic.reading import Logic, read_logic
 from ..logic.writing import LogicWriter, note_media_root
-from ..objects.building import build_nodes
 from ..stored.access import stored
 from .inventory import invalidate, inventory
 from .terms import Editor
@@ -85,18 +83,14 @@ def import_text_world(context: Any, world: World, report: Report) -> None:
     logic = read_logic(scene, list(scene.objects), Report())
     flat, sensors = _in_scene(world, scene, logic, (), report)
     objects = {obj.name: obj for obj in scene.objects}
-    collection = context.collection
-    with all_or_nothing(context):
-        if flat.nodes:
-            built = build_nodes(context, flat, report, None)
-            collection, objects = built.collection, objects | dict(built.objects)
-            sensors += [(sensor, obj) for node, obj in built.nodes for sensor in node.sensors]
+    with importing_nodes(context, flat, report, if_no_nodes=context.collection) as built:
         report.raise_errors()
+        objects.update(built.objects)
+        sensors += [(sensor, obj) for node, obj in built.nodes for sensor in node.sensors]
         known = {name: ref for ref, name in logic.names.items()}
-        writer = LogicWriter(objects, flat.resources, partial(holder, collection), known)
+        writer = LogicWriter(objects, flat.resources, partial(holder, built.collection), known)
         writer.store(_in_file_order(sensors, flat), report)
-        note_media_root(flat, collection)
-        finish_sets(context, built.nodes if flat.nodes else (), report)
+        note_media_root(flat, built.collection)
     invalidate()
 
 

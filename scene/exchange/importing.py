@@ -1,18 +1,17 @@
 """Adds a whole world, logic included, to a scene."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-import bpy
-from bpy.types import Context, Object
+from bpy.types import Collection, Context
 
 from ...world.diagnostics import Report
 from ...world.model import World
-from ...world.nodes import Node
 from ...world.passes.axes import turned
 from ...world.passes.flatten import flatten
 from ..blender.transaction import all_or_nothing
 from ..logic.writing import store_logic
-from ..objects.building import build_nodes
+from ..objects.building import Built, build_nodes
 from .conventions import to_blender
 
 
@@ -21,26 +20,40 @@ def import_world(
     world: World,
     report: Report,
     progress: Callable[[float], None] | None = None,
-) -> bpy.types.Collection:
+) -> Collection:
     """Add the world to the scene as a new collection: all of it, or on any error nothing."""
     assert context.scene is not None
     flat = flatten(world, report)
     report.raise_errors()
     flat = to_blender(turned(flat, "z"), context.scene)
-    with all_or_nothing(context):
-        built = build_nodes(context, flat, report, progress)
+    with importing_nodes(context, flat, report, progress) as built:
         carriers = [(node, obj) for node, obj in built.nodes if node.sensors]
         store_logic(flat, built.objects, carriers, built.collection, report)
-        finish_sets(context, built.nodes, report)
-        report.raise_errors()
-        if flat.gravity is not None:
-            context.scene.use_gravity, context.scene.gravity = True, flat.gravity
+    if flat.gravity is not None:
+        context.scene.use_gravity, context.scene.gravity = True, flat.gravity
     return built.collection
 
 
-def finish_sets(context: Context, built: Sequence[tuple[Node, Object]], report: Report) -> None:
-    """Add the animation and geometry of any ScenegraphXML set among the nodes."""
-    if any(node.track or node.foreign for node, _ in built):
-        from ..scenegraph.placed import complete_sets
+@contextmanager
+def importing_nodes(
+    context: Context,
+    flat: World,
+    report: Report,
+    progress: Callable[[float], None] | None = None,
+    if_no_nodes: Collection | None = None,
+) -> Iterator[Built]:
+    """Make the objects, for the caller to store logic on. Any error takes all of it out again.
 
-        complete_sets(context, built, report)
+    A world without nodes gets no collection of its own if `if_no_nodes` gives one.
+    """
+    with all_or_nothing(context):
+        if flat.nodes or if_no_nodes is None:
+            built = build_nodes(context, flat, report, progress)
+        else:
+            built = Built(if_no_nodes, {}, [])
+        yield built
+        if any(node.track or node.foreign for node, _ in built.nodes):
+            from ..scenegraph.placed import complete_sets  # which loads lxml
+
+            complete_sets(context, built.nodes, report)
+        report.raise_errors()

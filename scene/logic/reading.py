@@ -37,10 +37,10 @@ class Logic:
 
 def read_logic(scene: Scene, objects: Collection[Object], report: Report) -> Logic:
     """The logic on `objects`. What reaches other objects of the scene is muted, with a warning."""
-    return _Reader(scene, objects, report).read()
+    return _LogicReader(scene, objects, report).read()
 
 
-class _Reader:
+class _LogicReader:
     def __init__(self, scene: Scene, objects: Collection[Object], report: Report) -> None:
         self.scene, self.report = scene, report
         self.present = set(scene.objects)

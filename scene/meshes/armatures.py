@@ -14,7 +14,7 @@ from mathutils import Euler, Matrix
 
 from ...world.diagnostics import Location, Report
 from ...world.space import transforms as tf
-from ...world.space.skeletons import Animation, Bone, BoneTrack, Skeleton
+from ...world.space.skeletons import Bone, BoneAnimation, BoneTrack, Skeleton
 from ...world.space.transforms import Array
 from ..blender.compat import assign_action
 from ..blender.stand_ins import stand_in
@@ -137,7 +137,7 @@ def read_skeleton(rig: Any) -> tuple[Skeleton, dict[str, int]]:
                 clips.marked_name(action),
                 clips.seconds_at(action, clips.span(action)[1]),
             )
-            animations.append(Animation(name, seconds, tuple(tracks), clips.base_of(action)))
+            animations.append(BoneAnimation(name, seconds, tuple(tracks), clips.base_of(action)))
     version, *kept = json.loads(rig.data.get(_FILE, "[0]"))
     name, cumulative, links = kept if version == _VERSION else (rig.name, False, [])
     lenders = tuple((file, scale) for file, scale in links)

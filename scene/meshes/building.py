@@ -10,7 +10,7 @@ from ...world.space.meshes import Floats, Indices, Mesh, Vertices, has_three_cor
 from ..blender.arrays import rows, set_attribute
 from ..stored.access import stored
 from ..stored.assets import remember_name
-from .layout import Buffer, Layout, Part, checksum
+from .layout import Buffer, MeshLayout, SubmeshLayout, checksum
 from .materials import uv_name
 
 # Blender rounds the custom normals that follow a deformation. This attribute has the file's own.
@@ -101,7 +101,7 @@ def _shade(data: bpy.types.Mesh, mesh: Mesh, normals: Floats | None, slots: Indi
         set_attribute(data, EXACT_NORMALS, "FLOAT_VECTOR", "POINT", normals)
 
 
-def _layout(mesh: Mesh, faces: int, copies: Indices) -> Layout:
+def _layout(mesh: Mesh, faces: int, copies: Indices) -> MeshLayout:
     numbers = {vertices: number for number, vertices in enumerate(mesh.starts)}
     buffers = [
         Buffer(
@@ -114,8 +114,8 @@ def _layout(mesh: Mesh, faces: int, copies: Indices) -> Layout:
         for vertices in numbers
     ]
     parts = [
-        Part(numbers[part.vertices], part.name, [list(alias) for alias in part.aliases])
+        SubmeshLayout(numbers[part.vertices], part.name, [list(alias) for alias in part.aliases])
         for part in mesh.submeshes
     ]
     lost = mesh.skeleton.name if mesh.skeleton and not mesh.skeleton.bones else ""
-    return Layout(faces, buffers, parts, copies.tolist(), lost)
+    return MeshLayout(faces, buffers, parts, copies.tolist(), lost)

@@ -24,7 +24,7 @@ class Buffer:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class SubmeshLayout:
     """A submesh. In Blender it is the material slot of the same number."""
 
     buffer: int
@@ -33,10 +33,10 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class MeshLayout:
     checksum: int  # of the faces as they were built; buffers and copies hold only while it does
     buffers: list[Buffer]
-    parts: list[Part]
+    parts: list[SubmeshLayout]
     copies: list[int]  # the originals of the vertices that follow the last buffer
     skeleton: str  # the name of a skeleton that was not found
 
@@ -44,12 +44,12 @@ class Layout:
         stored(data).layout = json.dumps({"version": VERSION, **asdict(self)})
 
     @classmethod
-    def of(cls, data: bpy.types.Mesh) -> "Layout | None":
+    def of(cls, data: bpy.types.Mesh) -> "MeshLayout | None":
         fields = json.loads(stored(data).layout or "{}")
         if fields.pop("version", None) != VERSION:
             return None
         fields["buffers"] = [Buffer(**buffer) for buffer in fields["buffers"]]
-        fields["parts"] = [Part(**part) for part in fields["parts"]]
+        fields["parts"] = [SubmeshLayout(**part) for part in fields["parts"]]
         return cls(**fields)
 
 

@@ -164,7 +164,9 @@ def read_material(
             report.warn(message, Location(f"material '{material.name}'"))
         return result
     names = ("Base Color", "Alpha", "Emission Color", "Normal", "Roughness", "Metallic")
-    color, alpha, glow, normal, *_ = feeds = [_Feed().follow(shader.inputs[name]) for name in names]
+    color, alpha, glow, normal, *_ = feeds = [
+        _SocketInput().follow(shader.inputs[name]) for name in names
+    ]
     strength = shader.inputs["Emission Strength"].default_value
     used = {Use.COLOR: color.image, Use.NORMAL: normal.image, Use.GLOW: strength and glow.image}
     images = [
@@ -228,11 +230,11 @@ def is_plain(material: bpy.types.Material) -> bool:
 def color_attribute(material: bpy.types.Material) -> str:
     """The name of the colour attribute that tints it. Empty means the mesh's default one."""
     shader: Any = principled(material)
-    return _Feed().follow(shader.inputs["Base Color"]).attribute if shader else ""
+    return _SocketInput().follow(shader.inputs["Base Color"]).attribute if shader else ""
 
 
 @dataclass
-class _Feed:
+class _SocketInput:
     """What reaches a socket, as a product of a constant, an image and the vertex colours."""
 
     factor: Vec3 = ONE
@@ -242,7 +244,7 @@ class _Feed:
     cutoff: float = 0.0
     unread: bool = False  # whether other nodes take part
 
-    def follow(self, socket: Socket) -> "_Feed":
+    def follow(self, socket: Socket) -> "_SocketInput":
         node = _source(socket)
         inputs = _enabled(node.inputs) if node else []
         match node and node.type:

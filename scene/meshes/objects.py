@@ -20,7 +20,7 @@ from ..stored.assets import name_in_file
 from . import shape_keys, weights
 from .armatures import build_armature, has_still_pose, read_skeleton
 from .building import build_data
-from .layout import Layout
+from .layout import MeshLayout
 from .materials import build_material, color_attribute, read_material
 from .reading import read_submeshes, triangles_of, uv_names
 
@@ -118,7 +118,7 @@ class MeshReader:
             evaluated = self._evaluated(obj)
             with _mesh_of(evaluated) as data:
                 return Mesh(obj.name, self._parts(evaluated, data, None, {}, {}) if data else ())
-        layout = Layout.of(source)
+        layout = MeshLayout.of(source)
         skeleton, bones = self._skeleton(obj.original, layout)
         mesh = Mesh(name_in_file(source), (), skeleton, kept=base64.b64decode(stored(source).kept))
         if rig_of(obj) or shape_keys.named_keys(source):
@@ -127,7 +127,9 @@ class MeshReader:
         with _mesh_of(evaluated) as data:
             return replace(mesh, submeshes=self._parts(evaluated, data, layout, bones, {}))
 
-    def _at_rest(self, obj: Any, mesh: Mesh, layout: Layout | None, bones: dict[str, int]) -> Mesh:
+    def _at_rest(
+        self, obj: Any, mesh: Mesh, layout: MeshLayout | None, bones: dict[str, int]
+    ) -> Mesh:
         obj.update_from_editmode()
         keys = shape_keys.named_keys(obj.data)
         if any(key.value and not key.mute for key in keys.values()):
@@ -173,7 +175,9 @@ class MeshReader:
             parts = self._parts(evaluated, evaluated.data, None, bones, offsets)
         return parts, {name: keys[name] for name in offsets}
 
-    def _skeleton(self, obj: Any, layout: Layout | None) -> tuple[Skeleton | None, dict[str, int]]:
+    def _skeleton(
+        self, obj: Any, layout: MeshLayout | None
+    ) -> tuple[Skeleton | None, dict[str, int]]:
         rig = rig_of(obj)
         if rig is None:
             if layout and layout.skeleton:
@@ -189,7 +193,7 @@ class MeshReader:
         self,
         obj: Any,
         data: bpy.types.Mesh,
-        layout: Layout | None,
+        layout: MeshLayout | None,
         bones: dict[str, int],
         offsets: dict[str, Floats],
     ) -> tuple[Submesh, ...]:

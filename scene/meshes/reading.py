@@ -17,7 +17,7 @@ from ...world.space.meshes import (
     Indices,
     Material,
     Places,
-    Pose,
+    ShapeKey,
     Submesh,
     Vertices,
     Weights,
@@ -26,7 +26,7 @@ from ...world.space.meshes import (
 )
 from ..blender import arrays
 from .building import EXACT_NORMALS, EXTRA_UV
-from .layout import Buffer, Layout, checksum
+from .layout import Buffer, MeshLayout, checksum
 
 _ROUNDED = np.cos(np.radians(2))  # how far Blender's storage may have bent a custom normal
 
@@ -43,9 +43,9 @@ def uv_names(data: bpy.types.Mesh) -> list[str]:
 def read_submeshes(
     data: bpy.types.Mesh,
     materials: Sequence[Material | None],
-    layout: Layout | None,
+    layout: MeshLayout | None,
     weights: Weights | None = None,
-    poses: tuple[Pose, ...] = (),
+    poses: tuple[ShapeKey, ...] = (),
     color_names: Sequence[str] = (),
 ) -> tuple[Submesh, ...]:
     """A submesh for each material slot that has faces.
@@ -182,7 +182,7 @@ def _split(corners: Places, values: Floats, count: int) -> tuple[Places, Places,
     return sources, corners, np.vstack([first, values[differing[examples]]])
 
 
-def _as_laid_out(whole: Vertices, faces_of: list[Indices], layout: Layout) -> list[Submesh]:
+def _as_laid_out(whole: Vertices, faces_of: list[Indices], layout: MeshLayout) -> list[Submesh]:
     counts = [buffer.count for buffer in layout.buffers]
     owners = np.full(len(whole.positions), -1)
     owners[: sum(counts)] = np.repeat(np.arange(len(counts)), counts)

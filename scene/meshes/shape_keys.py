@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...world.space.meshes import Floats, Mesh, Pose, PoseAnimation, PoseTrack, Vertices
+from ...world.space.meshes import Floats, Mesh, PoseAnimation, PoseTrack, ShapeKey, Vertices
 from ..blender import arrays
 from . import clips
 
@@ -51,9 +51,9 @@ def key_offsets(key: Any) -> Floats:
     return arrays.floats(key.data, "co", 3) - arrays.floats(key.relative_key.data, "co", 3)
 
 
-def pose_of(name: str, offsets: Floats) -> Pose:
+def pose_of(name: str, offsets: Floats) -> ShapeKey:
     moved = np.flatnonzero(offsets.any(axis=1))
-    return Pose(name, moved.astype(np.uint32), offsets[moved])
+    return ShapeKey(name, moved.astype(np.uint32), offsets[moved])
 
 
 def read_pose_animations(block: Any, keys: dict[str, Any]) -> tuple[PoseAnimation, ...]:

@@ -13,15 +13,15 @@ from ...io.scenegraph.document import (
     ASSEMBLY,
     IDENTITY,
     XML,
-    Channel,
-    Document,
+    AnimatedNumbers,
     Instance,
+    SetDocument,
     at_start,
     descend,
     to_matrices,
 )
-from ...io.scenegraph.reader import Reader
-from ...io.scenegraph.references import Finder
+from ...io.scenegraph.reader import SetReader
+from ...io.scenegraph.references import FileFinder
 from ...world.diagnostics import InputError, Location, Report
 from ...world.passes.axes import change_of_axes
 from ...world.space.transforms import Array
@@ -31,7 +31,7 @@ from ..stored.access import stored
 from ..stored.comments import store_foreign
 from . import display
 from .instances import MAX_NAME_BYTES, file_type_of, folder_of, own, store_instance
-from .library import Library, mark_as_ours
+from .library import GeometryLibrary, mark_as_ours
 
 MAX_ASSEMBLIES = 200  # as collections: Blender looks through all of them for each that it adds
 DRAWN_FILES_DEEP = 6  # Blender draws instances seven deep, and geometry takes one
@@ -40,8 +40,8 @@ _Y_TO_Z = change_of_axes("y", "z")
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
-    finder: Finder = Finder()
+class ImportSettings:
+    finder: FileFinder = FileFinder()
     display: str = "FULL"
     lod_tag: str = ""
     lod_weight: float | None = None
@@ -52,12 +52,12 @@ def import_scenegraph(
     context: Context,
     file: Path,
     report: Report,
-    settings: Settings,
+    settings: ImportSettings,
     progress: Callable[[float], None],
 ) -> Collection:
     scene = context.scene
     assert scene is not None
-    reader = Reader(report, settings.finder)
+    reader = SetReader(report, settings.finder)
     document = reader.read(file)
     progress(0.3)
     if reader.extents[document].files_deep > DRAWN_FILES_DEEP:
@@ -69,7 +69,9 @@ def import_scenegraph(
     if settings.display != "FULL":
         display.set_display(objects, settings.display)
     display.choose_levels(objects, settings.lod_tag, settings.lod_weight)
-    display.refresh(objects, Library(context, report, settings.finder.root, is_checked=True))
+    display.refresh(
+        objects, GeometryLibrary(context, report, settings.finder.root, is_checked=True)
+    )
     home = homes[document]
     stored(home).model.file_name = file.stem
     store_foreign(stored(home).model, [kept.header(document)])
@@ -88,16 +90,16 @@ def _set_frames(scene: Scene, ranges: list[range]) -> None:
 
 def reload_references(context: Context, objects: list[Object], report: Report) -> None:
     """Read the objects' XML files again, and show what their paths now lead to."""
-    readers: dict[str, Reader] = {}
-    targets: dict[Object, Document] = {}
+    readers: dict[str, SetReader] = {}
+    targets: dict[Object, SetDocument] = {}
     for obj in objects:
         if file_type_of(data := own(obj)) == XML:
-            reader = readers.setdefault(data.remap, Reader(report, Finder(data.remap)))
+            reader = readers.setdefault(data.remap, SetReader(report, FileFinder(data.remap)))
             file = reader.finder.find(data.file, folder_of(data))
             if file is None or file.suffix.lower() != ".xml" or not file.is_file():
                 raise InputError(f"there is no XML file {data.file}", Location(obj.name))
             targets[obj] = reader.read(file)
-    homes: dict[Document, Collection] = {}
+    homes: dict[SetDocument, Collection] = {}
     unit = metres_per_unit(context.scene)
     for remap, reader in readers.items():
         built, new = _build(list(reader.documents.values()), None, remap, unit)
@@ -105,7 +107,7 @@ def reload_references(context: Context, objects: list[Object], report: Report) -
         homes |= built
     for obj, document in targets.items():
         own(obj).source = homes[document]
-    display.refresh(display.with_sources(objects), Library(context, report))
+    display.refresh(display.with_sources(objects), GeometryLibrary(context, report))
 
 
 def unpack(context: Context, reference: Object, report: Report) -> None:
@@ -120,12 +122,14 @@ def unpack(context: Context, reference: Object, report: Report) -> None:
         own(copy).given_name = copy.name
         reference.users_collection[0].objects.link(copy)
     data.file, data.file_type, data.source = "", "", None
-    display.refresh([reference, *copies.values()], Library(context, report, is_checked=True))
+    display.refresh(
+        [reference, *copies.values()], GeometryLibrary(context, report, is_checked=True)
+    )
 
 
 def _build(
-    documents: list[Document], top: Document | None, remap: str, unit: float
-) -> tuple[dict[Document, Collection], list[Object]]:
+    documents: list[SetDocument], top: SetDocument | None, remap: str, unit: float
+) -> tuple[dict[SetDocument, Collection], list[Object]]:
     documents = sorted(documents, key=lambda document: document is not top)  # it names first
     entries = {document: list(descend(document.instances)) for document in documents}
     objects = _new_empties([one.name for found in entries.values() for one, _ in found])
@@ -195,7 +199,7 @@ def _pose(instances: list[Instance], objects: list[Object], home: Collection, un
         _give_parent(objects[number], home)
     poses.place(objects)
     for obj, instance in zip(objects, instances, strict=True):
-        if isinstance(instance.xform, Channel):
+        if isinstance(instance.xform, AnimatedNumbers):
             key_track(obj, instance.xform.first_frame, _in_scene(instance.xform.rows, unit), home)
 
 

@@ -12,10 +12,10 @@ import bpy
 from bpy.types import Object
 
 from ...io.scenegraph.document import ALEMBIC, LOD_GROUP, XML, Lod, unchosen_levels
-from ...io.scenegraph.references import Finder
+from ...io.scenegraph.references import FileFinder
 from ...world.diagnostics import Location, Report
 from .instances import file_type_of, folder_of, own
-from .library import Library, is_ours, shows_geometry
+from .library import GeometryLibrary, is_ours, shows_geometry
 
 
 def with_sources(objects: Iterable[Object]) -> list[Object]:
@@ -76,7 +76,7 @@ def show_level(level: Object, siblings: list[Object]) -> None:
         own(obj).is_off = obj != level and (own(obj).has_lod or not own(level).has_lod)
 
 
-def refresh(objects: Iterable[Object], library: Library) -> None:
+def refresh(objects: Iterable[Object], library: GeometryLibrary) -> None:
     """Make the objects show what their settings say."""
     covers: dict[Object | None, bool] = {None: False}
     shown: dict[Object, Path | bpy.types.Collection | None] = {}
@@ -108,7 +108,7 @@ def warn_of_missing_geometry(objects: Iterable[Object], report: Report) -> None:
             continue
         if (key := (data.file, data.folder, data.remap)) not in seen:
             seen.add(key)
-            file = Finder(data.remap).find(data.file, folder_of(data), Location(obj.name))
+            file = FileFinder(data.remap).find(data.file, folder_of(data), Location(obj.name))
             if file is None or not file.is_file():
                 message = f"its Alembic file {file or data.file} is missing, so it has no geometry"
                 report.warn(message, Location(obj.name))
@@ -130,7 +130,7 @@ def _covers_children(obj: Object | None, known: dict[Object | None, bool]) -> bo
     return covers
 
 
-def _content(obj: Object, library: Library) -> Path | bpy.types.Collection | None:
+def _content(obj: Object, library: GeometryLibrary) -> Path | bpy.types.Collection | None:
     data = own(obj)
     display, kind = data.display, file_type_of(data)
     if display == "PROXY" and data.proxies:
@@ -144,7 +144,7 @@ def _content(obj: Object, library: Library) -> Path | bpy.types.Collection | Non
     return _box(obj, library)
 
 
-def _box(obj: Object, library: Library) -> bpy.types.Collection | None:
+def _box(obj: Object, library: GeometryLibrary) -> bpy.types.Collection | None:
     return library.box(own(obj).bounds[:]) if own(obj).has_bounds else None
 
 

@@ -19,9 +19,9 @@ from ...io.scenegraph.document import (
     ASSEMBLY,
     IDENTITY,
     XML,
-    Document,
     Instance,
     Numbers,
+    SetDocument,
     bounds_of,
     descend,
     hull,
@@ -42,7 +42,7 @@ from ..stored.access import stored
 from ..stored.comments import read_foreign
 from .display import children_of, warn_of_missing_geometry, with_descendants
 from .geometry import own_polygons, with_instances
-from .instances import Exact, custom_properties, own, tidied
+from .instances import ExactNumbers, custom_properties, own, tidied
 from .library import is_ours, unit_of
 from .motion import MESH_LIKE, Motion, follow, frames_of
 
@@ -72,7 +72,7 @@ def scene_files(
             pending += groups[collection]
     with evaluating(context, set(pending)):
         exporter = _Exporter(context, file, report, groups, frames_of(scene, pending), progress)
-        document = Document(file, exporter.instances(None))
+        document = SetDocument(file, exporter.instances(None))
         exporter.write_live_geometry()
     warn_of_losses(exporter.lost, Location(str(file)), report)
     warn_of_missing_geometry(pending, report)
@@ -170,7 +170,7 @@ class _Exporter:
         return replace(instance, children=children)
 
     def own_xform(self, obj: Object, motion: Motion) -> Numbers:
-        xform, exact = self.xform(motion.local), Exact.of(obj).xform
+        xform, exact = self.xform(motion.local), ExactNumbers.of(obj).xform
         if own(obj).version and isinstance(xform, tuple) and _agree(xform, exact or IDENTITY):
             return exact or IDENTITY
         if exact or not (own(obj).version and obj.animation_data):
@@ -204,7 +204,7 @@ class _Exporter:
     def assembly(self, collection: Collection) -> Instance:
         file = self.new_file(collection.name, ".xml")
         instances = self.instances(collection)
-        self.files |= document_files(Document(file, instances), self.report)
+        self.files |= document_files(SetDocument(file, instances), self.report)
         return Instance(
             "", str(self.folder), ASSEMBLY, file.name, XML, bounds=_enclosing(instances)
         )

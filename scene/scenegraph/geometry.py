@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 
-from ...io.scenegraph.polygons import Polygons, joined
+from ...io.scenegraph.polygons import AlembicPolygons, joined
 from ...world.space.meshes import Floats, Indices
 from ..blender import arrays
 
@@ -14,7 +14,7 @@ from ..blender import arrays
 _OTHER_GEOMETRY = {"CURVES": "hair", "POINTCLOUD": "points", "VOLUME": "volume"}
 
 
-def own_polygons(evaluated: Object) -> Polygons:
+def own_polygons(evaluated: Object) -> AlembicPolygons:
     """The object after its modifiers, without what it instances."""
     mesh: Any = evaluated.to_mesh()
     try:
@@ -25,11 +25,11 @@ def own_polygons(evaluated: Object) -> Polygons:
 
 def with_instances(
     holders: Collection[Object], depsgraph: Depsgraph
-) -> tuple[dict[Object, Polygons], list[tuple[str, Object]]]:
+) -> tuple[dict[Object, AlembicPolygons], list[tuple[str, Object]]]:
     """Each object with all that it scatters, in its own space; and what is no mesh, and whose."""
-    parts: dict[Object, list[Polygons]] = {obj: [] for obj in holders}
+    parts: dict[Object, list[AlembicPolygons]] = {obj: [] for obj in holders}
     inverses = {obj: np.linalg.pinv(np.array(obj.matrix_world, np.float64)) for obj in holders}
-    known: dict[int, Polygons] = {}
+    known: dict[int, AlembicPolygons] = {}
     others = []
     for found in depsgraph.object_instances:
         holder: Any = found.parent.original if found.parent else None
@@ -48,7 +48,7 @@ def with_instances(
     return {obj: joined(found_parts) for obj, found_parts in parts.items()}, others
 
 
-def _polygons(mesh: Mesh, owner: Object) -> Polygons:
+def _polygons(mesh: Mesh, owner: Object) -> AlembicPolygons:
     corners = arrays.indices(mesh.loops, "vertex_index")
     layers = sorted(mesh.uv_layers, key=lambda layer: not layer.active)
     colors: dict[str, Floats] = {}
@@ -57,7 +57,7 @@ def _polygons(mesh: Mesh, owner: Object) -> Polygons:
             colors[layer.name] = rows[corners] if layer.domain == "POINT" else rows
     velocity = mesh.attributes.get("velocity")
     moves = velocity and (velocity.domain, velocity.data_type) == ("POINT", "FLOAT_VECTOR")
-    return Polygons(
+    return AlembicPolygons(
         arrays.positions(mesh),
         arrays.indices(mesh.polygons, "loop_total"),
         corners,
@@ -80,4 +80,4 @@ def _face_sets(mesh: Mesh, owner: Object) -> dict[str, Indices]:
 
 
 _NO_ROWS, _NO_INDICES = np.zeros((0, 3), np.float32), np.zeros(0, np.uint32)
-_NOTHING = Polygons(_NO_ROWS, _NO_INDICES, _NO_INDICES, _NO_ROWS, {}, {}, {})
+_NOTHING = AlembicPolygons(_NO_ROWS, _NO_INDICES, _NO_INDICES, _NO_ROWS, {}, {}, {})

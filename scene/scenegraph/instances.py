@@ -17,10 +17,10 @@ from ...io.scenegraph import kept
 from ...io.scenegraph.document import (
     ALEMBIC,
     XML,
-    Attribute,
+    AnimatedNumbers,
     AttributeFile,
-    Channel,
     Instance,
+    InstanceAttribute,
     Lod,
     Numbers,
     Proxy,
@@ -85,7 +85,7 @@ def store_instance(obj: Object, instance: Instance, order: int, remap: str) -> N
         _store_attributes(obj, instance.attributes)
 
 
-def _store_attributes(obj: Object, attributes: tuple[Attribute, ...]) -> None:
+def _store_attributes(obj: Object, attributes: tuple[InstanceAttribute, ...]) -> None:
     spare = []
     for attribute in attributes:
         name, value = attribute.name, attribute.value
@@ -111,18 +111,18 @@ def _is_registered(obj: Object, name: str) -> bool:
 
 
 def _key(obj: Object, path: str, numbers: Numbers) -> None:
-    if isinstance(numbers, Channel):
+    if isinstance(numbers, AnimatedNumbers):
         add_keys(obj, path, np.array(numbers.frames, np.float64), numbers.rows, CONSTANT)
 
 
 @dataclass(frozen=True, slots=True)
-class Exact:
+class ExactNumbers:
     xform: tuple[float, ...] = ()
     bounds: tuple[float, ...] = ()
     weight: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, obj: Object) -> "Exact":
+    def of(cls, obj: Object) -> "ExactNumbers":
         return cls(*(tuple(map(float, part.split())) for part in own(obj).exact.split("|")))
 
 
@@ -136,24 +136,24 @@ def recalled(reading: tuple[float, ...], exact: tuple[float, ...]) -> tuple[floa
     return exact if same else tuple(tidied(np.array(reading)).tolist())
 
 
-def custom_properties(obj: Object) -> Iterator[tuple[str, Attribute | None]]:
+def custom_properties(obj: Object) -> Iterator[tuple[str, InstanceAttribute | None]]:
     """Each by name, with None if no attribute can say it."""
     for name, value in obj.items():
         if _is_registered(obj, name):
             continue
         if isinstance(value, str):
-            yield name, Attribute(name, value)
+            yield name, InstanceAttribute(name, value)
         elif isinstance(value, int | float):
-            yield name, Attribute(name, (float(value),))
+            yield name, InstanceAttribute(name, (float(value),))
         elif hasattr(value, "to_list"):
-            yield name, Attribute(name, tuple(map(float, value.to_list())), is_list=True)
+            yield name, InstanceAttribute(name, tuple(map(float, value.to_list())), is_list=True)
         else:
             yield name, None
 
 
 def read_instance(obj: Object) -> Instance:
     """The object's metadata as it is at this frame."""
-    data, exact = own(obj), Exact.of(obj)
+    data, exact = own(obj), ExactNumbers.of(obj)
     weight = recalled((data.weight,), exact.weight) if data.has_weight else None
     spare = kept.recall([Foreign(kept.FORMAT, "", data.spare)])
     attributes = tuple(found for _, found in custom_properties(obj) if found is not None)

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Context, Object
 
-from ...io.scenegraph.references import Finder
+from ...io.scenegraph.references import FileFinder
 from ...world.diagnostics import InputError, Location, Report
 from ...world.space.shapes import Box
 from ..blender.units import metres_per_unit
@@ -41,7 +41,7 @@ def shows_geometry(obj: Object) -> bool:
     return shown is not None and not str(shown.get(SOURCE)).startswith("box ")
 
 
-class Library:
+class GeometryLibrary:
     """`is_checked` says that a reader has already warned of the files that are missing."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Library:
         """The Alembic file that the object means, if it is there."""
         data = own(obj)
         if (key := (reference, data.folder, data.remap)) not in self.files:
-            file = Finder(data.remap, self.root).find(
+            file = FileFinder(data.remap, self.root).find(
                 reference, folder_of(data), Location(obj.name)
             )
             if file is None or file.suffix.lower() != ".abc" or not file.is_file():

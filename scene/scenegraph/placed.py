@@ -14,7 +14,7 @@ from ..stored.access import stored
 from .building import key_track
 from .display import choose_levels, refresh
 from .instances import store_instance
-from .library import Library
+from .library import GeometryLibrary
 
 
 def complete_sets(context: Context, built: Sequence[tuple[Node, Object]], report: Report) -> None:
@@ -34,4 +34,4 @@ def complete_sets(context: Context, built: Sequence[tuple[Node, Object]], report
     if instances:
         bpy.data.batch_remove(boxes)
         choose_levels(instances, "", None)
-        refresh(instances, Library(context, report, is_checked=True))
+        refresh(instances, GeometryLibrary(context, report, is_checked=True))

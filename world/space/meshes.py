@@ -32,7 +32,7 @@ class Weights:
 
 
 @dataclass(frozen=True, eq=False)
-class Pose:
+class ShapeKey:
     """A shape key, as the offsets of the vertices that it moves."""
 
     name: str
@@ -41,7 +41,7 @@ class Pose:
     normals: Floats | None = None
 
     @classmethod
-    def joined(cls, poses: "list[Pose]") -> "Pose":
+    def joined(cls, poses: "list[ShapeKey]") -> "ShapeKey":
         normals = [pose.normals for pose in poses if pose.normals is not None]
         return cls(
             poses[0].name,
@@ -77,7 +77,7 @@ class Vertices:
     uvs: tuple[Floats, ...] = ()  # each n x 2 or wider; v runs upward, as in Blender
     colors: Floats | None = None  # n x 4
     weights: Weights | None = None
-    poses: tuple[Pose, ...] = ()
+    poses: tuple[ShapeKey, ...] = ()
     shared: bool = False  # stored apart from its submeshes, even if it has only one
 
     def picked(self, chosen: Places) -> "Vertices":
@@ -91,7 +91,7 @@ class Vertices:
             rows, vertices = _matches(pose.vertices, chosen)
             if len(rows):
                 normals = None if pose.normals is None else pose.normals[rows]
-                poses.append(Pose(pose.name, vertices, pose.offsets[rows], normals))
+                poses.append(ShapeKey(pose.name, vertices, pose.offsets[rows], normals))
         return Vertices(
             self.positions[chosen],
             None if self.normals is None else self.normals[chosen],
@@ -115,7 +115,9 @@ class Vertices:
         positions = self.positions @ rows
         if matrix[:3, 3].any():
             positions += matrix[:3, 3].astype(np.float32)
-        poses = (Pose(p.name, p.vertices, p.offsets @ rows, bent(p.normals)) for p in self.poses)
+        poses = (
+            ShapeKey(p.name, p.vertices, p.offsets @ rows, bent(p.normals)) for p in self.poses
+        )
         return replace(self, positions=positions, normals=bent(self.normals), poses=tuple(poses))
 
 
@@ -191,7 +193,7 @@ class Mesh:
             for vertices, start in self.starts.items()
             if vertices.weights
         ]
-        poses: dict[str, list[Pose]] = {}
+        poses: dict[str, list[ShapeKey]] = {}
         for vertices, start in self.starts.items():
             for pose in vertices.poses:
                 poses.setdefault(pose.name, []).append(
@@ -203,7 +205,7 @@ class Mesh:
             tuple(stacked(list(tables)) for tables in uvs),
             stacked(colors, 1.0) if any(table is not None for table in colors) else None,
             Weights.joined(weights),
-            tuple(map(Pose.joined, poses.values())),
+            tuple(map(ShapeKey.joined, poses.values())),
         )
 
     @property

@@ -34,7 +34,7 @@ class BoneTrack:
 
 
 @dataclass(frozen=True, eq=False)
-class Animation:
+class BoneAnimation:
     name: str
     seconds: float
     tracks: tuple[BoneTrack, ...] = ()
@@ -47,7 +47,7 @@ class Skeleton:
 
     name: str  # as the mesh's file spells it
     bones: tuple[Bone, ...] = ()
-    animations: tuple[Animation, ...] = ()
+    animations: tuple[BoneAnimation, ...] = ()
     cumulative: bool = False  # whether animations played together add up, or are averaged
     links: tuple[tuple[str, float], ...] = ()  # skeletons that lend animations, and their scales
 
