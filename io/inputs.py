@@ -60,7 +60,7 @@ def parse_inputs(text: str, file: str, world: World, report: Report) -> list[Tim
 
 
 def _warn_of_unknown_keys(entries: list[TimedInput], report: Report) -> None:
-    """Such a key still goes into the run, where a rule or a receiver may wait for that word."""
+    """Warn of a word that is no key. It is still played, since a rule may wait for that word."""
     presses = ((e.input.key, e.where) for e in entries if isinstance(e.input, Press))
     for key, where in islice((press for press in presses if not is_key(press[0])), MAX_ERRORS):
         report.warn(unknown_key(key), where)

@@ -21,7 +21,7 @@ _SKIPPED = {"children", "sensors", "note", "foreign"}
 
 
 def refuse_absurd_numbers(world: World) -> None:
-    """What is not finite fits no format. Each writer has its own narrower limits as well."""
+    """Raise for a number that is not finite. Each writer has its own narrower limits as well."""
     seen: set[int] = set()
     worlds = {id(world): world}
     for inner in (pending := [world]):

@@ -89,7 +89,7 @@ def _odd_line(widths: list[int]) -> int | None:
 
 
 def path_bytes(path: AnimationPath, name: str = "") -> bytes:
-    """With a last newline, or OpenSceneGraph loses a point. `name` is of what moves, for errors."""
+    """The file, with the last newline that OpenSceneGraph needs. `name` goes into errors."""
     if not (abs(np.c_[path.times, path.positions, path.rotations]) <= LARGEST).all():
         fault = f"a number that is not finite, or is beyond the limit of {LARGEST:g}"
         raise OutputError(f"the path{f' of {name!r}' if name else ''} has {fault}")

@@ -14,7 +14,7 @@ from .reporting import ReportingOperator
 
 
 class _Switch(ReportingOperator):
-    """Changes instances' settings, and then has them show what those say."""
+    """Changes instances' display settings, and then refreshes what they show."""
 
     bl_options = {"REGISTER", "UNDO"}
 

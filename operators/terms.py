@@ -34,7 +34,7 @@ class TermOperator(EditOperator):
 
 
 def _editor(operator: Any, context: Context) -> Editor | None:
-    """For a list of choices, which Blender may ask for at any time."""
+    """The active item's editor, or None: Blender may ask for an enum's items at any time."""
     ref = active_item(context, operator.section) if context else None
     return Editor(ref) if ref and operator.index < len(ref.get().terms) else None
 

@@ -19,7 +19,7 @@ def _digest(text: str) -> str:
 
 
 def _agree(scene: Scene, logic: str) -> None:
-    """Remember both sides, to tell later which of them has changed."""
+    """Store digests of the logic and of its text, to tell later which of them has changed."""
     stored(scene).text_digest = f"{_digest(logic)} {_digest(stored(scene).text.as_string())}"
     text_errors.clear()
 

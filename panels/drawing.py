@@ -29,7 +29,7 @@ def wrap(text: str, width: float, size: float) -> list[str]:
 
 
 def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:
-    """Blender's labels do not wrap."""
+    """Draw a text as several labels, since one label does not wrap."""
     scale = context.preferences.system.ui_scale or 1.0
     width = context.region.width - (_MARGINS + (icon != "NONE") * _ICON) * scale
     column = layout.column(align=True)
@@ -42,7 +42,7 @@ def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:
 
 
 def sentence(text: str) -> str:
-    """With a capital, unless it begins with something like an address."""
+    """The text with a capital first letter, unless it begins with something like a path."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].strip(",;").isalpha() else text
 
 

@@ -39,7 +39,7 @@ def concerns_selection(found: Inventory, ref: ItemRef, selected: set[str]) -> bo
 
 
 def rule_state(ref: ItemRef) -> str:
-    """As it is in the run, or as it was when the last one stopped."""
+    """The rule's state in the current run, or as it was when the last run stopped."""
     if CURRENT.playing is not None:
         return CURRENT.playing.rule_state(ref.owner.name, ref.uid)
     return CURRENT.last.states.get((ref.owner.name, ref.uid), "") if CURRENT.last else ""

@@ -16,7 +16,7 @@ class _Sidebar(Panel):
 
 
 def _display_buttons(layout: Any, current: str | None) -> None:
-    """For the selection if there is a `current` mode, or else for the scene."""
+    """Buttons that act on the selection if `current` is given, or else on the whole scene."""
     row = layout.row(align=True)
     for mode, label, *_ in DISPLAYS:
         button = row.operator("worldcue.scenegraph_display", text=label, depress=mode == current)

@@ -18,7 +18,7 @@ from ..world.nodes import AVATAR, Node, Role, walk
 from ..world.space.shapes import Curve, Geometry, Light
 from .reachability import warn_of_dead_logic
 
-# With every name written out, since the engine goes through them as if it were.
+# These count each named group or condition wherever it is used, as the engine expands them.
 MAX_GROUP_DEPTH = 50
 MAX_EXPRESSION_DEPTH = 200
 MAX_PARTS = 100_000

@@ -20,9 +20,9 @@ MAX_ERRORS = 100
 
 _LOOKAHEAD = 4
 _END = "$END"
-# These give way to a name, so that a node may be called Plane or Serial.
+# Keywords that are read as a name where either fits, so a node may be called Plane or Serial.
 _WEAK = {"capsule", "plane", "mesh", "curve", "serial", "parallel"}
-# And these do where a node's name stands, so that it may be called Ghost.
+# Keywords that are read as a name only in the place of a node's, so it may be called Ghost.
 _FLAGS = {"hidden", "spare", "ghost", "collider"}
 _GROUPS = ("serial", "parallel")
 _TOP_LEVEL = ("up", "physics", "statement")
@@ -185,7 +185,7 @@ def _is_shallow(tree: Branch, source: Source, report: Report) -> bool:
 
 
 def _closings(tokens: list[Token]) -> dict[int, int]:
-    """Where each brace that is closed is closed."""
+    """For each opening brace that has one, the index of its closing brace."""
     closings: dict[int, int] = {}
     opened: list[int] = []
     for index, token in enumerate(tokens):

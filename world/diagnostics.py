@@ -105,7 +105,7 @@ class Report:
         return tuple(found for found in self._found if found.severity is Severity.WARNING)
 
     def take(self) -> tuple[Diagnostic, ...]:
-        """All so far, which are then forgotten."""
+        """Return the diagnostics so far, and forget them."""
         found, self._found = self.diagnostics, {}
         return found
 

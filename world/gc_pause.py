@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A growing world is searched for garbage again and again, though it has none."""
+    """Turn the collector off, or it would search a growing world again and again in vain."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -48,7 +48,7 @@ class Resource:
 
 @dataclass(frozen=True, slots=True)
 class World:
-    """Nodes have one set of names, and declarations another."""
+    """Nodes and logic. A node and a declaration may share a name, since each has its own set."""
 
     statements: tuple[Statement, ...] = ()
     up: Up = "y"

@@ -28,7 +28,7 @@ def _file_name(name: str) -> str:
 
 
 class MediaWriter:
-    """An imported file keeps its address, and is left alone if it is there and the same."""
+    """Gives each asset a file. An imported one keeps its address, and is written if changed."""
 
     def __init__(self, model: Path, root: Path, report: Report, options: Options) -> None:
         self.root, self.report, self.options = root, report, options

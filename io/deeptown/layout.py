@@ -80,7 +80,7 @@ class ModelLayout:
 
 
 def lay_out(world: World, losses: Losses) -> ModelLayout:
-    """`world` is flat, and has y up."""
+    """Sort a flat, y-up world into a model's groups, joints and receivers."""
     layout = ModelLayout()
     for found in world.declarations:
         if isinstance(found.term, Receiver) and not found.muted:

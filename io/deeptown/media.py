@@ -70,7 +70,7 @@ def scripts_of(foreign: Iterable[Foreign]) -> dict[str, list[str]]:
 
 
 class MediaReader:
-    """Each file is read once. A missing one is a warning."""
+    """Reads a model's meshes and scripts, each once. A missing one is a warning."""
 
     def __init__(self, root: Path, report: Report) -> None:
         if not root.is_dir():

@@ -34,7 +34,7 @@ _MOST_HINTS = 20  # looking for a near name takes time in step with the number o
 
 
 def read_tree(root: Element, path: Path, media: MediaReader, options: Options) -> World:
-    """Every error in the model is raised together. The tree is used up."""
+    """The model's world. All errors are raised together, and `root` is taken apart on the way."""
     if root.tag != "model":
         message = f"this is no Deeptown model: it begins with <{root.tag!s}>, not <model>"
         raise InputError(message, location(path, root))
@@ -137,7 +137,7 @@ class _ModelReader:
         return take_spelling(element)
 
     def name(self, element: Element) -> str:
-        """A name that is taken stays in the item's spelling, and its node goes without."""
+        """The node's name, or none if it is taken; the XML that is kept for export still has it."""
         name = element.get("name", "")
         if element.tag == "body" and name and name not in self.unplaced:
             raise InputError(f"there is a body '{name}' already", self.where(element))
@@ -149,7 +149,7 @@ class _ModelReader:
         return name
 
     def node(self, element: Element) -> Node:
-        """What every item has, but for its spelling."""
+        """A node with what all kinds of item have, except the XML that is kept for export."""
         rotation = self.part(element, "rotation")
         w, x, y, z = (rotation[name] for name in ("qw", "qx", "qy", "qz"))
         if math.hypot(w, x, y, z) < 1e-9:

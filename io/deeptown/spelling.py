@@ -88,7 +88,7 @@ def spellings(foreign: Iterable[Foreign]) -> list[Element]:
 
 @dataclass
 class Tag:
-    """What is to be said. An attribute that `values` leaves out stays as `old` has it."""
+    """A tag to write. An attribute that `values` leaves out stays as in `old`, the imported tag."""
 
     name: str
     values: Values = field(default_factory=dict)
@@ -180,7 +180,7 @@ def _remove(child: Element) -> None:
 
 
 def _indent(element: Element, depth: int) -> None:
-    """Only this element's own children: white space inside an unknown tag may mean something."""
+    """Indent only the direct children: white space inside an unknown tag may mean something."""
     if not (element.text or "").strip():
         element.text = "\n" + _INDENT * (depth + 1) if len(element) else None
     for child in element:
@@ -234,7 +234,7 @@ def _same(a: Value, b: Value) -> bool:
 
 
 def _same_direction(tag: Tag, said: Values) -> bool:
-    """Length means nothing to a quaternion or an axis, and nor does a quaternion's sign."""
+    """Whether two quaternions or axes agree, whatever their length or a quaternion's sign."""
     old, new = ([values[name] for name in said] for values in (said, tag.values))
     a, b = ([part / (math.hypot(*vector) or 1) for part in vector] for vector in (old, new))
     signs = (1, -1) if tag.name == "rotation" else (1,)

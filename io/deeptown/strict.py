@@ -105,7 +105,7 @@ def _surface(node: Node, shape: Geometry, matrix: Array, losses: Losses) -> Plac
 
 
 def pruned(tag: Tag) -> Tag:
-    """Without the kept XML, and without the tags and attributes that are Worldcue's own."""
+    """The tag without kept XML, and without the tags and attributes that are Worldcue's own."""
     values = {name: value for name, value in tag.values.items() if name in _SHOWN[tag.name]}
     children = [pruned(child) for child in tag.children if child.name in _SHOWN]
     return Tag(tag.name, {"bxd": BXD} if tag.name == "model" else values, children, None, tag.where)

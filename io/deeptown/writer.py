@@ -193,7 +193,7 @@ class ModelWriter:
         return Tag("geom", {"type": type(solid).__name__.lower(), **sizes})
 
     def mesh(self, item: PlacedNode, shape: Geometry, linear: Array | None) -> Tag:
-        """Scale stays apart, so that many can share a file, but for a body's own new mesh."""
+        """A <mesh> tag. Its scale stays out of the shared file, except in a body's own new mesh."""
         scale = tf.ONE
         is_new = not (isinstance(shape, MeshShape) and shape.file)
         stays_apart = not (item.is_own and is_new and item.node.body)

@@ -28,7 +28,7 @@ def folded(name: str) -> str:
 
 
 def warn_of_unportable(files: Iterable[Path], report: Report) -> None:
-    """Such names come from the user or from an imported file, so they are kept."""
+    """Warn of file names that another system would refuse. The user chose them, so they stay."""
     seen: dict[str, Path] = {}
     for file in files:
         where = Location(str(file))

@@ -1,4 +1,4 @@
-"""Reads files as people save them."""
+"""Reads a file's bytes, with a size limit and clear errors."""
 
 import stat
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ MAX_FILE_BYTES = 1 << 30
 
 @contextmanager
 def disk_errors_as(kind: type[WorldcueError]) -> Iterator[None]:
-    """Even asking whether a file exists can fail, as in a folder that may not be entered."""
+    """Turn any OSError into a diagnostic. Even asking whether a file exists can raise one."""
     try:
         yield
     except OSError as error:

@@ -30,7 +30,7 @@ def parse_xml(
 
 
 def parse_xml_bytes(data: bytes, path: Path, report: Report, if_too_large: str = "") -> Element:
-    """No entity is fetched or expanded."""
+    """The root element. No entity is fetched or expanded."""
     if count_tags(data) + data.count(b"=") > MAX_ITEMS:
         message = f"the XML has more than the limit of {MAX_ITEMS:,} tags and attributes"
         raise InputError(message + if_too_large, Location(str(path)))
@@ -68,7 +68,7 @@ def _for_parser(data: bytes, path: Path, report: Report) -> bytes:
 
 
 def count_tags(data: bytes) -> int:
-    """Without parsing, so a comment counts too, and in UTF-16 a closing tag."""
+    """Roughly how many elements there are: comments count too, and in UTF-16 closing tags."""
     return data.count(b"<") - data.count(b"</")
 
 

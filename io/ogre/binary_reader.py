@@ -304,7 +304,7 @@ class _BinaryMeshReader:
         self.document.poses.append(doc.OgrePose(name, target, vertices, offsets, normals))
 
     def on_pose_vertex(self) -> None:
-        """A pose takes all its whole vertices, so this is part of one."""
+        """Reached only for a cut-off vertex, since reading a pose takes all its whole ones."""
         raise self.stream.cut_short()
 
     def on_animation(self) -> None:

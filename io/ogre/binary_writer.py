@@ -74,7 +74,7 @@ def _submesh(part: OgreSubmesh, document: MeshDocument) -> bytes:
 
 
 def _geometry(geometry: Geometry, document: MeshDocument) -> bytes:
-    """What an animation changes has a buffer to itself, as OGRE's animation code demands."""
+    """A geometry's chunks. Animated attributes get a buffer to themselves, as OGRE demands."""
     lit = any(pose.normals is not None for pose in document.poses)
     moving = _MOVING[:1] if document.poses and not lit else _MOVING
     keys = sorted(geometry.elements)

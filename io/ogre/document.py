@@ -141,7 +141,7 @@ class MeshDocument:
 
     @property
     def geometries(self) -> dict[int, Geometry]:
-        """By the number that poses call them."""
+        """The vertex buffers, by the number with which a pose names its target."""
         found = enumerate([self.shared, *(part.geometry for part in self.parts)])
         return {target: geometry for target, geometry in found if geometry is not None}
 

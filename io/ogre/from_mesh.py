@@ -112,7 +112,7 @@ def _add_tangents(document: MeshDocument, mesh: Mesh, targets: dict[Vertices, in
 
 
 def _tangents(vertices: Vertices, normals: Floats, triangles: Indices) -> Floats:
-    """Where u grows along the surface, and then -1 where the texture is mirrored, or else 1."""
+    """For each vertex, the direction in which u grows, and -1 if the texture is mirrored or 1."""
     points, uvs = vertices.positions[triangles], vertices.uvs[0][:, :2][triangles]
     sides, steps = points[:, 1:] - points[:, :1], uvs[:, 1:] - uvs[:, :1]
     winding = np.sign(steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 1, 0] * steps[:, 0, 1])[:, None]

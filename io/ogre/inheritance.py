@@ -13,7 +13,7 @@ _BLOCK_STEPS = 8  # a block is as much work as this many words
 
 @dataclass(slots=True)
 class Budget:
-    """A few lines can inherit or expand to billions. One budget serves all that is read at once."""
+    """Limits how far all scripts read at once expand, as a few lines can inherit to billions."""
 
     spent: int = 0
 
@@ -124,7 +124,7 @@ def _expand_patterns(mine: list[Statement], theirs: list[Statement]) -> Iterator
 
 
 def _pair(theirs: list[Statement], mine: list[Statement]) -> dict[int, int]:
-    """Which of mine overrides each of theirs: by name, and the unnamed ones in their order."""
+    """Match `mine` to the inherited blocks that they override: by name, or else by order."""
     free: dict[tuple[str, str], list[int]] = {}
     for index, block in reversed(list(enumerate(theirs))):
         free.setdefault((block.keyword, block.name), []).append(index)

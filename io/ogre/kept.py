@@ -176,7 +176,7 @@ def _names(rest: MeshDocument) -> list[str]:
 
 
 def _checksum(mesh: Mesh) -> bytes:
-    """Of the buffers' sizes, and the corners of faces. An unused vertex may lose its UV."""
+    """A checksum of the buffers' sizes and the faces' corners, which ignores unused vertices."""
     value, zero = 0, np.float32(0)  # adding zero leaves no negative zeros
     for vertices in mesh.starts:
         value = zlib.crc32((vertices.positions + zero).tobytes(), value)

@@ -26,7 +26,7 @@ class MaterialScript:
 
 
 class MaterialLibrary:
-    """Every fault in a script is a warning here, so that one bad material spoils nothing else."""
+    """Finds materials in scripts. Each fault is a warning, so a bad material spoils no other."""
 
     def __init__(self, folder: Path, root: Path | None, report: Report) -> None:
         self.resources, self.report = ResourceFolders(folder, root), report

@@ -54,7 +54,7 @@ def material_files(
 
 
 def _into_existing(path: Path, blocks: dict[tuple[str, str], Statement], report: Report) -> str:
-    """Other meshes may need the other materials of a script that is written over."""
+    """Merge into the script on disk, since other meshes may need its other materials."""
     text, problems = "", Report()
     try:
         text = read_text(path, Report()) if path.is_file() else ""
@@ -131,7 +131,7 @@ def _blocks(
 
 def _with_colors(shown: Statement, new: Material, old: Material) -> Statement:
     same_alpha = _close((new.opacity, new.vertex_colors), (old.opacity, old.vertex_colors))
-    # An alpha that the script had, and that did not count, must not start to.
+    # An alpha that had no effect in the script must not gain one through this edit.
     starts_to_count = _blends(new) > _blends(old) or new.cutoff > old.cutoff == 0
     has_alpha = len(shown.get("diffuse")) > 3
     if not (_is_same(new.color, old.color) and same_alpha) or (starts_to_count and has_alpha):

@@ -70,7 +70,7 @@ def named_poses(document: MeshDocument) -> tuple[list[ShapeKey], tuple[PoseAnima
 
 
 def _curves(animation: doc.VertexAnimation) -> dict[int, _Curve]:
-    """A pose that a key does not name has no influence there."""
+    """Each pose's influence at every key, which is 0 where the key does not name it."""
     points: dict[int, dict[float, float]] = {}
     for track in animation.tracks:
         keys = sorted(track.keys, key=lambda key: key.time)

@@ -43,7 +43,7 @@ def first_pass(block: Statement) -> Statement:
 
 
 def to_material(block: Statement, report: Report) -> Material:
-    """Its textures have no files yet. A bad value is an error, and its default stands in."""
+    """The material, as yet without texture files. A bad value is an error, and gets its default."""
     shown = first_pass(block)
     diffuse = _numbers(shown, ("diffuse",), (3, 4), report) or [*ONE]
     glow = _numbers(shown, ("emissive", "self_illumination"), (3, 4), report) or [*ZERO]
@@ -74,7 +74,7 @@ def to_material(block: Statement, report: Report) -> Material:
 
 
 def _blends_by_alpha(shown: Statement) -> bool:
-    """Otherwise OGRE draws the pass as if its alpha were 1."""
+    """Whether the pass blends by its alpha. If not, OGRE draws it as opaque."""
     found = shown.setting("scene_blend", "separate_scene_blend")
     words = found.values if found else []
     if found and found.keyword == "separate_scene_blend":

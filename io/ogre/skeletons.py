@@ -25,7 +25,7 @@ def is_xml(path: Path) -> bool:
 
 
 def find_skeleton(name: str, mesh: Path, report: Report) -> Skeleton:
-    """The skeleton beside the mesh. If it is missing or bad, only its name: the mesh is of use."""
+    """The skeleton beside the mesh. A missing or bad one is only a name; the mesh still loads."""
     where, file = Location(str(mesh)), PureWindowsPath(name).name
     spellings = [f"{file}.xml", file] if is_xml(mesh) else [file, f"{file}.xml"]
     try:

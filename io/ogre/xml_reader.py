@@ -60,7 +60,7 @@ class _XmlMeshReader:
         return document
 
     def mentioned(self, element: Element, what: str) -> OgreSubmesh | None:
-        """Tables often outlive a submesh that was removed."""
+        """The submesh that an entry names, if any: tables often outlive a removed submesh."""
         number = self.file.number_or_zero(element, "index")
         if number in range(len(self.document.parts)):
             return self.document.parts[int(number)]

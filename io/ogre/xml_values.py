@@ -114,7 +114,7 @@ class XmlFile:
 
 
 def _quickly(elements: Sequence[Element], names: Sequence[str]) -> NDArray[np.float64] | None:
-    """None where something is wrong. The slow way then finds the line."""
+    """Convert all values at once, or give None, after which `floats` finds the faulty line."""
     with suppress(ValueError):
         return np.array([float(found.get(name, "")) for found in elements for name in names])
     return None

@@ -120,6 +120,6 @@ def _read_frame(file: Path, report: Report) -> Array:
 
 
 def frame_bytes(row: Array) -> bytes:
-    """Katana counts every node in `<channels>`, so it gets no comment and no attribute."""
+    """One frame's file. Katana counts every node in it, so it gets no comment or attribute."""
     entries = "".join(f'<c v="{number!r}"/>' for number in row.tolist())
     return f"<channels>{entries}</channels>\n".encode()

@@ -13,7 +13,7 @@ _IS_BLOCK = 1 << 63  # set in a group's entry that is no group itself
 
 
 def check_alembic(file: Path) -> None:
-    """One that is cut short ends Blender's process. Its root group is written last."""
+    """Refuse a cut-off file, which would crash Blender. It lacks its root group, written last."""
     where, size = Location(str(file)), file.stat().st_size
     with file.open("rb") as stream:
         mark, state, _, root = _HEADER.unpack(stream.read(_HEADER.size).ljust(_HEADER.size))

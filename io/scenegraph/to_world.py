@@ -123,7 +123,7 @@ def _placement(matrix: tf.Array) -> Placement:
 
 
 def _stand_in(instance: Instance) -> tuple[Node, ...]:
-    """Only Blender reads Alembic. Elsewhere the geometry's bounds are its shape."""
+    """A box of the geometry's bounds, which stands in for it since only Blender reads Alembic."""
     if not instance.file or instance.file_type == XML or instance.bounds is None:
         return ()
     low, high = np.reshape(at_start(instance.bounds), (3, 2)).T

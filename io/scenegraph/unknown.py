@@ -66,7 +66,7 @@ def _rest(element: Element, tag: str) -> Element | None:
 
 
 def _parts(element: Element, tag: str) -> Iterator[Element]:
-    """One at a time, since each copy is a document of its own until it has a parent."""
+    """Copies of what is unknown, one at a time: until it has a parent, each is a document."""
     files = 0
     for child in element.iterchildren(etree.Element):
         if not is_understood(child, tag):

@@ -34,7 +34,7 @@ def document_files(document: SetDocument, report: Report) -> dict[Path, bytes]:
 
 
 def refuse_cycle(file: Path, references: set[tuple[str, str]], finder: FileFinder) -> None:
-    """`references` are the XML references, each with its folder, that `file` is about to get."""
+    """Raise if `references`, the XML files that `file` is about to name, lead back to it."""
     goal, seen = file.resolve(), set[Path]()
     pending = list(references) if goal.exists() else []
     while pending:

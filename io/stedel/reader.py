@@ -22,7 +22,7 @@ from ..resources import read_receiver, read_resource
 
 
 def read(path: Path, report: Report, options: Options) -> World:
-    """Errors stay in `report`, so that the checker can add its own to them."""
+    """The file's world. Errors stay in `report`, so that the checker can add its own to them."""
     return _StedelReader(path, report, options, {}, ()).read()
 
 

@@ -158,7 +158,7 @@ class _StedelWriter:
 
 
 def _refuse_unreadable(node: Node) -> None:
-    """Blender and other formats allow numbers that STEDEL's parser does not."""
+    """Raise for a number that Blender or another format allows, but STEDEL's parser does not."""
     if node.shape is None or isinstance(node.shape, Model):
         refuse_beyond(MAX_NUMBER, (node.placement, node.shape), node)
         return

@@ -70,7 +70,7 @@ class ExportModel(ExportOperator):
         return ".model.xml" if self.form == "XML" else ".model"
 
     def check(self, context: Context) -> bool:
-        """In the file browser the form decides the ending. In a script the ending decides."""
+        """In the file browser the chosen form sets the extension; in a script, the reverse."""
         before: str = self.filepath
         ending = next((found for found in _EXTENSIONS if before.lower().endswith(found)), "")
         if ending and (ending == ".model.xml") != (self.form == "XML"):

@@ -20,7 +20,7 @@ _SHEAR = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class Poses:
-    """Matrices as Blender's channels. Those of a sheared one are not the whole of it."""
+    """Matrices split into location, rotation and scale, which cannot express a shear."""
 
     matrices: Array
     locations: Array

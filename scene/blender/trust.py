@@ -46,7 +46,7 @@ def is_trusted() -> bool:
 
 
 def _is_in_excluded_folder() -> bool:
-    """Blender looks only when it opens a file, and this one may have been saved there since."""
+    """Blender checks excluded folders only on opening a file, which may have moved since."""
     preferences: Any = bpy.context.preferences
     arguments = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     forced = bpy.app.binary_path and {"-y", "--enable-autoexec"} & set(arguments)

@@ -64,7 +64,7 @@ def _restate_box(editor: Editor, term: ProximitySensor | VisibilitySensor, chang
         size = rounded(tf.vec3(np.abs(change[:3, :3]) @ term.size))
         editor.put(0, replace(term, size=size, center=_moved(term.center, change)))
         return
-    # A box lies along its object's axes, so one that is now askew goes to an Empty with the old.
+    # A sensor box lies along its object's axes. If those turned, an Empty with the old takes it.
     owner = editor.ref.owner
     carrier = bpy.data.objects.new(f"{owner.name} {editor.ref.get().name}", None)
     carrier.empty_display_size, carrier.parent = 0.2, owner
@@ -84,7 +84,7 @@ class _AxesRewriter:
         self._editor = editor
 
     def restate(self, term: Term) -> None:
-        # Apply takes the origin away from a hinge that was there. Set Origin is meant to move it.
+        # A rotation about the origin keeps its hinge after Apply, but follows Set Origin.
         for index, part in enumerate(descend(term)):
             if isinstance(part, Rotate) and part.about is None:
                 obj = self._find(part.node)
@@ -120,7 +120,7 @@ class _AxesRewriter:
         return rounded(tf.vec3(linear @ value * handedness))
 
     def _change_above(self, obj: Object) -> Array | None:
-        """Of the axes that it moves in: Blender also gives it a new parent inverse matrix."""
+        """How its parent's axes changed, counting the new parent inverse that Blender gave it."""
         if obj.parent not in self._changes or not _has_note(obj):
             return None
         before = np.reshape(stored(obj).parent_inverse[:], (4, 4))

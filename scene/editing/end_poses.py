@@ -29,7 +29,7 @@ def take_start(ref: ItemRef) -> None:
 
 
 def take_end(ref: ItemRef) -> None:
-    """The object goes back to its start."""
+    """Make the object's present pose the motion's end, and put the object back at its start."""
     editor = Editor(ref)
     obj, term, start = _moved_object(editor), editor.term(0), ref.get().start[:]
     if not any(start):
@@ -89,7 +89,7 @@ def _changes(
         angle = degrees
     if abs(angle) < 1e-3:
         return None
-    # The hinge is the point of the object's own that has stayed where it was.
+    # The hinge is the point on the object that is in the same place at the start and the end.
     hinge = _tidy(np.linalg.lstsq((begin - end)[:3, :3], shift, rcond=1e-4)[0])
     axis = tf.vec3(axes.T @ axis * np.sign(np.linalg.det(axes)))
     about = hinge if any(hinge) else term.about

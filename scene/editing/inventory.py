@@ -101,7 +101,7 @@ def _replaced(*_arguments: Any) -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _updated(_scene: Scene, depsgraph: Depsgraph) -> None:
-    """Dragging an object, or a run, changes no logic."""
+    """Drop the inventory after an edit, but not after a mere move or a change made by a run."""
     _Cache.changes += 1
     if _Cache.inventory is None or _Cache.is_frozen:
         return

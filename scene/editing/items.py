@@ -86,7 +86,7 @@ def add_sensor(owner: Object, kind: type[Term]) -> ItemRef:
 
 
 def add_item(context: Any, kind: type[Term]) -> ItemRef:
-    """On the active object. A second selected object becomes the other of a pair."""
+    """Add an item for the active object. Its second object, if it has one, is a selected one."""
     obj = context.active_object
     if kind is Rule:
         return _add_rule(context)
@@ -108,12 +108,12 @@ def add_item(context: Any, kind: type[Term]) -> ItemRef:
 
 
 def usual_verb(kind: type[Term]) -> Verb:
-    """`forward`, so that a door opens once."""
+    """The verb for a new control: `forward` for a motion, so that a door opens only once."""
     return Verb.FORWARD if issubclass(kind, actions.Gradual | actions.Animate) else Verb.PLAY
 
 
 def _add_rule(context: Any) -> ItemRef:
-    """It joins the sensor and the action that are active in their lists."""
+    """Add a rule that joins the sensor and the action that are active in their lists."""
     sensor, action = active_item(context, "SENSORS"), active_item(context, "ACTIONS")
     event = _EVENTS.get(item_kind(sensor.get())) if sensor else None
     sensor = sensor if event else None
@@ -136,7 +136,7 @@ def rehome(ref: ItemRef, objects: list[Object]) -> ItemRef:
 
 
 def move_item(ref: ItemRef, home: Object, objects: list[Object]) -> ItemRef:
-    """What `objects` say of the item follows it."""
+    """Move an item to `home`, and point the references in the logic of `objects` at it there."""
     moved = copy_item(ref, home)
     rows = (row for obj in objects for item in stored(obj).logic for row in item.terms)
     fields = {field for kind in KINDS.values() for field in fields_of(kind, Form.NAME)}
@@ -177,7 +177,7 @@ def swap_items(scene: Scene, one: ItemRef, other: ItemRef) -> None:
 
 
 def _number(refs: list[ItemRef]) -> None:
-    """Copies made by duplicating an object share their numbers until now."""
+    """Give the items consecutive order numbers. Those of a duplicated object shared theirs."""
     for order, ref in enumerate(refs, 1):
         if is_local(ref.owner):
             ref.get().order = order

@@ -28,7 +28,7 @@ def make_real(context: Any) -> None:
 
 
 def _localize(collection: Collection) -> None:
-    """Meshes and materials stay linked."""
+    """Replace a linked collection by a local copy. Its meshes and materials stay linked."""
     pairs: dict[Any, Any] = {}
     _copy_tree(collection, collection.name, pairs)
     _remap(pairs)
@@ -36,7 +36,7 @@ def _localize(collection: Collection) -> None:
 
 
 def _realize(instance: Any, scene: Any) -> None:
-    """The Empty stays, as the parent of the copies."""
+    """Replace a collection instance by copies of its objects, with its Empty as their parent."""
     source, pairs = instance.instance_collection, dict[Any, Any]()
     homes = [home for home in instance.users_collection if home.library is None]
     (homes[0] if homes else scene.collection).children.link(

@@ -47,7 +47,7 @@ def _dimensions(obj: Any) -> Vec3:
 
 
 def _swing(obj: Any) -> act.Rotate:
-    """About the upright edge of the door, unless its origin is already at one."""
+    """A door's turn: about an upright edge, or about its origin if that is at an edge."""
     size, middle = box_around(obj, 0.0)
     upright = max(range(3), key=lambda axis: abs(obj.matrix_world.col[axis].normalized().z))
     wide = max({0, 1, 2} - {upright}, key=lambda axis: _dimensions(obj)[axis])

@@ -39,7 +39,7 @@ def active_item(context: Context, section: str) -> ItemRef | None:
 
 
 def activate_rule(context: Context, *keys: tuple[str, str] | None) -> None:
-    """The first that is still there, each given by its object's name and its id."""
+    """Activate the first of these rules, each an object's name and an id, that still exists."""
     rules = {(ref.owner.name, ref.uid): ref for ref in section_items(context, "RULES")}
     if found := [rules[key] for key in keys if key in rules]:
         activate(context, found[0])

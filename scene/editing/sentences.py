@@ -39,7 +39,7 @@ class Narrator:
         )
 
     def summary(self, rule: Rule) -> str:
-        """Short enough for a row of a list."""
+        """The rule's cause and effect, short enough for a row of a list."""
         events = [term for term in descend(rule.trigger) if isinstance(term, tr.Event)]
         first = events[0]
         cause = self.source(first) if fields_of(first, Form.NAME) else print_term(first)

@@ -21,7 +21,7 @@ from .inventory import invalidate
 
 
 class Handles:
-    """Stands in for names while a term is edited, so that even a broken reference survives."""
+    """Gives each pointer a temporary name during an edit, so that even a broken one survives."""
 
     def __init__(self) -> None:
         self._things: dict[str, Any] = {}
@@ -58,7 +58,7 @@ class Handles:
 
 
 class Editor:
-    """Terms are addressed by their index in the item's rows."""
+    """Edits one item's terms, which are addressed by their index in its stored rows."""
 
     def __init__(self, ref: ItemRef) -> None:
         self.ref, self.handles = ref, Handles()

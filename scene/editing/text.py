@@ -36,7 +36,7 @@ from .terms import Editor
 def _in_scene(
     world: World, scene: Scene, logic: Logic, leaving: Collection[ItemRef], report: Report
 ) -> tuple[World, list[tuple[Declaration, Object]]]:
-    """Check a world among what the scene has. Its own names come first.
+    """Check a world that may also name the scene's objects and logic. Its own names win.
 
     The result is the world alone, in the scene's terms, and its sensors for the scene's objects.
     """

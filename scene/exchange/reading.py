@@ -81,7 +81,7 @@ def _selection(scene: Scene) -> list[Object]:
 
 
 def _mentioned(logic: Logic, objects: Collection[Object]) -> set[str]:
-    """The objects that cannot do without a name."""
+    """The objects that something refers to by name, so that their nodes must have one."""
     declarations = (*logic.declarations, *(s for found in logic.sensors.values() for s in found))
     names = {name for found in declarations for _, _, name in values(found.term, Form.NODE)}
     for obj in objects:
@@ -99,7 +99,7 @@ def _file_names(objects: Collection[Object], needed: Collection[str]) -> dict[st
         if (own := stored(obj).node).given_name == obj.name != own.file_name
         and (own.file_name or obj.name not in needed)
     }
-    # Where two want one name, both keep Blender's, which may in turn be one that a third wants.
+    # Objects with the same name in their files keep Blender's names, which may clash in turn.
     while True:
         taken = Counter(wishes.get(obj.name, obj.name) for obj in objects)
         granted = {name: wish for name, wish in wishes.items() if not wish or taken[wish] == 1}

@@ -20,7 +20,7 @@ HOLDER_NAME = "Logic"
 
 @dataclass(frozen=True, slots=True)
 class ItemRef:
-    """Stays valid while items come and go, as a pointer to the item itself would not."""
+    """Refers to an item by owner and id. A pointer would dangle when items are added or removed."""
 
     owner: Object
     uid: str
@@ -54,12 +54,12 @@ def require_local(obj: Object) -> None:
 
 
 def item_kind(item: WorldcueItem) -> type[Term]:
-    """`Term` itself for a kind that a newer Worldcue wrote."""
+    """The kind of the item's term, or plain `Term` if only a newer Worldcue knows it."""
     return KINDS.get(item.terms[0].kind, Term) if item.terms else Term
 
 
 def ordered_items(objects: Iterable[Object]) -> list[tuple[ItemRef, WorldcueItem]]:
-    """In the order of declaration. A duplicate comes straight after its original."""
+    """The objects' items in the order of declaration, a duplicate straight after its original."""
     found = [
         (ItemRef(obj, item.uid, index), item)
         for obj in objects

@@ -28,7 +28,7 @@ class Logic:
     resources: dict[str, Resource] = field(default_factory=dict)
     clips: dict[str, Action] = field(default_factory=dict)
     spellings: dict[str, str] = field(default_factory=dict)  # of files, as stored: "//door.wav"
-    # What stops a run. An export that carries no logic need not mind.
+    # Errors in the logic. They stop a run, but not an export that carries no logic.
     problems: Report = field(default_factory=Report)
     items: dict[Location, ItemRef] = field(default_factory=dict)
     names: dict[ItemRef, str] = field(default_factory=dict)
@@ -104,7 +104,7 @@ class _LogicReader:
         return Declaration(self.logic.names[ref], term, item.muted or self.reaches_out, note)
 
     def reach(self, obj: Object) -> Object:
-        """On opening a file, Blender points an override's logic back at the linked originals."""
+        """The scene's object that a pointer means: an override's logic points at originals."""
         if self.root is not None:
             obj = self.overrides.get((obj, self.root)) or self.overrides.get((obj, None), obj)
         if obj not in self.present:

@@ -25,7 +25,7 @@ def file_resource(kind: type[Term], file: Path, report: Report, where: Location)
 
 
 def _sound_length(file: Path) -> float | None:
-    """For what is not a WAV file: Blender plays many more."""
+    """A sound's length as Blender measures it, for the formats other than WAV."""
     if (aud := audio_library()) is None:
         return None
     try:

@@ -25,7 +25,7 @@ class PointerNames(Protocol):
 
 
 class PointerFinder(Protocol):
-    """The other way round."""
+    """Turns the names that terms hold into pointers to store."""
 
     def find_node(self, name: str) -> Object | None: ...
     def find_item(self, name: str) -> tuple[Object | None, str]: ...
@@ -141,7 +141,7 @@ def _read_plain(value: Any, slot: Slot) -> Any:
 
 
 def put(group: Any, name: str, value: Any) -> None:
-    """Blender copies all that an object stores whenever Play moves it, so store no default."""
+    """Set a property only if it differs: Blender copies all that is set whenever Play moves it."""
     current = getattr(group, name)
     if (current[:] if isinstance(value, tuple) else current) != value:
         setattr(group, name, value)

@@ -49,7 +49,7 @@ def _media_root(receiver: Receiver, resource: Resource | None) -> str:
 
 
 class LogicWriter:
-    """`known` has the items that declarations may name besides each other."""
+    """Stores declarations as items. `known` has the existing items that they may also name."""
 
     def __init__(
         self,

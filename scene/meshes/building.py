@@ -57,11 +57,11 @@ def build_data(mesh: Mesh, report: Report) -> tuple[bpy.types.Mesh, Vertices]:
 
 
 def _with_twins_apart(triangles: Indices, vertex_count: int) -> tuple[Indices, Indices]:
-    """Two faces may not have the same vertices in Blender, so the later one gets copies."""
+    """Blender forbids two faces on the same vertices, so the later one gets copies of them."""
     a, b, c = (column.astype(np.uint64) for column in triangles.T)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     base = np.uint64(vertex_count)
-    # Beyond 2.6 million vertices this wraps around, and a rare false twin is harmless.
+    # Beyond 2.6 million vertices this key overflows; a false match only copies a few vertices.
     keys = (low * base + high) * base + (a + b + c - low - high)
     order = np.argsort(keys, kind="stable")
     twins = np.sort(order[1:][np.diff(keys[order]) == 0])

@@ -98,7 +98,7 @@ class MeshReader:
         return mesh
 
     def read(self, obj: bpy.types.Object) -> Mesh:
-        """All of it, with modifiers applied, and at rest if it has Actions or shape keys."""
+        """The whole mesh, with modifiers applied, and at rest if it has Actions or shape keys."""
         if not _is_plain(obj):
             return self._read(obj)
         key = (obj.data, *(slot.material for slot in obj.material_slots))

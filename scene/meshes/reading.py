@@ -131,7 +131,7 @@ class _Columns:
 def _colors(
     data: bpy.types.Mesh, loops: Places, corners: Places, slots: Indices, names: Sequence[str]
 ) -> Floats | None:
-    """At each corner of a triangle, from the attribute that its material names."""
+    """The colour at each corner of a triangle, from the attribute that its material names."""
     layers = data.color_attributes
     if not len(layers):
         return None
@@ -148,7 +148,7 @@ def _colors(
 
 
 def _normals(data: bpy.types.Mesh, loops: Places, corners: Places, intact: bool) -> Floats:
-    """Blender's normals, but the imported ones wherever Blender's are only its take on those."""
+    """Blender's normals, or the imported ones where Blender's are only those, rounded."""
     normals = arrays.floats(data.corner_normals, "vector", 3)[loops]
     exact = arrays.attribute(data, EXACT_NORMALS)
     if exact is None or not data.has_custom_normals:
@@ -200,7 +200,7 @@ def _as_laid_out(whole: Vertices, faces_of: list[Indices], layout: MeshLayout) -
 
 
 def _trimmed(vertices: Vertices, buffer: Buffer) -> Vertices:
-    """Blender's attributes cover every buffer. Take away the blanks that this one never had."""
+    """Drop the attributes that this buffer has only because Blender's span the whole mesh."""
     uvs = list(vertices.uvs)
     while len(uvs) > len(buffer.uv_widths) and not uvs[-1].any():
         uvs.pop()

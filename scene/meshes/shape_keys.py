@@ -1,4 +1,4 @@
-"""Poses to and from shape keys."""
+"""A mesh's `ShapeKey`s, which OGRE calls poses, to and from Blender's shape keys."""
 
 from typing import Any
 

@@ -14,7 +14,7 @@ _NUMBERED = re.compile(r"Bone (\d{1,4})", re.ASCII)
 
 
 def build_groups(obj: Any, weights: Weights, bone_names: Sequence[str]) -> None:
-    """Where the skeleton is missing, a group is named by its bone's number."""
+    """Make a vertex group for each bone, named by its number if the skeleton is missing."""
     names = dict(enumerate(bone_names)) or {b: f"Bone {b}" for b in np.unique(weights.bones)}
     groups = {bone: obj.vertex_groups.new(name=name) for bone, name in names.items()}
     # Blender stops a weight at one. Only their ratios count, there as in OGRE.

@@ -16,7 +16,7 @@ _DEEPEST = 20
 
 
 def _corners(obj: Any, children: Mapping[Any, list[Object]], depth: int = 0) -> list[Vector]:
-    """Of the object's own box; for an Empty, of what it instances and what hangs from it."""
+    """The corners of the object's box; for an Empty, of its instances' and children's."""
     if obj.type != "EMPTY" or depth > _DEEPEST:
         return [Vector(corner) for corner in obj.bound_box]
     parts = [(child.matrix_local, child) for child in children.get(obj, ())]
@@ -34,7 +34,7 @@ def _corners(obj: Any, children: Mapping[Any, list[Object]], depth: int = 0) -> 
 
 
 def _placed(obj: Any) -> Any:
-    """Blender does not keep `matrix_world` up to date outside the scene."""
+    """The object's world matrix, since `matrix_world` is stale for one outside the scene."""
     own = obj.matrix_basis
     return _placed(obj.parent) @ obj.matrix_parent_inverse @ own if obj.parent else own
 

@@ -48,7 +48,7 @@ def aligned(node: Node) -> Node:
 
 
 def _shortest_turn(start: Vec3, end: Vec3) -> tf.Quat:
-    """`start` is x or z, so half a turn can always be about y."""
+    """The shortest rotation from `start`, which is x or z, so half a turn can be about y."""
     (ax, ay, az), (bx, by, bz) = start, tf.scaled(end, 1 / (math.hypot(*end) or 1))
     w = 1 + ax * bx + ay * by + az * bz
     if w < 1e-12:
@@ -57,7 +57,7 @@ def _shortest_turn(start: Vec3, end: Vec3) -> tf.Quat:
 
 
 def holds_ground(joint: BodyJoint) -> bool:
-    """Blender needs two bodies, so such a joint's own object is a body that stands still."""
+    """Whether it joins a body to the world. Blender needs two, so its own object becomes one."""
     return not (joint.first and joint.second)
 
 

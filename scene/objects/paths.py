@@ -63,7 +63,7 @@ def _frame_rate(scene: Scene) -> float:
 
 
 def _changes(obj: Object, up: Up) -> tuple[Array, Array]:
-    """A z-up matrix is the first of these, times the file's matrix, times the second."""
+    """Two matrices, `a` and `b`, such that `a @ m @ b` is the file's matrix `m` with z up."""
     change = change_of_axes(up, "z")
     return change, np.eye(4) if obj.type in ("CAMERA", "LIGHT") else change.T
 

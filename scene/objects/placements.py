@@ -71,7 +71,7 @@ def own_axes(obj: Object) -> Array:
 
 
 def placement_of(matrix: Array) -> Placement:
-    """A matrix that came of 32-bit sums, without their noise."""
+    """The placement for a matrix from Blender, without the noise of its 32-bit arithmetic."""
     place = Placement.from_matrix(matrix)
     if place.base is not None:
         return place

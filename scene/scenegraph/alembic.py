@@ -17,7 +17,7 @@ _BATCH = 16
 
 @contextmanager
 def _scratch_scene(context: Context) -> Iterator[Scene]:
-    """Every operator call updates its whole scene, which must therefore not be a large one."""
+    """An empty scene to import in, since every operator call updates its whole scene."""
     scene = bpy.data.scenes.new("Worldcue")
     scene.render.fps = FRAME_RATE
     layer = scene.view_layers[0]
@@ -54,7 +54,7 @@ def load(context: Context, files: list[Path], scale: float) -> dict[Path, Collec
 
 
 def _drop_caches(before: set[CacheFile]) -> None:
-    """Every update of any scene visits every cache file, and only one that animates is needed."""
+    """Remove the cache files that animate nothing, since each one slows every scene update."""
     bpy.data.batch_remove([c for c in bpy.data.cache_files if c not in before and not c.users])
 
 

@@ -154,7 +154,7 @@ def _build(
 
 
 def _new_empties(wishes: list[str]) -> list[Object]:
-    """Blender keeps its objects sorted, so it takes linear time only for names that come sorted."""
+    """Make the Empties in order of name, which Blender's sorted list takes in linear time."""
     names = _free_names(wishes, bpy.data.objects.keys())
     made = {name: bpy.data.objects.new(name, None) for name in sorted(names, key=_sort_key)}
     return [made[name] for name in names]
@@ -218,7 +218,7 @@ def _in_scene(rows: Array | list[tuple[float, ...]], unit: float) -> Array:
 
 
 def _give_parent(obj: Object, home: Collection) -> None:
-    """Shear lives in the parent inverse matrix, which only a child has."""
+    """Give an object a parent, since only a child has the parent inverse that holds a shear."""
     if obj.parent is None:
         obj.parent = anchor = bpy.data.objects.new(f"{obj.name} Base", None)
         stored(anchor).node.is_helper, own(anchor).order = True, own(obj).order

@@ -29,7 +29,7 @@ def with_sources(objects: Iterable[Object]) -> list[Object]:
 
 
 def children_of(objects: Iterable[Object]) -> defaultdict[Object | None, list[Object]]:
-    """In the order of their file. `Object.children` looks through every object at each call."""
+    """Each object's children in file order. `Object.children` would search all at each call."""
     children: defaultdict[Object | None, list[Object]] = defaultdict(list)
     for obj in sorted(objects, key=lambda obj: (not own(obj).order, own(obj).order, obj.name)):
         children[obj.parent].append(obj)
@@ -100,7 +100,7 @@ def refresh(objects: Iterable[Object], library: GeometryLibrary) -> None:
 
 
 def warn_of_missing_geometry(objects: Iterable[Object], report: Report) -> None:
-    """For an export, long after the warning of the import. Each file is named once."""
+    """Warn again at export of missing Alembic files, naming each file once."""
     seen = set()
     for obj in with_sources(objects):
         data = own(obj)

@@ -55,7 +55,7 @@ def file_type_of(data: Any) -> str:
 
 
 def store_instance(obj: Object, instance: Instance, order: int, remap: str) -> None:
-    """Everything but the pose and the children. Only what is not the default is set, for speed."""
+    """Store all of an instance but its pose and children. Defaults are skipped, for speed."""
     data = own(obj)
     data.version, data.order, data.folder = VERSION, order, instance.folder
     if obj.name != instance.name:
@@ -105,7 +105,7 @@ def _store_attributes(obj: Object, attributes: tuple[InstanceAttribute, ...]) ->
 
 
 def _is_registered(obj: Object, name: str) -> bool:
-    """Until Blender 5.0, add-ons' properties are among the custom ones."""
+    """Whether a custom property is an add-on's: until Blender 5.0, both are listed together."""
     found = obj.bl_rna.properties.get(name)
     return name == "cycles" or (found is not None and bool(found.is_runtime))
 

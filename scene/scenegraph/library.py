@@ -42,7 +42,7 @@ def shows_geometry(obj: Object) -> bool:
 
 
 class GeometryLibrary:
-    """`is_checked` says that a reader has already warned of the files that are missing."""
+    """Loads each Alembic file once. With `is_checked`, missing ones were already warned of."""
 
     def __init__(
         self, context: Context, report: Report, root: Path | None = None, is_checked: bool = False

@@ -22,7 +22,7 @@ MESH_LIKE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 @dataclass(slots=True)
 class Motion:
-    """Each list has one entry, or one for each frame."""
+    """One object through an export. Each list has one entry, or one for each frame."""
 
     local: list[Array] = field(default_factory=list)
     world: list[Array] = field(default_factory=list)  # only of geometry that may change

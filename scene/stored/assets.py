@@ -26,7 +26,7 @@ class WorldcueMaterial(PropertyGroup):
 
 
 def remember_name(block: Mesh | Material, name: str) -> None:
-    """Blender shortens long names and numbers repeated ones, but a file's names must stay."""
+    """Keep a block's name in its file for export, since Blender shortens and numbers names."""
     stored(block).source_name, stored(block).given_name = name, block.name
 
 

@@ -28,7 +28,7 @@ B = TypeVar("B", bound=ID)
 
 
 def _ours(blocks: Iterable[B]) -> Iterator[B]:
-    """Merely looking at another block's properties would add them to it."""
+    """The local blocks that have Worldcue data. Reading another's would add an empty group."""
     return (b for b in blocks if b.library is None and b.is_property_set("worldcue"))
 
 
@@ -51,7 +51,7 @@ def _stored_paths() -> Iterator[tuple[Any, str, list[str]]]:
 
 
 def _counterpart(path: str, old_home: str, new_home: Path) -> Path | None:
-    """Windows' rules take either kind of slash, so a project may come from any system."""
+    """Where an absolute path of any system would be, had it moved along with the .blend."""
     if path.startswith("//") or not PureWindowsPath(path).root:
         return None
     try:
@@ -62,7 +62,7 @@ def _counterpart(path: str, old_home: str, new_home: Path) -> Path | None:
 
 
 def _make_absolute() -> None:
-    """For those that the user picked, which Blender's file browser made relative."""
+    """Make the stored paths absolute that Blender's file browser made relative to the .blend."""
     for group, name, _ in _stored_paths():
         if (path := getattr(group, name)).startswith("//"):
             setattr(group, name, normpath(bpy.path.abspath(path)))

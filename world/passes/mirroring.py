@@ -22,7 +22,7 @@ _ACROSS_X: Vec3 = (-1.0, 1.0, 1.0)  # where a push takes a mirror to be
 
 
 def with_mirrors_swapped(world: World) -> World:
-    """Of a flat world."""
+    """A flat world with its mirrored nodes' motions converted. It is its own inverse."""
     signs: dict[str, Vec3] = {}
     mirrored: list[bool] = []  # in the world's axes, by each node's place in the walk
     in_mirror: dict[tuple[str, bool], bool] = {}  # by name and `local`

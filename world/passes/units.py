@@ -82,7 +82,7 @@ def rescaled_term(term: T, factor: float) -> T:
 
 
 def relit(world: World, factor: float) -> World:
-    """The lamps that light a world `factor` times the size as these light this one."""
+    """Scale the lamps' power, so that a world `factor` times the size is lit as brightly."""
     if factor == 1:
         return world
     lamps = {node.name for node, _ in walk(world.nodes) if _is_lamp(node.shape)}
@@ -104,7 +104,7 @@ def _is_lamp(shape: Shape | None) -> bool:
 
 
 def _times(value: Any, factor: float) -> Any:
-    """Of a number or of nested tuples of them, without the noise of the product."""
+    """A number, or nested tuples of them, times `factor`, rounded to drop the product's noise."""
     if isinstance(value, tuple):
         return tuple(_times(part, factor) for part in value)
     return None if value is None else float(f"{value * factor:.12g}")

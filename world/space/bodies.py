@@ -34,7 +34,7 @@ class Physics(StrEnum):
 
     @property
     def bare(self) -> Body:
-        """What a solid has that belongs to no body."""
+        """The friction and bounce of a solid that belongs to no body."""
         # Blender's own simulation passes through those. With these values a body keeps its own
         # bounce, and one that is converted from plain physics its friction too: 0.7 * 0.7 is 0.5.
         return Body(friction=0.7, bounce=1.0) if self is Physics.BLENDER else Body()
