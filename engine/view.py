@@ -126,9 +126,6 @@ class RunView:
     def lineage(self, node: int) -> Iterator[int]:
         return self._graph.lineage(node)
 
-    def has_touch_sensor(self, node: int) -> bool:
-        return node in self._sensors
-
     def sensors_for(self, node: int) -> list[str]:
         """The touch sensors that take a click on this node: those of the nearest up the tree."""
         return next((list(self._sensors[n]) for n in self.lineage(node) if n in self._sensors), [])

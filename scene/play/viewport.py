@@ -4,20 +4,17 @@ import math
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Matrix, Vector
 
 from ...engine.sensing.zones import VIEW_ASPECT
 from ...world.inputs import Stand
-from ...world.nodes import Role
-from ...world.space.transforms import Vec3
+from .rays import sensors_along
 from .session import Session
 
 _VIEW = ("view_perspective", "view_distance", "view_location", "view_rotation")
 _SENSOR_WIDTH = 72  # millimetres: what a viewport's focal length refers to
 _NEAREST, _FARTHEST = 0.05, 100.0  # metres that the view reaches at least
-_LAYERS = 16  # of unseen colliders that a click passes through
 
 
 class Viewport:
@@ -115,28 +112,7 @@ class Viewport:
         pixel = (x - self.region.x, y - self.region.y)
         origin = region_2d_to_origin_3d(self.region, self.view, pixel)
         direction = region_2d_to_vector_3d(self.region, self.view, pixel)
-        for _ in range(_LAYERS):
-            point, node = self.cast(origin, direction)
-            if node is None:
-                break
-            if run.program.nodes[node].role is not Role.COLLIDER or run.has_touch_sensor(node):
-                return run.sensors_for(node)
-            origin = point + direction * 1e-3
-        return []
-
-    def has_ground_under(self, eye: Vec3) -> bool:
-        return self.cast(Vector(eye) / self.session.unit, Vector((0, 0, -1)))[1] is not None
-
-    def cast(self, origin: Any, direction: Any) -> tuple[Vector, int | None]:
-        depsgraph: Any = self.session.view_layer.depsgraph
-        scene: Any = self.session.scene
-        hit, point, _, _, obj, matrix = scene.ray_cast(depsgraph, origin, direction)
-        index = self.session.engine.program.node_numbers
-        if hit and not (obj.name in index and np.allclose(matrix, obj.matrix_world)):
-            for found in depsgraph.object_instances:
-                if found.is_instance and np.allclose(found.matrix_world, matrix):
-                    return point, index.get(found.parent.name)
-        return point, index.get(obj.name) if hit else None
+        return sensors_along(self.session, origin, direction)
 
 
 def _copied(value: Any) -> Any:

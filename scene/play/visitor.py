@@ -11,6 +11,7 @@ from ...world.logic.triggers import Hover, Unhover
 from ...world.model import World
 from ...world.nodes import walk
 from ...world.space.shapes import Start
+from .rays import has_ground_under
 from .viewport import Viewport
 from .walk_controls import MouseLook, WalkKeys
 
@@ -37,7 +38,7 @@ class Visitor:
         if walks:
             home = engine.view.entrance() or viewport.as_stand()
             # With nothing underfoot, walk on Blender's grid.
-            floor = -math.inf if viewport.has_ground_under(home.eye) else 0.0
+            floor = -math.inf if has_ground_under(viewport.session, home.eye) else 0.0
             self.walker = engine.walker(home, floor)
 
     def take_over(self) -> None:
