@@ -45,6 +45,9 @@ class Snapshot:
     bodies: BodiesSnapshot | None
     receivers: tuple[dict[str, Any], ...] = field(compare=False)  # each one's own attributes
 
+    def __deepcopy__(self, memo: object) -> "Snapshot":
+        return self  # it never changes
+
     @property
     def size(self) -> int:
         """About how many bytes it holds."""

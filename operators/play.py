@@ -120,6 +120,8 @@ def _press(playing: "Playing", event: Event) -> None:
 def _control(playing: "Playing", names: set[str], is_repeat: bool) -> None:
     if "P" in names and not is_repeat:
         playing.paused = not playing.paused
+    elif "L" in names and playing.paused and not is_repeat:
+        playing.shows_log = not playing.shows_log
     elif names & {"PERIOD", "COMMA"}:
         playing.step(1 if "PERIOD" in names else -1)
     elif names & {"LEFT_BRACKET", "MINUS"}:
@@ -182,7 +184,7 @@ class Continue(_Resumes):
 
         last = CURRENT.last
         assert last is not None
-        resumption = Resumption(last, last.moment, last.moment, last.was_paused)
+        resumption = Resumption(last, last.moment, last.was_paused)
         return Playing(context, report, resumption=resumption)
 
 
@@ -200,7 +202,7 @@ class GoToMoment(_Resumes):
 
         last = CURRENT.last
         assert last is not None
-        playing = Playing(context, report, resumption=Resumption(last, last.end, self.tick, True))
+        playing = Playing(context, report, resumption=Resumption(last, self.tick, True))
         # Applying the text gives every rule a new id, and then its number must do.
         activate_rule(context, last.rules.get(self.rule), playing.record.rules.get(self.rule))
         return playing

@@ -38,14 +38,14 @@ def _plate(lines: list[str], x: float, top: float, size: float, centered: bool =
 def _help(playing: "Playing") -> str:
     seconds, visitor = playing.engine.tick / TICKS_PER_SECOND, playing.visitor
     if playing.resumption:
-        total = playing.resumption.end / TICKS_PER_SECOND
+        total = playing.resumption.record.end / TICKS_PER_SECOND
         parts = [f"Catching up: {seconds:.0f} of {total:.0f} s"]
     elif playing.paused:
         onward = "play on from here" if playing.recorder.history.is_rewound else "play"
         parts = [
             f"Paused {seconds:.2f} s",
-            "drag the bar to rewind",
             "Comma, Period step",
+            "L log",
             f"P {onward}",
         ]
     else:

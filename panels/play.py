@@ -45,7 +45,8 @@ class WORLDCUE_PT_play(Sidebar):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         if CURRENT.playing is not None:
-            layout.label(text="Playing. Esc stops.", icon="PLAY")
+            state, icon = ("Paused", "PAUSE") if CURRENT.playing.paused else ("Playing", "PLAY")
+            layout.label(text=f"{state}. Esc stops.", icon=icon)
             return
         large = layout.row(align=True)
         large.scale_y = 1.5
@@ -94,7 +95,7 @@ class WORLDCUE_PT_run(Sidebar):
         for line in lines:
             row = log.split(factor=0.2)
             row.scale_y, row.active = 0.8, line.tick <= now
-            row.label(text=f"{line.time:.1f}")
+            row.label(text=f"{line.time:.2f}")
             _draw_log_line(row.row(), line)
 
 

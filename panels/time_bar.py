@@ -41,7 +41,12 @@ def draw_time_bar(playing: "Playing", bar: "TimeBar") -> None:
 def _draw_legend(bar: "TimeBar", length: str) -> None:
     blf.size(0, 11 * bar.scale)
     pad, x, y = 5 * bar.scale, bar.bar.right, bar.bar.top
-    for text, color in ((length, WHITE), ("rules", _RULE), ("input", _INPUT)):
+    for text, color in (
+        (length, WHITE),
+        ("rules", _RULE),
+        ("input", _INPUT),
+        ("drag to rewind", WHITE),
+    ):
         left = x - blf.dimensions(0, text)[0] - 2 * pad
         fill([(left, y, x, y + 17 * bar.scale)], SHADE)
         _write(text, left + pad, y + pad, color)

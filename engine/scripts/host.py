@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from enum import Enum
 from typing import Any
 
 from ...world.diagnostics import Location, RunError, WorldcueError, suggest
@@ -64,6 +65,19 @@ class Link:
         self.stage.raise_event(Signal(str(name)))
 
 
+class _Placeholder(Enum):
+    RECEIVER = "stands in a snapshot wherever a receiver refers to itself"
+
+
+def _copied(attributes: dict[str, Any], old: object, new: object) -> dict[str, Any]:
+    """With `new` in the place of `old`. What cannot be copied, such as an open file, is shared."""
+    copies, memo = dict(attributes), {id(old): new}
+    for name, value in attributes.items():
+        with suppress(Exception):
+            copies[name] = deepcopy(value, memo)
+    return copies
+
+
 class Script:
     """One receiver."""
 
@@ -75,19 +89,12 @@ class Script:
         self.reset()
 
     def attributes(self) -> dict[str, Any]:
-        return self._copied(vars(self.instance))
+        own = {name: value for name, value in vars(self.instance).items() if name != "_link"}
+        return _copied(own, self.instance, _Placeholder.RECEIVER)
 
     def set_attributes(self, attributes: dict[str, Any]) -> None:
-        self.instance.__dict__ = self._copied(attributes) | {"_link": self.link}
-
-    def _copied(self, attributes: dict[str, Any]) -> dict[str, Any]:
-        """What cannot be copied, such as an open file, is shared."""
-        copies = {name: value for name, value in attributes.items() if name != "_link"}
-        memo: dict[int, Any] = {id(self.instance): self.instance}
-        for name, value in copies.items():
-            with suppress(Exception):
-                copies[name] = deepcopy(value, memo)
-        return copies
+        copies = _copied(attributes, _Placeholder.RECEIVER, self.instance)
+        self.instance.__dict__ = copies | {"_link": self.link}
 
     def reset(self) -> None:
         names: dict[str, object] = {"__name__": "receiver", "Receiver": Receiver}

@@ -45,7 +45,8 @@ class BakeStrip:
             or any(getattr(strip, name) != value for name, value in _AS_MADE.items())
             or abs(strip.frame_start - strip.action_frame_start) > 1e-3
             or strip.modifiers
-            or not strip.name.startswith(TRACK_NAME)
+            # Blender 4.3 names a new strip after its Action, whatever name it is given.
+            or not strip.name.startswith((TRACK_NAME, strip.action.name))
         )
 
     def _is_alone(self) -> bool:
@@ -82,6 +83,7 @@ def add_strip(block: Any, action: Action) -> None:
     track.name = TRACK_NAME
     first, last = action.frame_range[:]
     strip = track.strips.new(TRACK_NAME, math.floor(first), action)
+    strip.name = TRACK_NAME
     assign_action(strip, action, block)
     # A strip begins on a whole frame; make its time the scene's own.
     strip.action_frame_start, strip.action_frame_end = math.floor(first), math.ceil(last) + 1

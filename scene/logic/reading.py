@@ -134,7 +134,8 @@ class _LogicReader:
     def file_name(self, path: str, row: WorldcueTerm) -> str:
         owner: Any = row.id_data
         library = (owner.override_library.reference if owner.override_library else owner).library
-        file = Path(bpy.path.abspath(path, library=library))
+        # A typed name without Blender's "//" means the same: beside the .blend.
+        file = Path(*(bpy.path.abspath(part, library=library) for part in ("//", path)))
         resource = file_resource(kind_of(row), file, self.remarks, self.where)
         self.logic.resources[str(file)], self.logic.spellings[str(file)] = resource, path
         return str(file)

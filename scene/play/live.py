@@ -19,6 +19,7 @@ from ..stored.access import stored
 from . import current
 from .audio import Speakers
 from .current import CURRENT, Record
+from .log import Log
 from .preview import Preview
 from .recorder import Recorder
 from .session import Session
@@ -31,10 +32,9 @@ _CATCHING_UP = 0.25  # seconds between two drawn frames, while an earlier run is
 
 
 class Resumption(NamedTuple):
-    """An earlier run to go on from: its input is played up to `end`, and then it is at `moment`."""
+    """An earlier run to go on from: all its input is played again, and then it is at `moment`."""
 
     record: Record
-    end: int
     moment: int
     paused: bool
 
@@ -54,6 +54,7 @@ class Playing:
         self.paused, self.is_replay = False, replay is not None
         self.resumption = resumption  # until the run has caught up
         self.resumed_at: int | None = None
+        self.shows_log = True  # in the paused view
         self._sought: int | None = None
         self._owed, self._rest = 0, 0.0  # single steps, and the part of a tick that is left over
         self._pump = self._keep_time  # one object, so that the timer can be found again
@@ -109,7 +110,8 @@ class Playing:
     def time_bar(self) -> TimeBar | None:
         if not self.paused or self.resumption:
             return None
-        return TimeBar(self.viewport, self.record.log, self.engine.tick, self.recorder.history.end)
+        log = self.record.log if self.shows_log else Log()
+        return TimeBar(self.viewport, log, self.engine.tick, self.recorder.history.end)
 
     def seek(self, tick: int) -> None:
         """Pause, and go to another moment before the next frame is drawn."""
@@ -171,7 +173,7 @@ class Playing:
         self._owed = 0
 
     def _catch_up(self, resumption: Resumption, deadline: float) -> None:
-        while self.engine.tick < resumption.end:
+        while self.engine.tick < resumption.record.end:
             if time.perf_counter() > deadline:
                 return
             self._tick()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...engine.engine import Engine
 from ...engine.trace import TraceEntry
-from ...world.inputs import Input
+from ...world.inputs import Click, Input
 from ...world.logic.triggers import Started
 from .course import Course, first_other_event, tell
 from .current import Record
@@ -32,10 +32,19 @@ class Recorder:
         if old.course is not None and record.course is not None:
             record.course.note(end, self.engine.view, is_last=True)
             differences = [
+                *self._first_lost_click(old),
                 *record.course.first_difference(old.course),
                 *first_other_event(record.log, old.events, end),
             ]
             record.differences = tell(differences, end)
+
+    def _first_lost_click(self, old: Record) -> list[tuple[int, str]]:
+        sensors = self.engine.program.touch_sensors
+        return [
+            (entry.tick, f"there is no sensor '{entry.input.sensor}' now to take your click")
+            for entry in old.entries
+            if isinstance(entry.input, Click) and entry.input.sensor not in sensors
+        ][:1]
 
     def close(self) -> None:
         """Complete the record, and shut the run down. That is logged only at its very end."""

@@ -134,17 +134,17 @@ def test_a_receiver_gets_its_attributes_back(tmp_path):
     (tmp_path / "steps.py").write_text(
         "class Steps(Receiver):\n"
         "    def __init__(self):\n"
-        "        self.seen = []\n"
+        "        self.seen, self.shift, self.uncopyable = [], self.move, (n for n in [])\n"
         "    def on_event(self, event):\n"
         "        if event.event == 'Touch':\n"
         "            self.seen.append(event.tick)\n"
-        "            self.move(len(self.seen), 0, 0)\n"
+        "            self.shift(len(self.seen), 0, 0)\n"
     )
     text = 'SpatialGraph < Touch Knob > Door Box  Receiver "python:/steps.py!Steps" on Door'
     engine = worldcue.Engine(loaded(tmp_path, text), trust=True)
     engine.run(1, "0.5 touch Knob")
     snapshot = engine.snapshot()
-    for _ in range(2):
-        engine.run(3, "2 touch Knob")
-        assert engine.poses()["Door"][3] == 1 + 2
-        engine.restore(snapshot)
+    for other in (engine, engine, copy.deepcopy(engine)):
+        other.restore(snapshot)
+        other.run(3, "2 touch Knob")
+        assert other.poses()["Door"][3] == 1 + 2

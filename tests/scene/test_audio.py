@@ -65,3 +65,16 @@ def test_a_sound_is_at_its_node_and_follows_its_controls(radio):
     assert (*handle.location, handle.volume, handle.position) == approx(
         (0, 6, 8, 0.5 * 2 / 10, 0.5)
     )
+
+
+def test_a_typed_name_means_a_file_beside_the_blend(radio, tmp_path):
+    import bpy
+    from staging import box, write_logic
+
+    from worldcue.scene.play.session import Session
+
+    box("Bell")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    write_logic('Sensors Bell < Sound Ding { file "hum.wav" } >')
+    with Session(bpy.context, Report()) as session:
+        assert [found.seconds for found in session.world.resources.values()] == [30]

@@ -106,6 +106,11 @@ def story():
     bpy.context.scene.frame_set(math.ceil(first.seconds * 24))
     assert door.matrix_world.to_euler().z > math.radians(94.9)
     assert bpy.data.objects["Worldcue View"].matrix_world.translation.y > 1.5
+    bpy.context.scene.frame_set(1)
+    with driver.in_view():
+        ops.remove_bake()
+    assert "Worldcue View" not in bpy.data.objects
+    assert door.animation_data is None
 
 
 driver.run(story)
