@@ -20,7 +20,7 @@ from . import current
 from .audio import Speakers
 from .current import CURRENT, Record
 from .log import Log
-from .preview import Preview
+from .preview import ActionPreview
 from .recorder import Recorder
 from .session import Session
 from .time_bar import TimeBar
@@ -79,7 +79,7 @@ class Playing:
         self.speed: float = settings.speed
         given = self.resumption.record.entries if self.resumption else []
         self._given = by_tick(parse_inputs(*replay, session.world, report) if replay else given)
-        self._preview = preview and Preview(session.logic.names[preview])
+        self._preview = preview and ActionPreview(session.logic.names[preview])
         if self._preview:
             session.world = self._preview.world(session.world)
         walks = (

@@ -12,7 +12,7 @@ from ...world.model import World
 _LINGERS, _LONGEST = 30, 600  # ticks
 
 
-class Preview:
+class ActionPreview:
     def __init__(self, action: str) -> None:
         self._action, self._moved_at = action, 0
 

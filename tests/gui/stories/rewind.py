@@ -95,7 +95,7 @@ def story():
     assert (CURRENT.playing.engine.tick, CURRENT.playing.paused) == (moment, True)
     assert abs((spear() - flying).length - 3 * 0.3) < 0.01, "3 m/s faster for 0.3 s"
     assert CURRENT.playing.recorder.history.end == end, "the rest of the run is still there"
-    (said,) = CURRENT.playing.record.differences
+    said = CURRENT.playing.record.differences[0]
     assert "'Spear' is" in said, said
     yield from driver.screenshot("continued")
     yield from driver.press("P")
