@@ -19,9 +19,8 @@ class TraceEntry:
 
     @classmethod
     def of(cls, tick: int, event: Event) -> "TraceEntry":
-        first = next(iter(vars(event).values()), "")
         kind = "Not Visible" if isinstance(event, NotVisible) else type(event).__name__
-        return cls(tick, first if isinstance(first, str) else f"{first:g}", kind)
+        return cls(tick, event.trace_name, kind)
 
     @property
     def time(self) -> float:

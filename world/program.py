@@ -17,10 +17,17 @@ from .logic.sensors import ProximitySensor, VisibilitySensor
 from .logic.terms import Term, descend
 from .logic.triggers import Event, Passed
 from .model import Resource, World
-from .nodes import Node
+from .nodes import Node, Role
+from .space.shapes import Geometry, MeshShape
 from .space.transforms import Up, Vec3
 
 NO_NODE = -1
+
+
+def is_solid(node: Node) -> bool:
+    """Whether anything can collide with it."""
+    is_missing = isinstance(node.shape, MeshShape) and node.shape.mesh is None
+    return isinstance(node.shape, Geometry) and node.role is not Role.SURFACE and not is_missing
 
 
 class Look(NamedTuple):

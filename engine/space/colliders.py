@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...physics.solids import CollisionShape, Fit, Isometry, Solid, fit_of
-from ...world.nodes import Role
-from ...world.space.shapes import Geometry, MeshShape, Plane, Shape, center, extent
+from ...world.program import is_solid
+from ...world.space.shapes import Geometry, Plane, Shape, center, extent
 from ...world.space.transforms import Array
 from ..limits import LARGEST, too_large
 from ..state import Numbers
@@ -18,14 +18,7 @@ class Colliders:
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.state = graph, graph.state
-        self.is_solid = np.array(
-            [
-                isinstance(node.shape, Geometry)
-                and node.role is not Role.SURFACE
-                and not (isinstance(node.shape, MeshShape) and node.shape.mesh is None)
-                for node in graph.nodes
-            ]
-        )
+        self.is_solid = np.array([is_solid(node) for node in graph.nodes])
         self._forms: dict[int, tuple[CollisionShape, Shape | None, Fit]] = {}
         self._solids: dict[int, tuple[Solid, int]] = {}
         count = len(graph.nodes)

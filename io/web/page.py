@@ -6,19 +6,19 @@ import html
 from pathlib import Path
 from string import Template
 
-from ...world.logic.keys import key_routes
 from ...world.logic.sensors import Sound
-from ...world.logic.triggers import Hover, Key, Unhover
 from ...world.model import World
-from ...world.nodes import Role, walk
+from ...world.nodes import Role
 from ...world.passes.axes import change_of_axes, turn_vector
+from ...world.passes.lower import lower_flat
+from ...world.program import Program
 from ..disk.media import bytes_of
 from . import survey
 from .assets import media_type
 from .bundles import bundle
 from .entrance import Navigation, entrance
 from .picture import Picture
-from .program import Json, as_json, world_data
+from .program import Json, as_json, serialise
 from .x3d.nodes import plain_text
 
 _OWN_NOTICE = """\
@@ -33,20 +33,19 @@ The world that it plays belongs to whoever made it.
 
 def as_page(world: World, title: str, picture: Picture) -> bytes:
     """Of a flat world. runtime/hosts/page/loader.js unpacks the page's parts."""
-    has_physics = bool(survey.bodies(world))
-    hovers: list[Hover | Unhover] = [*survey.terms(world, Hover), *survey.terms(world, Unhover)]
-    roles = [node.role for node, _ in walk(world.nodes)]
-    sounds, sound_files = _sounds(world)
+    start = _entrance(world, picture)
+    has_physics = start["walks"] or bool(survey.bodies(world))
+    program = lower_flat(world)
+    played, surfaces = serialise(program, lambda node: has_physics or node.role is Role.COLLIDER)
+    sounds, sound_files = _sounds(program)
     data: Json = {
-        "world": world_data(world, has_physics or Role.COLLIDER in roles),
-        "entrance": _entrance(world, picture),
-        "keys": list(dict.fromkeys(key_routes(e.key for e in survey.terms(world, Key)).values())),
-        "hovered": sorted({event.target for event in hovers}),
-        "roles": roles,
+        "world": played,
+        "entrance": start,
         "sounds": sounds,
         "picture": picture.settings,
     }
     files = {"world.json": as_json(data).encode(), "scene.glb": picture.glb, **sound_files}
+    files["surfaces.bin"] = surfaces
     files |= {f"picture/{name}": content for name, content in picture.files.items()}
     libraries = ["page.js.xz", *["rapier.js.xz", "rapier.wasm.xz"] * has_physics]
     parts = {name: bundle(name) for name in libraries}
@@ -85,16 +84,18 @@ def _entrance(world: World, picture: Picture) -> Json:
     }
 
 
-def _sounds(world: World) -> tuple[list[Json], dict[str, bytes]]:
+def _sounds(program: Program) -> tuple[list[Json], dict[str, bytes]]:
     """The sounds that can be played, and their files, each once."""
     sounds, names = [], dict[bytes, str]()
-    for found, node in survey.declarations(world):
-        if isinstance(term := found.term, Sound) and not found.muted:
-            resource = world.resources.get(term.file)
+    for number, entry in enumerate(program.actions):
+        if isinstance(term := entry.term, Sound):
+            resource = program.world.resources.get(term.file)
             if resource and media_type(resource.file):
                 file = names.setdefault(bytes_of(resource.file), f"sounds/{len(names)}")
-                settings = {"volume": term.volume, "reach": term.reach, "loop": term.loop}
-                sounds.append({"name": found.name, "file": file, "node": node, **settings})
+                sound = {"name": entry.name, "file": file, "action": number, "node": entry.node}
+                sounds.append(
+                    sound | {"volume": term.volume, "reach": term.reach, "loop": term.loop}
+                )
     return sounds, {name: content for content, name in names.items()}
 
 

@@ -1,33 +1,157 @@
-"""The world as the runtime reads it. runtime/world.d.ts describes the same shapes."""
+"""The lowered program as JSON, for the JavaScript engine. The names in it become numbers.
+
+tools/program_types.py writes runtime/lowered.d.ts from the type hints of `ProgramData`, by the same
+rules that `_Serialiser.plain` follows.
+"""
 
 import json
-from dataclasses import asdict, fields
-from typing import Any, TypeAlias
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
 from ...world.diagnostics import OutputError
-from ...world.logic.actions import Quality
+from ...world.logic.actions import Group
 from ...world.logic.expressions import Related
-from ...world.logic.families import Detector
-from ...world.logic.keys import key_routes
-from ...world.logic.rules import Receiver
-from ...world.logic.sensors import CollisionSensor
 from ...world.logic.terms import Form, Term, slots, values
-from ...world.logic.triggers import Key
-from ...world.model import Resource, World
-from ...world.nodes import Node, Role, basis_matrix, walk
+from ...world.logic.triggers import Event, Key
+from ...world.model import Resource
+from ...world.nodes import Node, Presence, Role, basis_matrix
 from ...world.passes.axes import turned
+from ...world.paths import AnimationPath
+from ...world.program import (
+    NO_NODE,
+    ActionEntry,
+    ConditionEntry,
+    DetectorEntry,
+    Look,
+    Program,
+    RuleEntry,
+    VariableEntry,
+    ZoneEntry,
+    is_solid,
+)
 from ...world.space import transforms as tf
-from ...world.space.bodies import Body
-from ...world.space.materials import Material
+from ...world.space.bodies import Body, BodyJoint, Physics
 from ...world.space.meshes import Mesh
-from ...world.space.shapes import Geometry, Light, MeshShape, Shape
+from ...world.space.shapes import MeshShape, Shape, center, extent, own_up
 from ...world.space.surface_joints import Joint
-from ...world.space.transforms import Array
-from . import survey
+from ...world.space.transforms import Array, Quat, Up, Vec3
+from .surfaces import packed
 
 Json: TypeAlias = dict[str, Any]
+Rows: TypeAlias = tuple[float, ...]  # the first three of a matrix
+
+_NO_RESOURCE = -1
+# Paths and line numbers are nobody else's business. The rest is given in another form.
+_LEFT_OUT: dict[type, tuple[str, ...]] = {
+    **dict.fromkeys((ActionEntry, ConditionEntry, RuleEntry), ("where",)),
+    MeshShape: ("mesh", "file"),
+    Body: ("inertia", "plain"),
+    BodyJoint: ("first", "second"),
+    Group: ("members",),
+}
+
+
+class Occurrence(NamedTuple):
+    """An event. Two are the same event if all three fields are equal."""
+
+    kind: str
+    name: str  # as the trace has it
+    detail: float
+
+
+class Reference(NamedTuple):
+    """A name in a term, with its number in the list that it belongs to. A muted action has none."""
+
+    name: str
+    action: int | None
+    detector: int | None
+    variable: int | None
+    condition: int | None
+
+
+class JointData(NamedTuple):
+    direction: Vec3
+    inward: bool
+
+
+class Inertia(NamedTuple):
+    """The principal moments, and their axes."""
+
+    moments: Vec3
+    axes: Quat
+
+
+class TrackData(NamedTuple):
+    first_frame: int
+    matrices: list[Rows]
+
+
+class ResourceData(NamedTuple):
+    clip: str | None  # a Blender Action's name
+    seconds: float
+    path: AnimationPath | None
+    poses: Mapping[
+        int, list[Rows]
+    ]  # of a Blender Action at even steps, for each node that plays it
+
+
+@dataclass(frozen=True, slots=True)
+class NodeData:
+    name: str
+    position: Vec3
+    rotation: Quat
+    scale: Vec3
+    base: Rows | None
+    jointed: Rows | None  # its pose, in place of the three above, if it stands on a joint
+    from_joint: Joint | None
+    to_joint: Joint | None
+    presence: Presence
+    role: Role
+    shape: Shape | None
+    surface: int | None  # a mesh's number among the packed surfaces
+    extent: Vec3
+    center: Vec3
+    is_solid: bool
+    is_lens: bool  # a camera or light, whose own up axis is y
+    body: Body | None
+    inertia: Inertia | None
+    body_joint: BodyJoint | None
+    joined: tuple[int, int] | None  # the nodes that its `body_joint` joins
+    track: TrackData | None
+
+
+@dataclass(frozen=True, slots=True)
+class ProgramData:
+    up: Up
+    gravity: Vec3
+    physics: Physics
+    frame_rate: float
+    nodes: tuple[NodeData, ...]
+    parents: tuple[int, ...]
+    avatar: int
+    avatar_body: int
+    looks: Mapping[int, Look]
+    actions: tuple[ActionEntry, ...]
+    detectors: tuple[DetectorEntry, ...]
+    zones: tuple[ZoneEntry, ...]
+    variables: tuple[VariableEntry, ...]
+    conditions: tuple[ConditionEntry, ...]
+    rules: Mapping[int, RuleEntry]
+    resources: list[ResourceData]
+    touch_sensors: list[tuple[str, int]]
+    listeners: list[tuple[Event, tuple[int, ...]]]
+    key_routes: list[tuple[str, str]]
+
+
+def serialise(program: Program, wants_surface: Callable[[Node], bool]) -> tuple[Json, bytes]:
+    """With the packed surfaces of the wanted nodes, and of those that a detector may touch."""
+    serialiser = _Serialiser(program, wants_surface)
+    return serialiser.plain(serialiser.data()), packed(serialiser.surfaces)
 
 
 def as_json(data: Json) -> str:
@@ -39,165 +163,184 @@ def as_json(data: Json) -> str:
     return text.replace("<", "\\u003c").replace(">", "\\u003e")
 
 
-def world_data(world: World, with_bodies: bool) -> Json:
-    """Of a flat world. Meshes are given only as far as something can collide with them."""
-    world = turned(world, "z")
-    entries = list(walk(world.nodes))
-    sensed = _sensed(world, entries, with_bodies)
-    surfaces: dict[Mesh, int] = {}
-    nodes: list[Json] = [
-        _node(node, entries[parent][0] if parent >= 0 else None, surfaces if needed else None)
-        | {"parent": parent}
-        for (node, parent), needed in zip(entries, sensed, strict=True)
-    ]
-    boxes = survey.boxes(world)
-    for (node, _), data in zip(entries, nodes, strict=True):
-        if node.shape is not None:
-            data["shape"]["extent"], data["shape"]["center"] = boxes[node.shape]
-    logic = [
-        entry for entry in survey.declarations(world) if not isinstance(entry[0].term, Receiver)
-    ]
-    used = {name for found, _ in logic for _, _, name in values(found.term, Form.FILE, Form.CLIP)}
-    # A file's key may be its path, which is nobody else's business.
-    keys = {name: str(number) for number, name in enumerate(sorted(used & world.resources.keys()))}
-    routes = key_routes(event.key for event in survey.terms(world, Key))
-    return {
-        "nodes": nodes,
-        "declarations": [
-            {"name": d.name, "term": _term(d.term, keys, routes), "muted": d.muted, "node": node}
-            for d, node in logic
-        ],
-        "resources": [[key, _resource(world.resources[name])] for name, key in keys.items()],
-        "surfaces": [_surface(mesh) for mesh in surfaces],
-        "gravity": world.pull,
-        "physics": world.physics,
-        "frameRate": world.frame_rate,
-        "keyRoutes": list(routes.items()),
-    }
+def published_fields(record: Any) -> dict[str, str]:
+    """The fields of a dataclass or named tuple that the runtime gets, with their names there."""
+    return _published_fields(record)
 
 
-def look_of(material: Material, power: float = 0.0) -> Json:
-    qualities = {
-        Quality.GLOW: max(material.glow),
-        Quality.OPACITY: material.opacity,
-        Quality.ROUGHNESS: material.roughness,
-        Quality.METALLIC: material.metallic,
-        Quality.POWER: power,
-    }
-    return {"color": material.color, "qualities": qualities}
+@cache
+def _published_fields(record: Any) -> dict[str, str]:
+    names = [field.name for field in fields(record)] if is_dataclass(record) else record._fields
+    left_out = [name for base in record.__mro__ for name in _LEFT_OUT.get(base, ())]
+    return {name: camel_case(name) for name in names if name not in left_out}
 
 
-def _sensed(world: World, entries: list[tuple[Node, int]], with_bodies: bool) -> list[bool]:
-    """Which nodes a body, a detector or a collision sensor may come to touch."""
-    if with_bodies or not any(survey.terms(world, Detector, CollisionSensor, Related)):
-        return [with_bodies] * len(entries)
-    named = survey.mentioned(world)
+def camel_case(name: str) -> str:
+    return re.sub(r"_(.)", lambda found: found[1].upper(), name)
+
+
+def figure_of(shape: type) -> str:
+    return shape.__name__.removesuffix("Shape")
+
+
+class _Serialiser:
+    def __init__(self, program: Program, wants_surface: Callable[[Node], bool]) -> None:
+        self.program, self.wants_surface = program, wants_surface
+        self.surfaces: dict[Mesh, int] = {}
+        shapes = {node.shape for node in program.nodes}  # so that a mesh is measured once
+        self.boxes = {shape: (extent(shape, "z"), center(shape)) for shape in shapes}
+        self.forms = {
+            key: slot.form
+            for action in program.actions
+            for _, slot, key in values(action.term, Form.FILE, Form.CLIP)
+            if key in program.world.resources
+        }
+        self.resource_numbers = {key: number for number, key in enumerate(self.forms)}
+
+    def data(self) -> ProgramData:
+        program, world = self.program, self.program.world
+        return ProgramData(
+            up=program.up,
+            gravity=world.pull,
+            physics=world.physics,
+            frame_rate=world.frame_rate,
+            nodes=tuple(map(self.node, program.nodes, program.parents, _sensed(program))),
+            parents=program.parents,
+            avatar=program.avatar,
+            avatar_body=program.avatar_body,
+            looks=program.looks,
+            actions=program.actions,
+            detectors=program.detectors,
+            zones=program.zones,
+            variables=program.variables,
+            conditions=program.conditions,
+            rules=program.rules,
+            resources=[self.resource(key, world.resources[key]) for key in self.forms],
+            touch_sensors=list(program.touch_sensors.items()),
+            listeners=list(program.listeners.items()),
+            key_routes=list(program.key_routes.items()),
+        )
+
+    def node(self, node: Node, parent: int, is_sensed: bool) -> NodeData:
+        place, shape, joint, track = node.placement, node.shape, node.body_joint, node.track
+        jointed = surface = None
+        if place.from_joint or place.to_joint:
+            above = None if parent == NO_NODE else self.program.nodes[parent]
+            jointed = tuple(basis_matrix(node, above, "z")[:3].ravel().tolist())
+        mesh = shape.mesh if isinstance(shape, MeshShape) and is_solid(node) else None
+        if mesh is not None and (is_sensed or self.wants_surface(node)):
+            surface = self.surfaces.setdefault(mesh, len(self.surfaces))
+        return NodeData(
+            name=node.name,
+            position=place.translation,
+            rotation=tf.turn(place.axis, place.angle),
+            scale=place.scale,
+            base=place.base,
+            jointed=jointed,
+            from_joint=place.from_joint,
+            to_joint=place.to_joint,
+            presence=node.presence,
+            role=node.role,
+            shape=shape,
+            surface=surface,
+            extent=self.boxes[shape][0],
+            center=self.boxes[shape][1],
+            is_solid=is_solid(node),
+            is_lens=own_up(shape, "z") == "y",
+            body=node.body,
+            inertia=_principal_inertia(node.body) if node.body else None,
+            body_joint=joint,
+            joined=(self.number(joint.first), self.number(joint.second)) if joint else None,
+            track=TrackData(track.first_frame, _rows(track.matrices)) if track else None,
+        )
+
+    def number(self, node: str) -> int:
+        return self.program.node_numbers.get(node, NO_NODE)
+
+    def resource(self, key: str, resource: Resource) -> ResourceData:
+        players = turned(resource.world, "z").nodes if resource.world else ()
+        poses = {self.number(n.name): _rows(n.track.matrices) for n in players if n.track}
+        clip = key if self.forms[key] is Form.CLIP else None
+        return ResourceData(clip, resource.seconds, resource.path, poses)
+
+    def plain(self, value: Any) -> Any:
+        """A term keeps its fields that are None. Other records leave those out."""
+        if value is None or isinstance(value, float | int | str):
+            return value
+        if isinstance(value, Event):
+            return self.plain(self.occurrence(value))
+        if isinstance(value, Joint):
+            return self.plain(JointData(value.direction, value.inward))
+        if isinstance(value, Term):
+            return self.term(value)
+        if isinstance(value, Mapping):
+            return {key: self.plain(part) for key, part in value.items()}
+        if type(value) in (tuple, list):
+            return [self.plain(part) for part in value]
+        tag = {"figure": figure_of(type(value))} if type(value) in _SHAPES else {}
+        return tag | {
+            published: self.plain(part)
+            for name, published in published_fields(type(value)).items()
+            if (part := getattr(value, name)) is not None
+        }
+
+    def term(self, term: Term) -> Json:
+        data: Json = {"kind": type(term).__name__}
+        for name, published in published_fields(type(term)).items():
+            value, form = getattr(term, name), slots(term)[name].form
+            if form is Form.NODE:
+                value = self.number(value)
+            elif form is Form.NAME:
+                value = self.reference(value)
+            elif form in (Form.FILE, Form.CLIP):
+                value = self.resource_numbers.get(value, _NO_RESOURCE)
+            data[published] = self.plain(value)
+        return data
+
+    def reference(self, name: str) -> Reference:
+        program = self.program
+        return Reference(
+            name,
+            program.action_numbers.get(name),
+            program.detector_numbers.get(name),
+            program.variable_numbers.get(name),
+            program.condition_numbers.get(name),
+        )
+
+    def occurrence(self, event: Event) -> Occurrence:
+        name = event.trace_name
+        if isinstance(event, Key):  # its route's spelling, so that the runtime needs no table
+            name = self.program.key_routes[name.upper()]
+        detail = next((value for _, _, value in values(event, Form.NUMBER)), 0.0)
+        return Occurrence(type(event).__name__, name, detail)
+
+
+_SHAPES = frozenset(get_args(Shape))
+
+
+def _sensed(program: Program) -> list[bool]:
+    """Which nodes a detector or a relation may ask the shape of."""
+    terms = list(program.terms())
+    if not (program.detectors or any(isinstance(term, Related) for term in terms)):
+        return [False] * len(program.nodes)
+    # Any node that logic names may be moved under a detector's.
+    names = {name for term in terms for _, _, name in values(term, Form.NODE)} - {""}
+    watched = {detector.second for detector in program.detectors}
     found: list[bool] = []
-    for node, parent in entries:
-        feels = any(isinstance(sensor.term, CollisionSensor) for sensor in node.sensors)
-        found.append(feels or node.name in named or (parent >= 0 and found[parent]))
+    for number, (node, parent) in enumerate(zip(program.nodes, program.parents, strict=True)):
+        is_below = parent != NO_NODE and found[parent]
+        found.append(number in watched or node.name in names or is_below)
     return found
 
 
-def _node(node: Node, parent: Node | None, surfaces: dict[Mesh, int] | None) -> Json:
-    place, shape = node.placement, node.shape
-    pose: Json = {
-        "position": place.translation,
-        "rotation": tf.turn(place.axis, place.angle),
-        "scale": place.scale,
-    }
-    if place.from_joint or place.to_joint:
-        pose = {"matrix": basis_matrix(node, parent, "z")[:3].ravel().tolist()}
-    mesh = shape.mesh if isinstance(shape, MeshShape) else None
-    is_empty = isinstance(shape, MeshShape) and mesh is None
-    look = look_of(next(iter(mesh.materials), Material("")) if mesh else Material(""))
-    if isinstance(shape, Light):
-        look = look_of(Material("", tf.ONE), shape.power)
-    data: Json = {
-        "name": node.name,
-        "pose": pose,
-        "presence": node.presence,
-        "base": place.base,
-        "fromJoint": place.from_joint and _joint(place.from_joint),
-        "toJoint": place.to_joint and _joint(place.to_joint),
-        "shape": shape and _shape(shape, surfaces),
-        "solid": isinstance(shape, Geometry) and node.role is not Role.SURFACE and not is_empty,
-        "look": look | {"color": node.color or look["color"]} if node.name else None,
-        "body": node.body and _body(node.body),
-        "bodyJoint": node.body_joint and asdict(node.body_joint),
-    }
-    if track := node.track:
-        data["track"] = {"firstFrame": track.first_frame, "matrices": _rows(track.matrices)}
-    return {key: value for key, value in data.items() if value is not None}
+def _principal_inertia(body: Body) -> Inertia | None:
+    if body.inertia is None:
+        return None
+    moments, axes = np.linalg.eigh(np.array(body.inertia))
+    frame = np.eye(4)
+    frame[:3, :3] = axes * np.sign(np.linalg.det(axes))
+    return Inertia(tf.vec3(moments), tf.decompose(frame)[1])
 
 
-def _shape(shape: Shape, surfaces: dict[Mesh, int] | None) -> Json:
-    data: Json = {}
-    if not isinstance(shape, MeshShape):
-        data |= {
-            "type" if f.name == "kind" else f.name: getattr(shape, f.name) for f in fields(shape)
-        }
-        return data | {"kind": type(shape).__name__}
-    if shape.mesh is not None and surfaces is not None:
-        data["surface"] = surfaces.setdefault(shape.mesh, len(surfaces))
-    return data | {"kind": "Mesh", "convex": shape.convex}
-
-
-def _surface(mesh: Mesh) -> Json:
-    points, triangles = mesh.surface
-    rounded = points.astype(np.float64).round(6)
-    return {"points": rounded.ravel().tolist(), "triangles": triangles.ravel().tolist()}
-
-
-def _body(body: Body) -> Json:
-    inertia = None
-    if body.inertia is not None:
-        moments, axes = np.linalg.eigh(np.array(body.inertia))
-        frame = np.eye(4)
-        frame[:3, :3] = axes * np.sign(np.linalg.det(axes))
-        inertia = {"moments": moments.tolist(), "axes": tf.decompose(frame)[1]}
-    return {
-        "mass": body.mass,
-        "inertia": inertia,
-        "center": body.center,
-        "friction": body.friction,
-        "bounce": body.bounce,
-        "linearDamping": body.linear_damping,
-        "angularDamping": body.angular_damping,
-    }
-
-
-def _joint(joint: Joint) -> Json:
-    return {"direction": joint.direction, "inward": joint.inward}
-
-
-def _rows(matrices: Array) -> Any:
-    return matrices[:, :3].reshape(-1, 12).round(7).tolist()
-
-
-def _term(term: Term, keys: dict[str, str], routes: dict[str, str]) -> Json:
-    data: Json = {"kind": type(term).__name__}
-    for name, slot in slots(term).items():
-        value = getattr(term, name)
-        if slot.form is Form.TERMS:
-            value = [_term(part, keys, routes) for part in value]
-        elif slot.form in (Form.FILE, Form.CLIP):
-            value = keys.get(value, "")
-        elif isinstance(value, Term):
-            value = _term(value, keys, routes)
-        elif isinstance(value, Joint):
-            value = _joint(value)
-        elif isinstance(term, Key):  # one spelling for each key, so that the runtime needs no table
-            value = routes.get(value.upper(), value)
-        data[name] = value
-    return data
-
-
-def _resource(resource: Resource) -> Json:
-    data: Json = {"seconds": resource.seconds}
-    if resource.path is not None:
-        data["path"] = asdict(resource.path)
-    if resource.world is not None:  # a Blender Action, as a track for each node that plays it
-        nodes = turned(resource.world, "z").nodes
-        data["clips"] = [[node.name, _rows(node.track.matrices)] for node in nodes if node.track]
-    return data
+def _rows(matrices: Array) -> list[Rows]:
+    return list(map(tuple, matrices[:, :3].reshape(-1, 12).round(7).tolist()))

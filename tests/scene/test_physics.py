@@ -1,10 +1,12 @@
 """Bodies in a run and in exports, against Blender's own simulation of the same scene."""
 
+import json
 import math
 
 import bpy
 import numpy as np
 import pytest
+from pages import files_of
 from playing import Played
 from pytest import approx
 from staging import at, box, differences, snapshot, write_logic
@@ -324,4 +326,4 @@ def test_a_still_body_without_a_shape_of_its_own_keeps_its_friction_in_stedel(bl
 def test_a_published_world_has_the_physics_of_play(blender, tmp_path):
     import_text(tmp_path, "SpatialGraph A Box { mass 1 }")
     blender.ops.worldcue.export_web(filepath=str(tmp_path / "a.html"))
-    assert '"physics":"blender"' in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert json.loads(files_of(tmp_path / "a.html")["world.json"])["world"]["physics"] == "blender"

@@ -5,7 +5,6 @@ import random
 import numpy as np
 import pytest
 from overflows import OVERFLOWS, overflowing
-from pages import link
 from playing import diagnose
 from pytest import approx
 
@@ -45,21 +44,14 @@ def test_restarts_in_one_tick_are_limited(both):
     assert javascript.trace == python.trace
 
 
-def test_numbers_are_printed_as_in_python(chromium):
+def test_numbers_are_printed_as_in_python(javascript):
     chance = random.Random(1)
     numbers = [eighths / 8 + whole for eighths in range(8) for whole in (0, 10, 100, 2**46, 2**49)]
     numbers += [10.0**power for power in range(-9, 40)] + [0.004, 0.005, 1.005, 2.675, 1.7e308]
     numbers += [100000.5, 100001.5, 999999.5, 1234565.0, 0.0001, 0.00009999995]
     numbers += [chance.random() * 10 ** chance.uniform(-6, 25) for _ in range(2000)]
     numbers += [-number for number in numbers]
-    page, events = chromium.new_page(), link("events.js")
-    shown = page.evaluate(f"all => all.map({events}.showNumber)", numbers)
-    assert shown == list(map(show_number, numbers))
-    name = (
-        f"all => {{ const e = {events}; return all.map(seconds => e.eventOf({{ seconds }}).name) }}"
-    )
-    times = [number for number in numbers if number > 0]
-    assert page.evaluate(name, times) == [f"{seconds:g}" for seconds in times]
+    assert javascript.ask("showNumbers", numbers=numbers) == list(map(show_number, numbers))
 
 
 @pytest.mark.parametrize(

@@ -9,16 +9,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from author import Author
-from pages import link
 from playing import diagnose
 from pytest import approx
 
 import worldcue
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import Report
-from worldcue.world.logic.actions import Group
-from worldcue.world.logic.expressions import Words
-from worldcue.world.logic.families import Action, Expression
+from worldcue.world.logic.actions import Group, Wait
+from worldcue.world.logic.families import Action
+from worldcue.world.logic.sensors import Sound
 from worldcue.world.logic.terms import kinds_of
 from worldcue.world.model import Resource, World
 from worldcue.world.nodes import Node, Placement, Track
@@ -61,12 +60,10 @@ def assert_within_a_tick(python, javascript):
         assert got == approx(expected, abs=1), (kind, name)
 
 
-def test_the_runtime_has_every_kind_of_action_and_expression(chromium):
-    page = chromium.new_page()
-    runs = page.evaluate(f"Object.keys({link('actions/player.js')}.RUNS)")
-    expressions = page.evaluate(f"Object.keys({link('logic/expressions.js')}.EXPRESSIONS)")
-    assert {k.__name__ for k in kinds_of(Action) if not issubclass(k, Group)} <= set(runs)
-    assert {k.__name__ for k in kinds_of(Expression) if k is not Words} == set(expressions)
+def test_the_runtime_has_every_kind_of_action(javascript):
+    """The type checker sees to expressions."""
+    kinds = {kind.__name__ for kind in kinds_of(Action, Sound, Wait) if not issubclass(kind, Group)}
+    assert kinds == set(javascript.ask("runners"))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["about"])

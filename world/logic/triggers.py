@@ -21,6 +21,12 @@ class Event(Trigger):
     # How a sentence says it, with the fields in braces.
     phrase: ClassVar[str] = ""
 
+    @property
+    def trace_name(self) -> str:
+        """Its first field, as text."""
+        first = next(iter(vars(self).values()), "")
+        return first if isinstance(first, str) else f"{first:g}"
+
 
 Touchable: TypeAlias = Annotated[str, Slot(Form.NAME, "Sensor", accepts=(TouchSensor,))]
 Zone: TypeAlias = Annotated[str, Slot(Form.NAME, "Sensor", accepts=(ProximitySensor, Detector))]

@@ -1,97 +1,97 @@
-// Everything that actions change and expressions read.
+// What actions change and expressions read: the program, its state, and the space that it is in.
 
+import { keyOf } from "./events.js";
+import { Colliders } from "./space/colliders.js";
 import { Dynamics } from "./space/dynamics.js";
 import { Graph } from "./space/graph.js";
 import * as m from "./space/matrices.js";
 import * as v from "./space/vectors.js";
+import { State } from "./state.js";
 
 /**
- * @import { Node } from "./space/graph.js"
- * @typedef {{ node: Node, origin?: Matrix, progress: number }} Viewpoint
- *   The view is `progress` of the way from the camera matrix `origin` to the node's.
+ * What an X3D browser's own sensors say, by name. The host keeps these up to date.
+ * @typedef {object} Reports
+ * @property {Map<string, boolean>} zones They count in place of what the engine would measure.
+ * @property {Set<string>} bumps Collision sensors. The engine removes each when the contact ends.
  */
 
+/** @type {ShapeOf<"Camera">} */
+const USUAL_LENS = { figure: "Camera", angle: 60, near: 0.1, far: 1000 };
+
 export class Stage {
-  clock = 0; // ticks since the start or the last restart
-  pitch = 0;
-  message = "";
-  /** @type {object | undefined} */ speaker;
-  /** @type {Map<string, number>} */ variables = new Map();
-  /** @type {Map<string, Term>} */ conditions = new Map();
-  /** @type {string[] | undefined} The variables that a pending restart keeps. */ restart;
-  /** @type {Set<Node>} For whoever shows the run to empty. */ restyled = new Set();
-  /** @type {Map<Node, Look>} */ #looks = new Map();
+  // These three matter only within a tick.
+  /** @type {Occurrence[]} */ queue = [];
+  acting = 0; // the order of the action that is taking effect
+  /** @type {{ order: number, event: Occurrence }[] | undefined} */ #batch;
 
-  /**
-   * @param {World} world
-   * @param {Raise} raise
-   * @param {{ has(key: string): boolean }} watched The events that some rule names.
-   * @param {Rapier} [rapier]
-   */
-  constructor(world, raise, watched, rapier) {
-    this.world = world;
-    this.raise = raise;
-    this.watched = watched;
-    this.resources = new Map(world.resources);
-    this.graph = new Graph(world);
-    this.dynamics = new Dynamics(this.graph, world, rapier);
-    /** @type {Viewpoint} */
-    this.viewpoint = { node: this.graph.avatar, progress: 1 };
-    this.#declare();
+  /** @param {Program} program @param {Rapier} [rapier] @param {Reports} [reports] */
+  constructor(program, rapier, reports) {
+    this.program = program;
+    this.reports = reports;
+    this.state = new State(program);
+    this.graph = new Graph(program, this.state);
+    this.colliders = new Colliders(this.graph);
+    this.dynamics = new Dynamics(this.graph, this.colliders, rapier);
   }
 
-  reset() {
-    this.graph.reset();
-    this.dynamics.reset();
-    this.#declare();
-    for (const node of this.#looks.keys()) this.restyled.add(node);
-    this.#looks.clear();
-    this.viewpoint = { node: this.graph.avatar, progress: 1 };
-    this.clock = 0;
-    this.message = "";
-    this.speaker = undefined;
-    this.restart = undefined;
-  }
-
-  #declare() {
-    for (const { name, term, muted } of this.world.declarations) {
-      if (term.kind === "Variable") this.variables.set(name, muted ? 0 : term.number);
-      if (term.kind === "Condition") {
-        this.conditions.set(name, muted ? { kind: "Number", number: 0 } : term.value);
-      }
-    }
+  /** @param {Occurrence} event */
+  raiseEvent(event, order = this.acting) {
+    if (this.#batch) this.#batch.push({ order, event });
+    else this.queue.push(event);
   }
 
   /** Raises an event that would crowd the trace, if a rule waits for it. @param {Occurrence} event */
   announce(event) {
-    if (this.watched.has(event.key)) this.raise(event);
+    if (this.program.listeners.has(keyOf(event))) this.raiseEvent(event);
   }
 
-  /** @param {Node} node */
+  /**
+   * Does some work, and queues its events in the order in which their sources were declared.
+   * @param {() => void} work
+   */
+  inDeclaredOrder(work) {
+    this.#batch = [];
+    const batch = this.#batch;
+    try {
+      work();
+    } finally {
+      this.#batch = undefined;
+    }
+    for (const { event } of batch.sort((a, b) => a.order - b.order)) this.queue.push(event);
+  }
+
+  /** @param {number} variable @param {number} value */
+  assign(variable, value) {
+    this.state.variables[variable] = value;
+    for (const reader of this.program.variables[variable].readers) {
+      this.state.dueConditions[reader] = true;
+    }
+  }
+
+  /** @param {number} node */
   look(node) {
-    const start = this.#looks.get(node) ?? node.declared.look;
-    const look = { color: start?.color ?? v.ONE, qualities: { ...start?.qualities } };
-    this.#looks.set(node, look);
-    return look;
+    return this.state.looks[node] ?? this.program.looks[node];
   }
 
   get hasAvatar() {
-    return this.graph.avatarBody.shown;
+    return this.state.shown[this.program.avatarBody];
   }
 
   /** The matrix of a camera that sees what the visitor sees, if there is a visitor. */
   view() {
-    const { node, origin, progress } = this.viewpoint;
-    const isAvatar = node === this.graph.avatar;
-    if (isAvatar && !this.hasAvatar) return undefined;
-    const level = m.compose(v.ZERO, v.turn(v.X, 90 + (isAvatar ? this.pitch : 0)));
-    const matrix = m.product(m.rigid(this.graph.matrix(node)), node.isLens ? m.IDENTITY : level);
+    const { node, origin, progress } = this.state.viewpoint;
+    const isAvatar = node === this.program.avatar;
+    if (isAvatar && !this.hasAvatar) return null;
+    let matrix = m.rigid(this.graph.matrix(node));
+    if (!this.program.nodes[node].isLens) {
+      const pitch = isAvatar ? (this.state.standing?.pitch ?? 0) : 0;
+      matrix = m.product(matrix, m.compose(v.ZERO, v.turn(v.X, 90 + pitch)));
+    }
     return origin && progress !== 1 ? m.blend(origin, matrix, progress) : matrix;
   }
 
-  /** The vertical field of view, in degrees. @returns {number} */
-  get lensAngle() {
-    const { shape } = this.viewpoint.node;
-    return shape?.kind === "Camera" ? shape.angle : 60;
+  lens() {
+    const shape = this.graph.shape(this.state.viewpoint.node);
+    return shape?.figure === "Camera" ? shape : USUAL_LENS;
   }
 }

@@ -1,4 +1,4 @@
-"""Shapes, materials and lights as X3D nodes. runtime/display/mirror.js repeats the sums."""
+"""Shapes, materials and lights as X3D nodes. runtime/hosts/x3d/mirror.js repeats the sums."""
 
 import math
 from collections.abc import Callable
@@ -168,3 +168,15 @@ def _material(material: Material) -> Element:
         shininess=smoothness**2,
         transparency=1 - _clamp(material.opacity),
     )
+
+
+def first_look(material: Material) -> dict[str, object]:
+    """What the runtime starts from when an action changes a material."""
+    return {
+        "color": material.color,
+        "emission": material.glow,
+        "glow": max(material.glow),
+        "opacity": material.opacity,
+        "roughness": material.roughness,
+        "metallic": material.metallic,
+    }

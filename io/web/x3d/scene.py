@@ -24,8 +24,8 @@ from ....world.space.shapes import Camera, Geometry, Light, LightKind
 from ....world.space.transforms import Array
 from ..assets import Assets
 from ..entrance import AVATAR_RADIUS, EYE_HEIGHT, STEP_HEIGHT, Navigation, entrance
-from ..program import Json, look_of
-from .appearance import Shapes, light_element
+from ..program import Json
+from .appearance import Shapes, first_look, light_element
 from .nodes import Element, Route, Target
 from .transforms import interpolators, rotation_field, transform_fields
 
@@ -148,8 +148,7 @@ class Scenery:
         is_restyled = node.name in self._restyled
         made = self._shapes.of(node, shared=not is_restyled)
         for _, element, material in made if is_restyled else ():
-            own = {"name": self._keep(element).name, "glow": material.glow}
-            showing["materials"].append(look_of(material) | own)
+            showing["materials"].append(first_look(material) | {"name": self._keep(element).name})
         shapes = [shape for shape, _, _ in made]
         if node.role is Role.SURFACE:
             shapes = [Element("Collision", enabled=False, children=shapes)]

@@ -1,12 +1,15 @@
 """The Script node that plays a .wrl or an .x3d, and the nodes that only such a file needs."""
 
+import base64
+
 from ....world.logic.expressions import Variable
 from ....world.logic.rules import Rule
 from ....world.logic.triggers import Key
 from ....world.model import World
+from ....world.passes.lower import lower_flat
 from .. import survey
 from ..bundles import bundle
-from ..program import as_json, world_data
+from ..program import as_json, serialise
 from .nodes import Element, Route, ScriptField, Target
 from .scene import Scenery, Wire
 
@@ -33,8 +36,9 @@ def script_nodes(world: World, scenery: Scenery) -> tuple[list[Element], list[Ro
     routes += _add_caption(scenery)
     script = Element("Script", "Worldcue", directOutput=True, mustEvaluate=True)
     script.interface = [ScriptField("initializeOnly", "MFNode", "nodes", [*scenery.named.values()])]
-    data = {"world": world_data(world, with_bodies=False), "staging": scenery.staging()}
-    data_text = as_json(data | {"names": list(scenery.named)})
+    program, surfaces = serialise(lower_flat(world), lambda _: False)
+    data = {"program": program, "surfaces": base64.b64encode(surfaces).decode()}
+    data_text = as_json(data | {"staging": scenery.staging(), "names": list(scenery.named)})
     script.source = _START.format(data=data_text, runtime=bundle("x3d.js").decode())
     for number, wire in enumerate(scenery.wires):
         name = f"on{number}"

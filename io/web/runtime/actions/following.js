@@ -1,91 +1,75 @@
-// The runs of actions that set the pose which others add to: paths, and Blender's Actions.
+// The runs of actions that follow a path, as OpenSceneGraph's AnimationPathCallback does.
 
 import { TICKS_PER_SECOND, ticks } from "../events.js";
 import * as m from "../space/matrices.js";
+import { follow } from "../space/pose.js";
 import * as v from "../space/vectors.js";
-import { Progressing, Run } from "./runs.js";
+import { Runner, runs } from "./runs.js";
 
-/** @import { Stage } from "../stage.js" */
+/**
+ * @import { Run } from "../state.js"
+ * @typedef {Run<Rigid & { path: AnimationPath | null }>} FollowRun
+ *   It remembers the pose that the node followed before, and the path unless that is a file's.
+ */
 
-/** A Blender Action, from poses that were sampled at even steps. */
-export class Animate extends Progressing {
-  #poses = new Map(this.stage.resources.get(this.term.clip)?.clips).get(this.term.node);
-
-  /** @param {Term} term @param {Stage} stage */
-  static periodOf(term, stage) {
-    return ticks((term.limit ?? stage.resources.get(term.clip)?.seconds ?? 0) / term.speed);
-  }
-
-  /** @param {number} _step @param {number} progress */
-  advance(_step, progress) {
-    if (!this.#poses) return;
-    const place = progress * (this.#poses.length - 1);
-    const [before, after] = [this.#poses[Math.floor(place)], this.#poses[Math.ceil(place)]];
-    const wanted = m.decompose(m.blend(before, after, place % 1));
-    const pose = this.graph.pose(this.node);
-    pose.follow(wanted);
-    pose.followScale(wanted.scale);
-  }
-
-  jump() {
-    this.graph.jump(this.node);
-  }
-}
-
-/** As OpenSceneGraph's AnimationPathCallback does it. */
-export class Follow extends Run {
-  #before = {
-    position: this.graph.pose(this.node).followed,
-    rotation: this.graph.pose(this.node).anchor,
-  };
-  #path = this.stage.resources.get(this.term.file)?.path ?? this.#makePath();
-  #lap = NaN;
-
-  /** @param {Term} term @param {Stage} stage */
-  static periodOf(term, stage) {
-    const times = stage.resources.get(term.file)?.path?.times ?? [0, term.seconds];
+/** @extends {Runner<"Follow" | "FollowCurve" | "FollowLine">} */
+class FollowRunner extends Runner {
+  period() {
+    const { term } = this;
+    const times = term.kind === "Follow" ? this.#file().times : [0, term.seconds];
     const [first, last] = [times[0], times[times.length - 1]];
-    if (!term.speed) return Infinity;
+    if (!term.speed) return null;
     if (term.repeat !== "once") return ticks((last - first) / Math.abs(term.speed));
     return ticks((term.speed > 0 ? last : first) / term.speed + term.offset);
   }
 
-  seek() {
-    const { term, node, graph } = this;
-    const [first, period] = span(this.#path);
-    let time = (this.elapsed / TICKS_PER_SECOND - term.offset) * term.speed;
-    // Whole ticks may fall a little short of the end.
-    if (this.elapsed === this.duration) time = Infinity * term.speed;
-    let matrix = m.matrixOf(sample(this.#path, time, term.repeat));
-    if (term.inverse) matrix = m.invert(matrix);
-    if (term.up === "y") matrix = m.product(m.Y_TO_Z, matrix, node.isLens ? m.IDENTITY : m.Z_TO_Y);
-    const [pose, { position, rotation }] = [graph.pose(node), m.decompose(matrix)];
-    const pivot = v.rotate(rotation, v.times(term.pivot, pose.scale));
-    pose.follow({ position: v.subtract(position, pivot), rotation });
-    const lap = term.repeat === "loop" && period ? Math.floor((time - first) / period) : 0;
-    if (lap !== this.#lap) graph.jump(node);
-    this.#lap = lap;
+  /** @param {FollowRun} run */
+  begin(run) {
+    const [{ term }, { followed, anchor }] = [this, this.graph.pose(this.node)];
+    run.memory = { position: followed, rotation: anchor, path: null };
+    run.lap = null;
+    if (term.kind === "FollowCurve") run.memory.path = this.#alongCurve(term, anchor);
+    if (term.kind !== "FollowLine") return;
+    const times = [0, Math.max(term.seconds, 1e-9)];
+    run.memory.path = { times, positions: [term.start, term.end], rotations: [anchor, anchor] };
   }
 
-  undo() {
-    this.graph.pose(this.node).follow(this.#before);
+  /** @param {FollowRun} run */
+  seek(run) {
+    const [{ term, node, graph }, path] = [this, run.memory.path ?? this.#file()];
+    const [first, period] = span(path);
+    let time = (run.elapsed / TICKS_PER_SECOND - term.offset) * term.speed;
+    // Whole ticks may fall a little short of the end.
+    if (run.elapsed === run.duration) time = Infinity * term.speed;
+    let matrix = m.matrixOf(sample(path, time, term.repeat));
+    if (term.inverse) matrix = m.invert(matrix);
+    if (term.kind === "Follow" && term.up === "y") {
+      matrix = m.product(m.Y_TO_Z, matrix, graph.nodes[node].isLens ? m.IDENTITY : m.Z_TO_Y);
+    }
+    const [pose, { position, rotation }] = [graph.pose(node), m.decompose(matrix)];
+    const pivot = v.rotate(rotation, v.times(term.pivot, pose.scale));
+    follow(pose, { position: v.subtract(position, pivot), rotation });
+    const lap = term.repeat === "loop" && period ? Math.floor((time - first) / period) : 0;
+    if (lap !== run.lap) graph.jump(node);
+    run.lap = lap;
+  }
+
+  /** @param {FollowRun} run */
+  undo(run) {
+    follow(this.graph.pose(this.node), run.memory);
     this.graph.jump(this.node);
   }
 
-  /** Between two points, or along a curve. @returns {Path} */
-  #makePath() {
-    const { term, graph, node } = this;
-    const [seconds, { rotation }] = [Math.max(term.seconds, 1e-9), this.#before];
-    if (term.kind === "FollowLine") {
-      return {
-        times: [0, seconds],
-        positions: [term.start, term.end],
-        rotations: [rotation, rotation],
-      };
-    }
-    const curve = graph.named(term.other);
-    const intoParent = m.product(m.invert(graph.frame(node)), graph.matrix(curve));
-    const positions = /** @type {Vec3[]} */ (curve.shape?.points ?? [])
+  #file() {
+    const { file } = /** @type {Term<"Follow">} */ (this.term);
+    return /** @type {AnimationPath} */ (this.program.resources[file].path);
+  }
+
+  /** @param {Term<"FollowCurve">} term @param {Quat} rotation @returns {AnimationPath} */
+  #alongCurve({ other, seconds }, rotation) {
+    const { graph, node } = this;
+    const intoParent = m.product(m.invert(graph.frame(node)), graph.matrix(other));
+    const positions = /** @type {ShapeOf<"Curve">} */ (graph.shape(other)).points
       .map((point) => m.apply(intoParent, point))
       .filter((point, i, all) => !i || v.distance(point, all[i - 1]) > 1e-9);
     if (positions.length === 1) return { times: [0], positions, rotations: [rotation] };
@@ -94,19 +78,22 @@ export class Follow extends Run {
       total += v.distance(point, positions[i - 1] ?? point);
       return total;
     });
+    const { isLens } = graph.nodes[node];
     const rotations = positions.map((point, i) =>
-      facing(v.subtract(positions[i + 1] ?? point, positions[i - 1] ?? point), node.isLens),
+      facing(v.subtract(positions[i + 1] ?? point, positions[i - 1] ?? point), isLens),
     );
-    return { times: lengths.map((length) => (length / total) * seconds), positions, rotations };
+    const times = lengths.map((length) => (length / total) * Math.max(seconds, 1e-9));
+    return { times, positions, rotations };
   }
 }
+runs(["Follow", "FollowCurve", "FollowLine"], FollowRunner);
 
-/** The path's first time, and its length. @param {Path} path */
+/** The path's first time, and its length. @param {AnimationPath} path */
 function span({ times }) {
   return [times[0], times[times.length - 1] - times[0]];
 }
 
-/** @param {Path} path @param {number} asked @param {string} repeat */
+/** @param {AnimationPath} path @param {number} asked @param {Repeat} repeat */
 function sample(path, asked, repeat) {
   const [first, period] = span(path);
   let time = asked;

@@ -1,124 +1,154 @@
 // The runs of serial and parallel groups.
 
-import { Run } from "./runs.js";
+import { isRepeated, Runner } from "./runs.js";
 
 /**
- * @import { Playable, Player } from "./player.js"
- * @typedef {{ members: Playable[], runs: Run[], endedAt: number | null }} Lane
- *   `runs` are those of the members that it has reached.
+ * @import { GroupMemory, Lane, Run } from "../state.js"
+ * @import { Player } from "./player.js"
+ * @typedef {Run<GroupMemory>} GroupRun
  */
 
-/** @type {(state: string) => boolean} */
-export const isMoving = (state) => state === "running" || state === "reversing";
+/** @param {Phase} phase */
+export const isMoving = (phase) => phase === "running" || phase === "reversing";
 
-/** Plays its members, and remembers their runs so as to reverse or rewind just those. */
-export class GroupRun extends Run {
-  /** @type {[Playable, Run][]} */ #history = [];
-
-  /** @param {Playable} action @param {Player} player */
+/**
+ * Plays its members, and remembers their runs so as to reverse or rewind just those.
+ * @extends {Runner<"Serial" | "Parallel">}
+ */
+export class GroupRunner extends Runner {
+  /** @param {ActionEntry} action @param {Player} player */
   constructor(action, player) {
-    super(action.term, player.stage, player.evaluate);
-    this.action = action;
+    super(action, player.stage, player.evaluate);
     this.player = player;
-    /** @type {Lane[]} */
-    this.lanes = player.lanes(action).map((members) => ({ members, runs: [], endedAt: null }));
-    this.period = player.period(action);
-    this.duration = Infinity; // its members say when it ends
+    this.members = action.lanes ?? [];
   }
 
-  resume() {
-    for (const lane of this.lanes) {
-      if (!lane.runs.length || this.elapsed > (lane.endedAt ?? Infinity)) continue;
+  /** @returns {number | null} */
+  period() {
+    const length = (/** @type {number} */ member) =>
+      (isRepeated(this.program.actions[member].term) ? null : this.player.period(member)) ??
+      Infinity;
+    const lengths = this.members.map((lane) => lane.reduce((sum, one) => sum + length(one), 0));
+    return lengths.includes(Infinity) ? null : Math.max(0, ...lengths);
+  }
+
+  /** @param {GroupRun} run */
+  begin(run) {
+    run.duration = null; // its members say when it ends
+    run.memory = { lanes: this.members.map(() => ({ runs: [], endedAt: null })), history: [] };
+  }
+
+  /** @param {GroupRun} run */
+  resume(run) {
+    for (const lane of run.memory.lanes) {
+      if (!lane.runs.length || run.elapsed > (lane.endedAt ?? Infinity)) continue;
       lane.endedAt = null;
-      if (this.action.backward) this.#tell(lane, "reverse");
-      else if (!latest(lane).run.atEnd) this.#tell(lane, "play");
+      if (this.#goesBack(run)) this.#tell(run, lane, "reverse");
+      else if (!this.#latest(lane).atEnd) this.#tell(run, lane, "play");
     }
-    this.settle();
+    this.settle(run);
   }
 
-  /** @param {string} verb */
-  passOn(verb) {
-    for (const lane of this.lanes) if (lane.endedAt === null) this.#tell(lane, verb);
+  /** @param {GroupRun} run @param {Verb} verb */
+  passOn(run, verb) {
+    for (const lane of run.memory.lanes) if (lane.endedAt === null) this.#tell(run, lane, verb);
   }
 
-  /** Starts the members whose turn has come. */
-  settle() {
-    const { backward } = this.action;
-    const arrived = this.lanes.map((lane) => (backward ? this.#goBack(lane) : this.#goOn(lane)));
-    if (arrived.every(Boolean) && isMoving(this.action.state))
-      this.player.arrive(this.action, this);
+  /** Starts the members whose turn has come. @param {GroupRun} run */
+  settle(run) {
+    const goesBack = this.#goesBack(run);
+    const arrived = run.memory.lanes.map((lane, i) =>
+      goesBack ? this.#goBack(run, lane) : this.#goForward(run, lane, this.members[i]),
+    );
+    if (arrived.every(Boolean) && isMoving(this.player.playback(run.action).phase)) {
+      this.player.arrive(run.action);
+    }
   }
 
-  undo() {
-    for (const [member, run] of this.#history.reverse()) {
-      if (member.run === run) {
-        this.player.control(member, "rewind");
-      } else if (!run.atStart && member.state !== "killed") {
-        run.undo();
-        run.atStart = true;
+  /** @param {GroupRun} run */
+  undo(run) {
+    for (const number of run.memory.history.splice(0).reverse()) {
+      const part = this.state.runs[number];
+      const member = this.player.playback(part.action);
+      if (member.run === number) {
+        this.player.control(part.action, "rewind");
+      } else if (!part.atStart && member.phase !== "killed") {
+        this.player.runner(part.action).undo(part);
+        part.atStart = true;
       }
     }
-    this.#history = [];
   }
 
-  /** @param {Lane} lane @param {string} verb */
-  #tell(lane, verb) {
+  /** @param {GroupRun} run */
+  #goesBack(run) {
+    return this.player.playback(run.action).backward;
+  }
+
+  /** @param {Lane} lane */
+  #latest({ runs }) {
+    return this.state.runs[runs[runs.length - 1]];
+  }
+
+  /** @param {GroupRun} run @param {Lane} lane @param {Verb} verb */
+  #tell(run, lane, verb) {
     if (!lane.runs.length) return;
-    const { member, run } = latest(lane);
-    if (member.run !== run && run.atEnd && ["idle", "finished"].includes(member.state)) {
-      member.run = run; // it is in the group more than once
-      member.state = "finished";
+    const part = this.#latest(lane);
+    const member = this.player.playback(part.action);
+    if (member.run !== part.number && part.atEnd && ["idle", "finished"].includes(member.phase)) {
+      // It is in the group more than once.
+      this.state.playbacks[part.action] = { ...member, phase: "finished", run: part.number };
     }
-    this.player.control(member, verb);
-    if (verb === "play") this.#adopt(lane);
+    this.player.control(part.action, verb);
+    if (verb === "play") this.#adopt(run, lane);
   }
 
-  /** @param {Lane} lane */
-  #adopt(lane) {
-    const { member, run } = latest(lane);
-    if (!member.run || member.run === run) return;
-    lane.runs[lane.runs.length - 1] = member.run;
-    this.#history.push([member, member.run]);
+  /** Takes the member's latest run for the lane's own. @param {GroupRun} run @param {Lane} lane */
+  #adopt(run, lane) {
+    const part = this.#latest(lane);
+    const newest = this.player.playback(part.action).run;
+    if (newest === null || newest === part.number) return;
+    lane.runs[lane.runs.length - 1] = newest;
+    run.memory.history.push(newest);
   }
 
-  /** @param {Lane} lane */
-  #settled(lane) {
-    const { member, run } = latest(lane);
+  /** @param {GroupRun} run @param {Lane} lane */
+  #settled(run, lane) {
+    const part = this.#latest(lane);
     // A rule may have stopped it and played it afresh.
-    if (!run.atEnd && !this.action.backward) this.#adopt(lane);
-    if (member.run instanceof GroupRun && isMoving(member.state)) member.run.settle();
-    return latest(lane).run;
+    if (!part.atEnd && !this.#goesBack(run)) this.#adopt(run, lane);
+    this.player.settleGroup(part.action);
+    return this.#latest(lane);
   }
 
-  /** @param {Lane} lane */
-  #goOn(lane) {
-    while (lane.endedAt === null && (!lane.runs.length || this.#settled(lane).atEnd)) {
-      const member = lane.members[lane.runs.length];
-      if (!member) lane.endedAt = this.elapsed;
-      if (!member || member.state === "killed" || this.stage.restart) break;
+  /** @param {GroupRun} run @param {Lane} lane @param {readonly number[]} members */
+  #goForward(run, lane, members) {
+    while (lane.endedAt === null) {
+      if (lane.runs.length && !this.#settled(run, lane).atEnd) return false;
+      if (lane.runs.length === members.length) {
+        lane.endedAt = run.elapsed;
+        break;
+      }
+      const member = members[lane.runs.length];
+      if (this.player.playback(member).phase === "killed" || this.state.restart) return false;
       this.player.control(member, "play");
-      const run = /** @type {Run} */ (member.run);
-      lane.runs.push(run);
-      this.#history.push([member, run]);
+      const begun = /** @type {number} */ (this.player.playback(member).run);
+      lane.runs.push(begun);
+      run.memory.history.push(begun);
     }
-    return lane.endedAt !== null;
+    return true;
   }
 
-  /** @param {Lane} lane */
-  #goBack(lane) {
-    if (lane.endedAt !== null && this.elapsed <= lane.endedAt) {
+  /** @param {GroupRun} run @param {Lane} lane */
+  #goBack(run, lane) {
+    if (lane.endedAt !== null) {
+      if (run.elapsed > lane.endedAt) return !lane.runs.length;
       lane.endedAt = null;
-      this.#tell(lane, "reverse");
+      this.#tell(run, lane, "reverse");
     }
-    while (lane.runs.length && lane.endedAt === null && this.#settled(lane).atStart) {
+    while (lane.runs.length && this.#settled(run, lane).atStart) {
       lane.runs.pop();
-      this.#tell(lane, "reverse");
+      this.#tell(run, lane, "reverse");
     }
     return !lane.runs.length;
   }
-}
-
-/** @param {Lane} lane */
-function latest({ members, runs }) {
-  return { member: members[runs.length - 1], run: runs[runs.length - 1] };
 }

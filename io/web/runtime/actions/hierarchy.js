@@ -1,165 +1,186 @@
 // The runs of actions that change the graph itself.
 
 import { event, RunError } from "../events.js";
+import { NO_NODE } from "../program.js";
 import * as m from "../space/matrices.js";
-import { Pose } from "../space/pose.js";
+import { basisOf, poseOf } from "../space/pose.js";
 import * as v from "../space/vectors.js";
-import { Progressing, Run } from "./runs.js";
+import { Progressing, Runner, runs } from "./runs.js";
 
 /**
- * @import { Graph, Node } from "../space/graph.js"
- * @typedef {{ node: Node, parent: Node, basis: Matrix, base?: Matrix, carried: boolean }} Place
+ * @import { Graph } from "../space/graph.js"
+ * @import { Run } from "../state.js"
+ * @typedef {{ node: number, parent: number, basis: Matrix, base?: Matrix, carried: boolean }} Place
+ *   Where a node was in the graph.
+ * @typedef {Run<{ from: Place, way: Vec3 } | null>} AttachRun It remembers nothing until it leaves.
+ * @typedef {Run<{ places: Place[], presence: Presence | null }>} RegraftRun
  */
 
-/** @type {(graph: Graph, node: Node) => Place} */
-const placeOf = (graph, node) => {
-  const pose = graph.pose(node);
-  return {
-    node,
-    parent: node.parent,
-    basis: pose.matrix(),
-    base: pose.base,
-    carried: node.carried,
-  };
-};
+/** @param {Graph} graph @param {number} node @returns {Place} */
+function placeOf(graph, node) {
+  const [pose, { parents, carried }] = [graph.pose(node), graph.state];
+  const basis = basisOf(pose);
+  return { node, parent: parents[node], basis, base: pose.base, carried: Boolean(carried[node]) };
+}
 
 /** @param {Graph} graph @param {Place[]} places */
 function putBack(graph, places) {
-  for (const { node } of places) graph.setParent(node, graph.root);
+  for (const { node } of places) graph.setParent(node, NO_NODE);
   for (const { node, parent, basis, base, carried } of places) {
     // Later changes may have ruled it out.
-    if (!parent.lineage().includes(node)) graph.setParent(node, parent);
-    graph.setPose(node, Pose.of(basis, base));
-    node.carried = carried;
+    if (!graph.lineage(parent).includes(node)) graph.setParent(node, parent);
+    graph.setPose(node, poseOf(basis, base));
+    graph.state.carried[node] = carried;
     graph.jump(node);
   }
 }
 
-/** @param {Node} node @param {Node} parent */
-function refuseLoop(node, parent) {
-  if (parent.lineage().includes(node)) {
-    throw new RunError(`'${node.name}' cannot go under '${parent.name}', which is below it`);
-  }
+/** @param {Graph} graph @param {number} node @param {number} parent */
+function refuseLoop(graph, node, parent) {
+  if (!graph.lineage(parent).includes(node)) return;
+  const [name, below] = [graph.nodes[node].name, graph.nodes[parent].name];
+  throw new RunError(`'${name}' cannot go under '${below}', which is below it`);
 }
 
-/** @param {Node} top @param {boolean} carried */
-function carry(top, carried) {
-  for (const node of top.subtree()) node.carried = carried;
+/** @param {Graph} graph @param {number} top @param {boolean} carried */
+function carry(graph, top, carried) {
+  for (const node of graph.subtree(top)) graph.state.carried[node] = carried;
 }
 
-export class Attach extends Progressing {
-  /** @type {Place | undefined} */ #place;
-  /** @type {Vec3} */ #way = v.ZERO;
-
-  /** @param {number} step */
-  advance(step) {
+/** @extends {Progressing<"Attach">} */
+class AttachRunner extends Progressing {
+  /** @param {AttachRun} run @param {number} step */
+  advance(run, step) {
     const { graph, node, term } = this;
-    if (!this.#place) {
-      refuseLoop(node, graph.named(term.other));
-      this.#place = placeOf(graph, node);
-      graph.handOver(node, graph.named(term.other));
-      carry(node, true);
+    if (!run.memory) {
+      refuseLoop(graph, node, term.other);
+      const from = placeOf(graph, node);
+      graph.handOver(node, term.other);
+      carry(graph, node, true);
       const { position } = graph.pose(node);
-      this.#way = v.subtract(term.at ?? (term.seconds ? v.ZERO : position), position);
+      const goal = term.at ?? (term.seconds ? v.ZERO : position);
+      run.memory = { from, way: v.subtract(goal, position) };
     }
     const pose = graph.pose(node);
-    pose.position = v.add(pose.position, v.scaled(this.#way, step));
+    pose.position = v.add(pose.position, v.scaled(run.memory.way, step));
   }
 
-  seek() {
-    if (this.period && !this.elapsed) this.undo();
-    else super.seek();
+  /** @param {AttachRun} run */
+  seek(run) {
+    if (run.period && !run.elapsed) this.undo(run);
+    else super.seek(run);
   }
 
-  takeBack() {
-    if (!this.#place) return;
-    carry(this.node, false);
-    putBack(this.graph, [this.#place]);
-    this.#place = undefined;
+  /** @param {AttachRun} run */
+  takeBack(run) {
+    if (!run.memory) return;
+    carry(this.graph, this.node, false);
+    putBack(this.graph, [run.memory.from]);
+    run.memory = null;
   }
 
   jump() {
     this.graph.jump(this.node);
   }
 }
+runs(["Attach"], AttachRunner);
 
-class Grafting extends Run {
-  /** @type {Place[]} */ #places = [];
-  /** @type {Presence | undefined} */ #presence;
-
-  /** @param {Node[]} nodes */
-  remember(nodes) {
-    for (const node of nodes) this.#places.push(placeOf(this.graph, node));
+/**
+ * @template {keyof Kinds} Kind
+ * @extends {Runner<Kind>}
+ */
+class Regrafting extends Runner {
+  /** @param {RegraftRun} run */
+  begin(run) {
+    run.memory = { places: [], presence: null };
   }
 
-  /** @param {Presence} presence */
-  setPresence(presence) {
-    this.#presence = this.node.presence;
+  /** @param {RegraftRun} run @param {number[]} nodes */
+  remember(run, nodes) {
+    for (const node of nodes) run.memory.places.push(placeOf(this.graph, node));
+  }
+
+  /** @param {RegraftRun} run @param {Presence} presence */
+  setPresence(run, presence) {
+    run.memory.presence = this.state.presence[this.node];
     this.#show(presence);
   }
 
-  undo() {
-    putBack(this.graph, this.#places);
-    if (this.#presence) this.#show(this.#presence);
-    this.#places = [];
-    this.#presence = undefined;
+  /** @param {RegraftRun} run */
+  undo(run) {
+    putBack(this.graph, run.memory.places);
+    if (run.memory.presence) this.#show(run.memory.presence);
+    this.begin(run);
   }
 
   /** @param {Presence} presence */
   #show(presence) {
-    if (presence === this.node.presence) return;
+    if (presence === this.state.presence[this.node]) return;
     this.graph.setPresence(this.node, presence);
-    this.stage.announce(event("Restyled", this.node.name));
+    this.stage.announce(event("Restyled", this.graph.nodes[this.node].name));
   }
 }
 
-export class Detach extends Grafting {
-  seek() {
-    this.remember([this.node]);
-    this.graph.handOver(this.node, this.graph.root);
-    carry(this.node, false);
+/** @extends {Regrafting<"Detach">} */
+class DetachRunner extends Regrafting {
+  /** @param {RegraftRun} run */
+  seek(run) {
+    this.remember(run, [this.node]);
+    this.graph.handOver(this.node, NO_NODE);
+    carry(this.graph, this.node, false);
   }
 }
+runs(["Detach"], DetachRunner);
 
-export class ShowOrHide extends Grafting {
-  seek() {
-    if (this.node.presence === "spare") return;
-    this.setPresence(this.term.kind === "Show" ? "shown" : "hidden");
+/** @extends {Regrafting<"Show" | "Hide">} */
+class ShowRunner extends Regrafting {
+  /** @param {RegraftRun} run */
+  seek(run) {
+    if (this.state.presence[this.node] === "spare") return;
+    this.setPresence(run, this.term.kind === "Show" ? "shown" : "hidden");
   }
 }
+runs(["Show", "Hide"], ShowRunner);
 
-export class Delete extends Grafting {
-  seek() {
-    const orphans = this.term.alone ? [...this.node.children] : [];
-    this.remember(orphans);
-    for (const child of orphans) this.graph.handOver(child, this.node.parent);
-    this.setPresence("spare");
+/** @extends {Regrafting<"Delete">} */
+class DeleteRunner extends Regrafting {
+  /** @param {RegraftRun} run */
+  seek(run) {
+    const orphans = this.term.alone ? this.state.children[this.node] : [];
+    this.remember(run, orphans);
+    for (const child of orphans) this.graph.handOver(child, this.state.parents[this.node]);
+    this.setPresence(run, "spare");
   }
 }
+runs(["Delete"], DeleteRunner);
 
-export class Insert extends Grafting {
-  seek() {
+/** @extends {Regrafting<"Insert">} */
+class InsertRunner extends Regrafting {
+  /** @param {RegraftRun} run */
+  seek(run) {
     const { graph, term, node } = this;
-    const [parent, holder] = [graph.named(term.other), graph.named(term.holder || term.node)];
-    refuseLoop(node, parent);
-    const chain = holder.lineage().slice(0, holder.lineage().indexOf(node) + 1);
+    const holder = term.holder === NO_NODE ? node : term.holder;
+    refuseLoop(graph, node, term.other);
+    const lineage = graph.lineage(holder);
+    const chain = lineage.slice(0, lineage.indexOf(node) + 1);
     if (!chain.length) {
-      throw new RunError(`'${term.node}' cannot be held by '${term.holder}', which is not in it`);
+      const [name, held] = [graph.nodes[node].name, graph.nodes[holder].name];
+      throw new RunError(`'${name}' cannot be held by '${held}', which is not in it`);
     }
-    this.remember([...chain].reverse());
+    this.remember(run, [...chain].reverse());
     // The holder becomes the root, and those that were above it hang from it in turn.
-    const own = graph.pose(node).matrix();
+    const own = basisOf(graph.pose(node));
     const inside = m.product(own, m.invert(graph.matrix(node)), graph.matrix(holder));
-    for (const [i, link] of chain.entries()) graph.handOver(link, chain[i - 1] ?? graph.root);
-    graph.setParent(holder, parent);
-    graph.setPose(holder, Pose.of(m.placed(inside, node.declaredPose().position)));
+    for (const [i, link] of chain.entries()) graph.handOver(link, chain[i - 1] ?? NO_NODE);
+    graph.setParent(holder, term.other);
+    graph.setPose(holder, poseOf(m.placed(inside, graph.declaredPose(node).position)));
     graph.jump(holder);
-    if (term.child) {
-      const child = graph.named(term.child);
-      refuseLoop(child, node);
-      this.remember([child]);
-      graph.setParent(child, node);
+    if (term.child !== NO_NODE) {
+      refuseLoop(graph, term.child, node);
+      this.remember(run, [term.child]);
+      graph.setParent(term.child, node);
     }
-    this.setPresence("shown");
+    this.setPresence(run, "shown");
   }
 }
+runs(["Insert"], InsertRunner);

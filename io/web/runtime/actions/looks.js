@@ -1,115 +1,100 @@
-// The runs of actions that change looks, the view, variables and the run itself.
+// The runs of actions that change how things look, and what the view is.
 
-import { event, showNumber, ticks, tooLarge } from "../events.js";
+import { event, ticks } from "../events.js";
+import * as m from "../space/matrices.js";
+import { follow } from "../space/pose.js";
 import * as v from "../space/vectors.js";
-import { Progressing, Run } from "./runs.js";
+import { Progressing, runs } from "./runs.js";
 
-/** @import { Stage } from "../stage.js" */
+/** @import { Run, Viewpoint } from "../state.js" */
 
-/** Whoever shows the run makes the noise. */
-export class Sound extends Run {
-  /** @param {Term} term @param {Stage} stage */
-  static periodOf(term, stage) {
-    return ticks(stage.resources.get(term.file)?.seconds ?? 0);
+/**
+ * Moves the node by the Action's sampled poses, where Play has Blender do that. Whoever shows the run
+ * applies the rest: bones, shape keys and materials.
+ * @extends {Progressing<"Animate">}
+ */
+class AnimateRunner extends Progressing {
+  /** @type {ResourceData | undefined} */ #clip = this.program.resources[this.term.clip];
+
+  period() {
+    return ticks((this.term.limit ?? this.#clip?.seconds ?? 0) / this.term.speed);
+  }
+
+  /** @param {Run} run @param {number} _step @param {number} progress */
+  advance(run, _step, progress) {
+    const others = this.state.clips.filter(([action]) => action !== run.action);
+    this.state.clips = [...others, [run.action, progress]];
+    const poses = this.#clip?.poses[this.node];
+    if (!poses) return;
+    const place = progress * (poses.length - 1);
+    const blended = m.blend(poses[Math.floor(place)], poses[Math.ceil(place)], place % 1);
+    follow(this.graph.pose(this.node), m.decompose(blended));
+  }
+
+  jump() {
+    if (this.#clip?.poses[this.node]) this.graph.jump(this.node);
   }
 }
+runs(["Animate"], AnimateRunner);
 
+/**
+ * Remembers the whole way from the look that it found.
+ * @template {keyof Kinds} Kind
+ * @extends {Progressing<Kind>}
+ */
 class Restyling extends Progressing {
-  /** The node's look, for the caller to change. */
-  restyle() {
-    this.stage.restyled.add(this.node);
-    this.stage.announce(event("Restyled", this.term.node));
-    return this.stage.look(this.node);
+  /** @param {Partial<Look>} changed */
+  restyle(changed) {
+    this.state.looks[this.node] = { ...this.stage.look(this.node), ...changed };
+    this.stage.announce(event("Restyled", this.program.nodes[this.node].name));
   }
 }
 
-export class Paint extends Restyling {
-  #way = v.subtract(this.term.color, this.stage.look(this.node).color);
+/** @extends {Restyling<"Paint">} */
+class PaintRunner extends Restyling {
+  /** @param {Run<Vec3>} run */
+  begin(run) {
+    run.memory = v.subtract(this.term.color, this.stage.look(this.node).color);
+  }
 
-  /** @param {number} step */
-  advance(step) {
-    const look = this.restyle();
-    look.color = v.add(look.color, v.scaled(this.#way, step));
-    this.checkRange("colour", look.color);
+  /** @param {Run<Vec3>} run @param {number} step */
+  advance(run, step) {
+    const color = v.add(this.stage.look(this.node).color, v.scaled(run.memory, step));
+    this.checkRange("colour", color);
+    this.restyle({ color });
   }
 }
+runs(["Paint"], PaintRunner);
 
-export class Change extends Restyling {
-  #way = this.term.amount - this.stage.look(this.node).qualities[this.term.quality];
+/** @extends {Restyling<"Change">} */
+class ChangeRunner extends Restyling {
+  /** @param {Run<number>} run */
+  begin(run) {
+    run.memory = this.term.amount - this.stage.look(this.node)[this.term.quality];
+  }
 
-  /** @param {number} step */
-  advance(step) {
-    const [{ qualities }, { quality }] = [this.restyle(), this.term];
-    qualities[quality] += this.#way * step;
-    this.checkRange(quality, [qualities[quality]]);
+  /** @param {Run<number>} run @param {number} step */
+  advance(run, step) {
+    const { quality } = this.term;
+    const amount = this.stage.look(this.node)[quality] + run.memory * step;
+    this.checkRange(quality, [amount]);
+    this.restyle({ [quality]: amount });
   }
 }
+runs(["Change"], ChangeRunner);
 
-export class View extends Progressing {
-  #before = this.stage.viewpoint;
-  #origin = this.stage.view();
+/** @typedef {Run<{ before: Viewpoint, origin: Matrix | null }>} ViewRun */
 
-  /** @param {number} _step @param {number} progress */
-  advance(_step, progress) {
-    const flying = { node: this.node, origin: this.#origin, progress };
-    this.stage.viewpoint = progress ? flying : this.#before;
+/** Remembers the viewpoint before it, and where that looked from. @extends {Progressing<"View">} */
+class ViewRunner extends Progressing {
+  /** @param {ViewRun} run */
+  begin(run) {
+    run.memory = { before: this.state.viewpoint, origin: this.stage.view() };
+  }
+
+  /** @param {ViewRun} run @param {number} _step @param {number} progress */
+  advance({ memory: { before, origin } }, _step, progress) {
+    this.state.viewpoint = progress ? { node: this.node, origin, progress } : before;
   }
 }
-
-export class Say extends Run {
-  /** @param {Term} term */
-  static periodOf(term) {
-    return ticks(term.limit ?? 0);
-  }
-
-  begin() {
-    this.stage.speaker = this;
-    this.seek();
-  }
-
-  seek() {
-    if (this.period && this.elapsed === this.period) this.undo();
-    if (this.stage.speaker !== this) return;
-    /** @type {Term[]} */
-    const parts = this.term.message;
-    this.stage.message = parts.map((part) => part.text ?? showNumber(this.evaluate(part))).join("");
-  }
-
-  undo() {
-    if (this.stage.speaker !== this) return;
-    this.stage.speaker = undefined;
-    this.stage.message = "";
-  }
-}
-
-export class Send extends Run {
-  seek() {
-    this.stage.raise(event("Signal", this.term.signal));
-  }
-}
-
-export class Assign extends Run {
-  #before = 0;
-  #after = 0;
-
-  get #value() {
-    return this.stage.variables.get(this.term.target) ?? 0;
-  }
-
-  seek() {
-    [this.#before, this.#after] = [this.#value, this.evaluate(this.term.value)];
-    this.stage.variables.set(this.term.target, this.#after);
-  }
-
-  undo() {
-    const value = this.#before + (this.#value - this.#after);
-    if (!Number.isFinite(value)) throw tooLarge("value", this.term.target);
-    this.stage.variables.set(this.term.target, value);
-  }
-}
-
-export class Restart extends Run {
-  seek() {
-    this.stage.restart = this.term.keep.map((/** @type {Term} */ kept) => kept.target);
-  }
-}
+runs(["View"], ViewRunner);

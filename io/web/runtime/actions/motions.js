@@ -1,46 +1,40 @@
 // The runs of actions that move, turn and scale.
 
 import { event, TICKS_PER_SECOND } from "../events.js";
+import { NO_NODE } from "../program.js";
 import * as m from "../space/matrices.js";
-import { Pose } from "../space/pose.js";
-import { footing, ownJoint } from "../space/surface_joints.js";
+import { basisOf, forgetTurns, NO_RUN, offsetOf, poseOf, turn } from "../space/pose.js";
+import { surfaceFrame } from "../space/surface_joints.js";
 import * as v from "../space/vectors.js";
-import { Progressing, Run } from "./runs.js";
+import { Progressing, Runner, runs } from "./runs.js";
+
+/**
+ * @import { Graph } from "../space/graph.js"
+ * @import { Pose, Run } from "../state.js"
+ */
 
 const SMALLEST = 1e-6; // a factor of zero could not be taken back
 
-/** What takes a size from one progress to another. @type {(factors: Vec3, from: number, to: number) => Vec3} */
-const ratio = (factors, from, to) =>
-  factors.map((f) => (1 + (f - 1) * to || SMALLEST) / (1 + (f - 1) * from || SMALLEST));
-
-/** @param {Pose} pose @param {Vec3} by */
-function displace(pose, by) {
-  pose.position = v.add(pose.position, by);
-  pose.followed = v.add(pose.followed, by);
-}
-
-/** Remembers how far it has moved its node's origin. */
+/**
+ * @template {keyof Kinds} Kind
+ * @extends {Progressing<Kind>}
+ */
 class Motion extends Progressing {
-  /** @type {Vec3} */ shifted = v.ZERO;
-
   get pose() {
     return this.graph.pose(this.node);
   }
 
-  /** @param {Vec3} by */
-  shift(by) {
-    this.pose.position = v.add(this.pose.position, by);
-    this.checkRange("position", this.pose.position);
-    this.shifted = v.add(this.shifted, by);
+  /** @param {Run} run @param {Vec3} by */
+  shift(run, by) {
+    const { pose } = this;
+    pose.position = v.add(pose.position, by);
+    this.checkRange("position", pose.position);
+    run.shifted = v.add(run.shifted, by);
   }
 
-  /** In the parent's axes. @param {Vec3} vector */
-  aimed(vector) {
-    return this.term.local ? v.rotate(this.pose.rotation, vector) : vector;
-  }
-
-  takeBack() {
-    this.shift(v.scaled(this.shifted, -1));
+  /** @param {Run} run */
+  takeBack(run) {
+    this.shift(run, v.scaled(run.shifted, -1));
   }
 
   jump() {
@@ -48,126 +42,184 @@ class Motion extends Progressing {
   }
 }
 
-export class Move extends Motion {
-  /** @param {number} step */
-  advance(step) {
-    this.shift(v.scaled(this.aimed(this.term.by), step));
-  }
+/** The point by which a node stands on its parent, in its own axes. @param {Graph} graph @param {number} node */
+function ownJoint({ nodes, state }, node) {
+  const joint = nodes[node].toJoint;
+  return joint ? m.origin(surfaceFrame(joint, nodes[node], state.stretch[node])) : v.ZERO;
 }
 
-export class Launch extends Motion {
-  #time = 0;
-
-  seek() {
-    const now = this.elapsed / TICKS_PER_SECOND;
-    const mean = v.add(
-      this.term.velocity,
-      v.scaled(this.term.acceleration, (now + this.#time) / 2),
-    );
-    this.shift(this.aimed(v.scaled(mean, now - this.#time)));
-    this.#time = now;
-  }
+/** The frame of the parent's joint that a node stands on, as it is now. @param {Graph} graph @param {number} node */
+function footing({ nodes, state, program }, node) {
+  const [joint, parent] = [nodes[node].fromJoint, state.parents[node]];
+  if (!joint || parent === NO_NODE || parent !== program.parents[node]) return m.IDENTITY;
+  const direction = state.joints[node] ?? joint.direction;
+  return surfaceFrame({ ...joint, direction }, nodes[parent], state.stretch[parent]);
 }
 
-export class MoveTo extends Motion {
-  #start = this.pose.position;
-  /** @type {Vec3} */ #way = v.ZERO;
+/** @extends {Motion<"Move">} */
+class MoveRunner extends Motion {
+  /** @param {Run} run @param {number} step */
+  advance(run, step) {
+    const { by, local } = this.term;
+    this.shift(run, v.scaled(local ? v.rotate(this.pose.rotation, by) : by, step));
+  }
+}
+runs(["Move"], MoveRunner);
 
-  /** @param {number} step @param {number} progress */
-  advance(step, progress) {
-    const { graph, node } = this;
-    const other = graph.named(this.term.other);
+/** Remembers the time that it has reached. @extends {Motion<"Launch">} */
+class LaunchRunner extends Motion {
+  /** @param {Run<number>} run */
+  begin(run) {
+    run.memory = 0;
+  }
+
+  /** @param {Run<number>} run */
+  seek(run) {
+    const { velocity, acceleration, local } = this.term;
+    const [then, now] = [run.memory, run.elapsed / TICKS_PER_SECOND];
+    const step = v.scaled(v.add(velocity, v.scaled(acceleration, (now + then) / 2)), now - then);
+    this.shift(run, local ? v.rotate(this.pose.rotation, step) : step);
+    run.memory = now;
+  }
+}
+runs(["Launch"], LaunchRunner);
+
+/** Remembers where it began, and the whole way from there. @extends {Motion<"MoveTo">} */
+class MoveToRunner extends Motion {
+  /** @param {Run<{ start: Vec3, way: Vec3 }>} run */
+  begin(run) {
+    run.memory = { start: this.pose.position, way: v.ZERO };
+  }
+
+  /** @param {Run<{ start: Vec3, way: Vec3 }>} run @param {number} step @param {number} progress */
+  advance(run, step, progress) {
+    const [{ graph, node }, { other }, { memory }] = [this, this.term, run];
     // Going back, or toward something that it carries along, it keeps the way that it had.
-    if (!this.#way.some(Boolean) || (step > 0 && !other.lineage().includes(node))) {
+    if (!memory.way.some(Boolean) || (step > 0 && !graph.lineage(other).includes(node))) {
       const goal = m.apply(m.invert(graph.frame(node)), graph.position(other));
-      this.#way = v.subtract(goal, this.#start);
+      memory.way = v.subtract(goal, memory.start);
     }
-    this.shift(v.subtract(v.scaled(this.#way, progress), this.shifted));
+    this.shift(run, v.subtract(v.scaled(memory.way, progress), run.shifted));
   }
 }
+runs(["MoveTo"], MoveToRunner);
 
-export class Rotate extends Motion {
-  #degrees = 0;
-
-  /** @param {number} step */
-  advance(step) {
-    const { term, pose } = this;
-    const pivot = term.about ?? ownJoint(this.node);
-    const before = pose.offsetOf(pivot);
-    pose.turn(this, term.axis, term.angle * step, term.local);
-    this.#degrees += term.angle * step;
-    this.shift(v.subtract(before, pose.offsetOf(pivot)));
+/** Remembers the degrees that it has turned. @extends {Motion<"Rotate">} */
+class RotateRunner extends Motion {
+  /** @param {Run<number>} run */
+  begin(run) {
+    run.memory = 0;
   }
 
-  takeBack() {
-    super.takeBack();
-    const rest = this.#degrees - this.pose.forgetTurns(this);
-    if (Math.abs(rest) > 1e-9) this.pose.turn({}, this.term.axis, -rest, this.term.local);
-    this.#degrees = 0;
+  /** @param {Run<number>} run @param {number} step */
+  advance(run, step) {
+    const [{ axis, angle, about, local }, { pose }] = [this.term, this];
+    const pivot = about ?? ownJoint(this.graph, this.node);
+    const before = offsetOf(pose, pivot);
+    turn(pose, { run: run.number, axis, degrees: angle * step, local });
+    run.memory += angle * step;
+    this.shift(run, v.subtract(before, offsetOf(pose, pivot)));
+  }
+
+  /** @param {Run<number>} run */
+  takeBack(run) {
+    super.takeBack(run);
+    const [{ axis, local }, rest] = [this.term, run.memory - forgetTurns(this.pose, run.number)];
+    if (Math.abs(rest) > 1e-9) turn(this.pose, { run: NO_RUN, axis, degrees: -rest, local });
+    run.memory = 0;
   }
 }
+runs(["Rotate"], RotateRunner);
 
-export class Scale extends Motion {
-  /** @param {number} _step @param {number} progress */
-  advance(_step, progress) {
-    const [pose, pivot] = [this.pose, ownJoint(this.node)];
-    const before = pose.offsetOf(pivot);
-    pose.scale = v.times(pose.scale, ratio(this.term.factors, this.progress, progress));
+/** What takes a size from one progress to another. @type {(factors: Vec3, from: number, to: number) => Vec3} */
+const ratio = (factors, from, to) =>
+  factors.map((f) => (1 + (f - 1) * to || SMALLEST) / (1 + (f - 1) * from || SMALLEST));
+
+/** @extends {Motion<"Scale">} */
+class ScaleRunner extends Motion {
+  /** @param {Run} run @param {number} _step @param {number} progress */
+  advance(run, _step, progress) {
+    const [pose, pivot] = [this.pose, ownJoint(this.graph, this.node)];
+    const before = offsetOf(pose, pivot);
+    pose.scale = v.times(pose.scale, ratio(this.term.factors, run.progress, progress));
     this.checkRange("scale", pose.scale);
-    this.shift(v.subtract(before, pose.offsetOf(pivot)));
-    this.stage.announce(event("Resized", this.term.node));
+    this.shift(run, v.subtract(before, offsetOf(pose, pivot)));
+    this.stage.announce(event("Resized", this.graph.nodes[this.node].name));
   }
 
-  takeBack() {
-    this.advance(-this.progress, 0);
-    super.takeBack();
+  /** @param {Run} run */
+  takeBack(run) {
+    this.advance(run, -run.progress, 0);
+    super.takeBack(run);
   }
 }
+runs(["Scale"], ScaleRunner);
 
-export class Resize extends Progressing {
-  /** @param {number} _step @param {number} progress */
-  advance(_step, progress) {
-    const { graph, node } = this;
-    const standing = node.children.filter((child) => child.declared.fromJoint);
-    const before = standing.map((child) => m.origin(footing(child)));
-    const joint = ownJoint(node);
-    node.stretch = v.times(node.stretch, ratio(this.term.factors, this.progress, progress));
-    this.checkRange("size", node.stretch);
+/** @extends {Progressing<"Resize">} */
+class ResizeRunner extends Progressing {
+  /** @param {Run} run @param {number} _step @param {number} progress */
+  advance(run, _step, progress) {
+    const [{ graph, node }, { children, stretch }] = [this, this.state];
+    const standing = children[node].filter((child) => graph.nodes[child].fromJoint);
+    const before = standing.map((child) => m.origin(footing(graph, child)));
+    const joint = ownJoint(graph, node);
+    stretch[node] = v.times(stretch[node], ratio(this.term.factors, run.progress, progress));
+    this.checkRange("size", stretch[node]);
     graph.reshape(node);
     for (const [i, child] of standing.entries()) {
-      displace(graph.pose(child), v.subtract(m.origin(footing(child)), before[i]));
+      displace(graph.pose(child), v.subtract(m.origin(footing(graph, child)), before[i]));
     }
     if (joint.some(Boolean)) {
-      displace(graph.pose(node), graph.pose(node).offsetOf(v.subtract(joint, ownJoint(node))));
+      const pose = graph.pose(node);
+      displace(pose, offsetOf(pose, v.subtract(joint, ownJoint(graph, node))));
     }
-    this.stage.announce(event("Resized", this.term.node));
+    this.stage.announce(event("Resized", graph.nodes[node].name));
   }
 }
+runs(["Resize"], ResizeRunner);
 
-export class Slide extends Motion {
-  #start = this.node.slidTo ?? this.node.declared.fromJoint?.direction ?? v.Y;
+/** @param {Pose} pose @param {Vec3} by */
+function displace(pose, by) {
+  pose.position = v.add(pose.position, by);
+  pose.followed = v.add(pose.followed, by);
+}
 
-  /** @param {number} _step @param {number} progress */
-  advance(_step, progress) {
-    const { node, pose } = this;
-    const [first, last] = [v.unit(this.#start), v.unit(this.term.joint.direction)];
+/** @typedef {Run<{ start: Vec3, axis: Vec3, degrees: number }>} SlideRun */
+
+/** Remembers the joint's direction, and the turn that takes it to the new one. @extends {Motion<"Slide">} */
+class SlideRunner extends Motion {
+  /** @param {SlideRun} run */
+  begin(run) {
+    const joint = /** @type {JointData} */ (this.graph.nodes[this.node].fromJoint);
+    const start = this.state.joints[this.node] ?? joint.direction;
+    const [first, last] = [v.unit(start), v.unit(this.term.joint.direction)];
     let axis = v.cross(first, last);
     // To the opposite side: over the front, or else the top.
     if (v.length(axis) < 1e-9) axis = v.cross(first, Math.abs(first[2]) > 0.9 ? v.Y : v.Z);
     const degrees = Math.acos(Math.max(-1, Math.min(1, v.dot(first, last)))) / v.DEGREE;
-    const back = m.invert(footing(node));
-    node.slidTo = v.rotate(v.turn(axis, degrees * progress), this.#start);
-    this.graph.setPose(node, Pose.of(m.product(footing(node), back, pose.matrix()), pose.base));
+    run.memory = { start, axis, degrees };
   }
 
-  takeBack() {
-    this.advance(-this.progress, 0);
+  /** @param {SlideRun} run @param {number} _step @param {number} progress */
+  advance({ memory: { start, axis, degrees } }, _step, progress) {
+    const { graph, node, pose } = this;
+    const back = m.invert(footing(graph, node));
+    this.state.joints[node] = v.rotate(v.turn(axis, degrees * progress), start);
+    graph.setPose(node, poseOf(m.product(footing(graph, node), back, basisOf(pose)), pose.base));
+  }
+
+  /** @param {SlideRun} run */
+  takeBack(run) {
+    this.advance(run, -run.progress, 0);
   }
 }
+runs(["Slide"], SlideRunner);
 
-export class Push extends Run {
+/** @extends {Runner<"Push">} */
+class PushRunner extends Runner {
   seek() {
-    const axes = this.graph.matrix(this.term.local ? this.node : this.node.parent);
+    const axes = this.graph.matrix(this.term.local ? this.node : this.state.parents[this.node]);
     this.stage.dynamics.push(this.node, v.rotate(m.decompose(axes).rotation, this.term.impulse));
   }
 }
+runs(["Push"], PushRunner);

@@ -1,204 +1,223 @@
-// The controls, and the state that they leave an action in.
+// The controls, and what they leave an action at.
 
-import { event, eventOf } from "../events.js";
-import { Animate, Follow } from "./following.js";
-import { GroupRun, isMoving } from "./groups.js";
-import { Attach, Delete, Detach, Insert, ShowOrHide } from "./hierarchy.js";
-import { Assign, Change, Paint, Restart, Say, Send, Sound, View } from "./looks.js";
-import { Launch, Move, MoveTo, Push, Resize, Rotate, Scale, Slide } from "./motions.js";
-import { isRepeated, Run } from "./runs.js";
+// These fill RUNNERS.
+import "./flow.js";
+import "./following.js";
+import "./hierarchy.js";
+import "./looks.js";
+import "./motions.js";
+import "./screen.js";
 
-/** @import { Stage } from "../stage.js" */
+import { event } from "../events.js";
+import * as v from "../space/vectors.js";
+import { GroupRunner, isMoving } from "./groups.js";
+import { isRepeated, RUNNERS } from "./runs.js";
 
-/** @type {Record<string, typeof Run>} */
-export const RUNS = {
-  ...{ Launch, Move, MoveTo, Push, Resize, Rotate, Scale, Slide },
-  ...{ Animate, Follow, FollowCurve: Follow, FollowLine: Follow },
-  ...{ Attach, Delete, Detach, Insert, Show: ShowOrHide, Hide: ShowOrHide },
-  ...{ Change, Paint, Restart, Say, Send, Set: Assign, Sound, View, Timer: Run, Wait: Run },
-};
+/**
+ * @import { Stage } from "../stage.js"
+ * @import { Playback, Run } from "../state.js"
+ * @import { GroupRun } from "./groups.js"
+ * @import { Runner } from "./runs.js"
+ */
 
-/** An action or a sound, and its latest run. One without a name raises no events. */
-export class Playable {
-  state = "idle";
-  backward = false; // the way that it last went
-  /** @type {Run | undefined} */ run;
-  /** @type {Term[]} The `Passed` events that rules wait for. */ marks = [];
-  /** @type {Playable[][] | undefined} Of a group. */ lanes;
+/** @type {Playback} */
+const IDLE = { phase: "idle", run: null, backward: false };
+const SPARE_RUNS = 16; // that may pile up before a sweep, beyond twice the number in use
 
-  /** @param {Term} term */
-  constructor(term, name = "", order = 0) {
-    this.term = term;
-    this.name = name;
-    this.order = order;
-  }
-}
-
+/** Actions are their numbers in the program. */
 export class Player {
-  /** @type {Map<string, Playable>} */ named = new Map();
-  acting = 0; // the order of declaration of the action that is taking effect
-  /** @type {Set<Playable>} In the order in which they were played. */ #moving = new Set();
-  /** @type {Set<Playable>} */ #used = new Set();
+  /** @type {Record<number, Runner>} Each is made when it is first needed. */ #runners = {};
 
   /** @param {Stage} stage @param {Evaluate} evaluate */
   constructor(stage, evaluate) {
     this.stage = stage;
     this.evaluate = evaluate;
+    this.state = stage.state;
+    this.actions = stage.program.actions;
   }
 
-  reset() {
-    for (const action of this.#used) this.#forget(action);
-    this.#used.clear();
+  /** @param {number} action */
+  runner(action) {
+    const entry = this.actions[action];
+    this.#runners[action] ??= entry.lanes
+      ? new GroupRunner(entry, this)
+      : new RUNNERS[entry.term.kind](entry, this.stage, this.evaluate);
+    return this.#runners[action];
   }
 
-  /** @param {Playable} action @param {string} asked */
+  /** @param {number} action */
+  playback(action) {
+    return this.state.playbacks[action] ?? IDLE;
+  }
+
+  /** The action's latest. @param {number} action */
+  run(action) {
+    const number = this.playback(action).run;
+    return number === null ? null : this.state.runs[number];
+  }
+
+  /** The ticks of one pass, or null if it has no end. @param {number} action */
+  period(action) {
+    const run = this.run(action);
+    return run ? run.period : this.runner(action).period();
+  }
+
+  /** @param {number} action @param {Verb} asked */
   control(action, asked) {
-    const { state } = action;
+    const { phase, backward } = this.playback(action);
     let verb = asked;
-    if (verb === "toggle") verb = action.backward || state === "idle" ? "forward" : "reverse";
-    if (state === "killed" || (verb === "forward" && state === "finished")) return;
-    this.#used.add(action);
-    this.acting = action.order;
+    if (verb === "toggle") verb = backward || phase === "idle" ? "forward" : "reverse";
+    if (phase === "killed" || (verb === "forward" && phase === "finished")) return;
+    this.stage.acting = this.actions[action].order;
     if (verb === "play" || verb === "forward") this.#play(action);
     else if (verb === "reverse") this.#reverse(action);
     else this.#halt(action, verb);
   }
 
   step() {
-    for (const action of [...this.#moving]) {
-      const run = /** @type {Run} */ (action.run);
-      this.acting = action.order;
-      run.elapsed += action.backward ? -1 : 1;
-      run.seek();
-      if (!action.backward) this.#passMarks(action, run);
-      const end = action.backward ? 0 : run.duration;
-      if (run.elapsed === end && !action.lanes) this.arrive(action, run);
+    const { moving, runsBegun, nextSweep } = this.state;
+    if (runsBegun > nextSweep) this.#sweep();
+    const actions = Object.keys(moving)
+      .map(Number)
+      .sort((a, b) => moving[a] - moving[b]);
+    for (const action of actions) {
+      const [{ order, lanes }, { backward }] = [this.actions[action], this.playback(action)];
+      const run = /** @type {Run} */ (this.run(action));
+      this.stage.acting = order;
+      run.elapsed += backward ? -1 : 1;
+      this.runner(action).seek(run);
+      if (!backward) this.#passMarks(run);
+      if (!lanes && run.elapsed === (backward ? 0 : run.duration)) this.arrive(action);
     }
-    for (const action of [...this.#moving]) {
-      if (action.run instanceof GroupRun && isMoving(action.state)) action.run.settle();
+    for (const action of actions) this.settleGroup(action);
+  }
+
+  /** If the action is a group that is under way, starts the members whose turn has come. @param {number} action */
+  settleGroup(action) {
+    const runner = this.runner(action);
+    if (runner instanceof GroupRunner && isMoving(this.playback(action).phase)) {
+      runner.settle(/** @type {GroupRun} */ (this.run(action)));
     }
   }
 
-  /** The ticks of one pass, which may be endless. @param {Playable} action @returns {number} */
-  period(action) {
-    const { run, term } = action;
-    if (run) return run.period;
-    if (!term.members) return RUNS[term.kind].periodOf(term, this.stage);
-    const lengths = this.lanes(action).map((lane) =>
-      lane.reduce((sum, one) => sum + (isRepeated(one.term) ? Infinity : this.period(one)), 0),
-    );
-    return Math.max(...lengths);
+  /** The run has reached its end, or going backward its start. @param {number} action */
+  arrive(action) {
+    const [run, { backward }] = [/** @type {Run} */ (this.run(action)), this.playback(action)];
+    [run.atEnd, run.atStart] = [!backward, backward];
+    this.#enter(action, { phase: backward ? "idle" : "finished", run: run.number, backward });
+    this.#announce(backward ? "Reversed" : "Finished", action);
   }
 
-  /** A group's members as sequences that run side by side, without muted ones. @param {Playable} group */
-  lanes(group) {
-    if (group.lanes) return group.lanes;
-    /** @type {Playable[][]} */
-    const lanes = [[]];
-    for (const term of group.term.members) {
-      const member =
-        term.kind === "Use" ? this.named.get(term.target) : new Playable(term, "", group.order);
-      if (member) lanes[lanes.length - 1].push(member);
-      if (group.term.kind === "Parallel" && term.kind !== "Wait") lanes.push([]);
+  /** Forgets the runs that are no action's latest, and that no group could take back. */
+  #sweep() {
+    const { state } = this;
+    const kept = new Set(Object.values(state.playbacks).flatMap(({ run }) => run ?? []));
+    for (const number of kept) {
+      if (!this.actions[state.runs[number].action].lanes) continue;
+      const { history, lanes } = /** @type {GroupRun} */ (state.runs[number]).memory;
+      for (const part of [...history, ...lanes.flatMap(({ runs }) => runs)]) kept.add(part);
     }
-    group.lanes = lanes;
-    return lanes;
+    state.runs = Object.fromEntries([...kept].map((number) => [number, state.runs[number]]));
+    state.nextSweep = state.runsBegun + kept.size + SPARE_RUNS;
   }
 
-  /** The run has reached its end, or going backward its start. @param {Playable} action @param {Run} run */
-  arrive(action, run) {
-    [run.atEnd, run.atStart] = [!action.backward, action.backward];
-    this.#enter(action, action.backward ? "idle" : "finished");
-    this.#announce(action.backward ? "Reversed" : "Finished", action);
+  /** @param {number} action @param {Playback} playback */
+  #enter(action, playback) {
+    const { state } = this;
+    state.playbacks[action] = playback;
+    if (isMoving(playback.phase)) state.moving[action] = state.playsBegun++;
+    else delete state.moving[action];
   }
 
-  /** @param {Playable} action @param {string} state */
-  #enter(action, state) {
-    action.state = state;
-    this.#moving.delete(action);
-    if (isMoving(state)) this.#moving.add(action);
-  }
-
-  /** @param {Playable} action */
-  #forget(action) {
-    [action.run, action.backward] = [undefined, false];
-    this.#enter(action, "idle");
-  }
-
-  /** @param {string} kind @param {Playable} action */
+  /** @param {string} kind @param {number} action */
   #announce(kind, action) {
-    if (action.name && !this.stage.restart)
-      this.stage.raise(event(kind, action.name), action.order);
+    const { name, order } = this.actions[action];
+    if (name && !this.state.restart) this.stage.raiseEvent(event(kind, name), order);
   }
 
-  /** @param {Playable} action @param {Run} run */
-  #passMarks(action, { period, elapsed }) {
-    for (const mark of period === Infinity ? [] : action.marks) {
-      const due = Math.ceil(Math.max(mark.fraction * period - 1e-9, 0.5));
-      if (!period || ((elapsed - 1) % period) + 1 === due) {
-        this.stage.raise(eventOf(mark), action.order);
-      }
+  /** @param {Run} run */
+  #passMarks({ action, period, elapsed }) {
+    if (period === null) return;
+    const { marks, order } = this.actions[action];
+    for (const mark of marks) {
+      const due = Math.ceil(Math.max(mark.detail * period - 1e-9, 0.5));
+      if (!period || ((elapsed - 1) % period) + 1 === due) this.stage.raiseEvent(mark, order);
     }
   }
 
-  /** @param {Playable} action */
+  /** @param {number} action */
+  #begin(action) {
+    const [{ state }, runner] = [this, this.runner(action)];
+    state.playbacks[action] = { ...this.playback(action), run: null };
+    const period = runner.period();
+    /** @type {Run} */
+    const run = {
+      number: state.runsBegun++,
+      action,
+      period,
+      duration: isRepeated(runner.term) ? null : period,
+      memory: null,
+      elapsed: 0,
+      atEnd: false,
+      atStart: false,
+      progress: 0,
+      lap: 0,
+      shifted: v.ZERO,
+    };
+    state.runs[run.number] = run;
+    runner.begin(run);
+    this.#announce("Started", action);
+    return run;
+  }
+
+  /** @param {number} action */
   #play(action) {
-    const { state, term } = action;
-    if (state === "running") return;
-    const fresh = state !== "paused" && state !== "reversing";
-    if (fresh || !action.run) {
-      action.run = undefined;
-      action.run = term.members
-        ? new GroupRun(action, this)
-        : new RUNS[term.kind](term, this.stage, this.evaluate);
-      action.run.begin();
-      this.#announce("Started", action);
-    }
-    const { run } = action;
-    [action.backward, run.atEnd, run.atStart] = [false, false, false];
-    this.#enter(action, "running");
-    if (run instanceof GroupRun) {
-      run.resume();
+    const [{ phase }, runner] = [this.playback(action), this.runner(action)];
+    if (phase === "running") return;
+    const isFresh = phase !== "paused" && phase !== "reversing";
+    const run = isFresh ? this.#begin(action) : /** @type {Run} */ (this.run(action));
+    [run.atEnd, run.atStart] = [false, false];
+    this.#enter(action, { phase: "running", run: run.number, backward: false });
+    if (runner instanceof GroupRunner) {
+      runner.resume(/** @type {GroupRun} */ (run));
     } else if (run.elapsed === run.duration) {
-      if (fresh) {
-        run.seek();
-        this.#passMarks(action, run);
+      if (isFresh) {
+        runner.seek(run);
+        this.#passMarks(run);
       }
-      this.arrive(action, run);
+      this.arrive(action);
     }
   }
 
-  /** @param {Playable} action */
+  /** @param {number} action */
   #reverse(action) {
-    const { run, state } = action;
-    if (!run || state === "idle" || state === "reversing") return;
-    [action.backward, run.atEnd] = [true, false];
-    this.#enter(action, "reversing");
-    if (run instanceof GroupRun) {
-      run.resume();
+    const [run, runner] = [this.run(action), this.runner(action)];
+    if (!run || ["idle", "reversing"].includes(this.playback(action).phase)) return;
+    run.atEnd = false;
+    this.#enter(action, { phase: "reversing", run: run.number, backward: true });
+    if (runner instanceof GroupRunner) {
+      runner.resume(/** @type {GroupRun} */ (run));
     } else if (run.elapsed === 0) {
-      run.undo();
-      this.arrive(action, run);
+      runner.undo(run);
+      this.arrive(action);
     }
   }
 
-  /** @param {Playable} action @param {string} verb */
+  /** @param {number} action @param {Verb} verb */
   #halt(action, verb) {
-    const { run, state } = action;
+    const [run, runner, before] = [this.run(action), this.runner(action), this.playback(action)];
     if (verb === "kill") {
-      this.#enter(action, "killed");
-      for (const member of action.term.members ? this.lanes(action).flat() : []) {
-        this.control(member, verb);
-      }
+      this.#enter(action, { ...before, phase: "killed" });
+      for (const member of this.actions[action].lanes?.flat() ?? []) this.control(member, verb);
     } else if (verb === "rewind") {
-      if (run && state !== "idle") {
-        run.undo();
+      if (run && before.phase !== "idle") {
+        runner.undo(run);
         run.atStart = true;
       }
-      this.#forget(action);
-    } else if (isMoving(state) || (state === "paused" && verb === "stop")) {
-      this.#enter(action, verb === "pause" ? "paused" : "stopped");
-      if (run instanceof GroupRun) run.passOn(verb);
+      this.#enter(action, IDLE);
+    } else if (isMoving(before.phase) || (before.phase === "paused" && verb === "stop")) {
+      this.#enter(action, { ...before, phase: verb === "pause" ? "paused" : "stopped" });
+      if (runner instanceof GroupRunner) runner.passOn(/** @type {GroupRun} */ (run), verb);
     }
   }
 }

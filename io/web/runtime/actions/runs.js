@@ -1,10 +1,31 @@
-// A run is one playing of an action. Each kind of action has a class of run.
+// Each kind of action has a class of runner, which says what a run of it does.
+//
+// A runner holds nothing that changes: that is all in the `Run` that it is handed.
 
-import { LARGEST, ticks, tooLarge } from "../events.js";
+import { ticks } from "../events.js";
+import { LARGEST, tooLarge } from "../limits.js";
 
-/** @import { Stage } from "../stage.js" */
+/**
+ * @import { Stage } from "../stage.js"
+ * @import { Run } from "../state.js"
+ */
 
-/** @type {Record<string, (u: number, cycles: number) => number>} */
+/**
+ * The fields that mean the same in every kind that has them.
+ * @typedef {object} Timed
+ * @property {string} kind
+ * @property {number} [seconds]
+ * @property {number | null} [limit]
+ * @property {Law} [law]
+ * @property {number} [cycles]
+ * @property {Repeat} [repeat]
+ * @property {boolean} [loop]
+ */
+
+/** @type {Record<string, new (action: ActionEntry, stage: Stage, evaluate: Evaluate) => Runner>} */
+export const RUNNERS = {};
+
+/** @type {Record<Law, (u: number, cycles: number) => number>} */
 const LAWS = {
   linear: (u) => u,
   smooth: (u) => u * u * (3 - 2 * u),
@@ -13,82 +34,99 @@ const LAWS = {
   harmonic: (u, cycles) => Math.sin(2 * Math.PI * cycles * u),
 };
 
-/** @type {(term: Term) => boolean} */
-export const isRepeated = (term) => (term.repeat ?? "once") !== "once" || term.loop === true;
+/**
+ * Registers the runner of some kinds.
+ * @template {keyof Kinds} Kind
+ * @param {Kind[]} kinds
+ * @param {new (action: ActionEntry, stage: Stage, evaluate: Evaluate) => Runner<Kind>} runner
+ */
+export function runs(kinds, runner) {
+  for (const kind of kinds) RUNNERS[kind] = runner;
+}
 
-/** Takes time and does nothing, which is all that a timer or a wait needs. */
-export class Run {
-  elapsed = 0;
-  atEnd = false;
-  atStart = false;
+/** @param {Timed} term */
+export const isRepeated = ({ repeat = "once", loop = false }) => repeat !== "once" || loop;
 
-  /** @param {Term} term @param {Stage} stage @param {Evaluate} evaluate */
-  constructor(term, stage, evaluate) {
-    this.term = term;
+/**
+ * Takes time and does nothing, which is all that a timer, a wait or a sound needs.
+ * @template {keyof Kinds} [Kind=keyof Kinds]
+ */
+export class Runner {
+  /** @param {ActionEntry} action @param {Stage} stage @param {Evaluate} evaluate */
+  constructor(action, stage, evaluate) {
+    this.term = /** @type {Term<Kind>} */ (action.term);
+    /** @type {Timed} */
+    this.timing = action.term;
+    this.node = action.node;
     this.stage = stage;
-    this.graph = stage.graph;
     this.evaluate = evaluate;
-    this.node = stage.graph.named(term.node);
-    this.period = new.target.periodOf(term, stage);
-    this.duration = isRepeated(term) ? Infinity : this.period;
+    this.program = stage.program;
+    this.state = stage.state;
+    this.graph = stage.graph;
   }
 
-  /** The ticks of one pass, which may be endless. @param {Term} term @param {Stage} _stage */
-  static periodOf(term, _stage) {
-    return term.limit === null && !("seconds" in term)
-      ? Infinity
-      : ticks(term.seconds ?? term.limit ?? 0);
+  /** The ticks of one pass, or null if it has no end. @returns {number | null} */
+  period() {
+    const { limit = 0, seconds = limit } = this.timing;
+    return seconds === null ? null : ticks(seconds);
   }
+
+  /** Called when it is played. A kind that has a memory sets it here. @param {Run} _run */
+  begin(_run) {}
+
+  /** Brings the world to what it is after `elapsed` ticks, forward or backward. @param {Run} _run */
+  seek(_run) {}
+
+  /** Takes back all that this run has done. @param {Run} _run */
+  undo(_run) {}
 
   /** Stops the run if these numbers of its node's have grown too large. @param {string} what @param {readonly number[]} numbers */
   checkRange(what, numbers) {
     const total = numbers.reduce((sum, number) => sum + Math.abs(number), 0);
-    if (!(total < LARGEST)) throw tooLarge(what, this.node.name);
+    if (!(total < LARGEST)) throw tooLarge(what, this.program.nodes[this.node].name);
   }
-
-  /** Called when it is played. */
-  begin() {}
-
-  /** Brings the world to what it is after `elapsed` ticks, forward or backward. */
-  seek() {}
-
-  /** Takes back all that this run has done. */
-  undo() {}
 }
 
-/** A run that goes from progress 0 to 1 by a law, in increments. */
-export class Progressing extends Run {
-  progress = 0;
-  #pass = 0;
-
-  seek() {
-    const { term, period, elapsed } = this;
-    let fraction = elapsed / period;
+/**
+ * Goes from progress 0 to 1 by a law, in increments.
+ * @template {keyof Kinds} Kind
+ * @extends {Runner<Kind>}
+ */
+export class Progressing extends Runner {
+  /** @param {Run} run */
+  seek(run) {
+    const [{ law = "linear", cycles = 1, repeat }, { period, elapsed }] = [this.timing, run];
+    let fraction = 1;
     if (!period) {
       this.jump();
-      fraction = 1;
-    } else if (this.duration === Infinity) {
-      const [pass, tick] = [Math.floor(fraction), elapsed % period];
-      fraction = (term.repeat === "swing" && pass % 2 ? period - tick : tick) / period;
-      if (term.repeat !== "swing" && pass !== this.#pass) this.undo();
-      this.#pass = pass;
+    } else if (run.duration !== null) {
+      fraction = elapsed / period;
+    } else {
+      const [lap, tick] = [Math.floor(elapsed / period), elapsed % period];
+      fraction = (repeat === "swing" && lap % 2 ? period - tick : tick) / period;
+      if (repeat !== "swing" && lap !== run.lap) {
+        run.lap = lap;
+        this.undo(run);
+      }
     }
-    const progress = LAWS[term.law ?? "linear"](fraction, term.cycles);
-    this.advance(progress - this.progress, progress);
-    this.progress = progress;
+    const progress = LAWS[law](fraction, cycles);
+    this.advance(run, progress - run.progress, progress);
+    run.progress = progress;
   }
 
-  undo() {
-    this.takeBack();
-    this.progress = 0;
+  /** @param {Run} run */
+  undo(run) {
+    this.takeBack(run);
+    run.progress = 0;
     this.jump();
   }
 
-  /** Goes on by a step, to a progress. @param {number} _step @param {number} _progress */
-  advance(_step, _progress) {}
+  /** Goes on by a step, to a progress. @param {Run} _run @param {number} _step @param {number} _progress */
+  advance(_run, _step, _progress) {}
 
-  takeBack() {
-    this.advance(-this.progress, 0);
+  /** @param {Run} run */
+  takeBack(run) {
+    this.advance(run, -run.progress, 0);
   }
 
   /** Called where the change is sudden. */

@@ -1,61 +1,77 @@
 // Hands each event to the rules that name it.
 
-import { eventOf, ticks } from "../events.js";
-import { build, leaves } from "./triggers.js";
+import { ticks } from "../events.js";
+import { build } from "./triggers.js";
 
 /**
- * @import { Machine, Timeout } from "./triggers.js"
- * @typedef {{ number: number, term: Term, machine: Machine }} Rule
+ * @import { Timeout } from "../state.js"
+ * @import { Interpreter } from "./expressions.js"
  */
 
+/** Rules are their numbers, from 1. */
 export class Rules {
-  /** @type {Map<string, Rule[]>} By an event's key. */ listening = new Map();
-  /** @type {Term[]} Each simple trigger that a rule names, once. */ awaited = [];
-  /** @type {Rule[]} */ live = [];
-  /** @type {{ wait: Timeout, rule: Rule }[]} By deadline, then by age. */ #waits = [];
+  /** @type {Record<number, ReturnType<typeof build>>} Each is made when needed. */ #machines = {};
+  #evaluate;
+  #timed;
 
-  /** @param {Declaration[]} declarations */
-  constructor(declarations) {
-    const rules = declarations.filter(({ term }) => term.kind === "Rule");
-    for (const [index, { term, muted }] of rules.entries()) if (!muted) this.#add(term, index + 1);
-    this.timed = this.awaited.filter(({ kind }) => kind === "Time" || kind === "Every");
+  /** @param {Interpreter} interpreter */
+  constructor({ evaluate, program, state }) {
+    this.#evaluate = evaluate;
+    this.program = program;
+    this.state = state;
+    const events = [...program.listeners.values()].map(({ event }) => event);
+    this.#timed = events.filter(({ kind }) => kind === "Time" || kind === "Every");
   }
 
-  reset() {
-    this.#waits = [];
-    for (const rule of this.live) rule.machine.reset();
-  }
-
-  /** @param {number} clock */
-  clockEvents(clock) {
-    const due = this.timed.filter(({ kind, seconds }) =>
+  clockEvents() {
+    const { clock } = this.state;
+    return this.#timed.filter(({ kind, detail: seconds }) =>
       kind === "Time" ? clock === ticks(seconds) : clock && clock % ticks(seconds) === 0,
     );
-    return due.map(eventOf);
   }
 
-  /** @param {number} clock */
-  nextTimeout(clock) {
-    return this.#waits[0]?.wait.deadline <= clock ? this.#waits.shift() : undefined;
+  /** A key is traced as its input spells it, and reaches the rules however they spell it. @param {Occurrence} event */
+  asAwaited(event) {
+    if (event.kind !== "Key") return event;
+    return { ...event, name: this.program.keyRoutes.get(event.name) ?? event.name };
   }
 
-  /** @param {Term} term @param {number} number */
-  #add(term, number) {
-    /** @type {Rule} */
-    const rule = { number, term, machine: build(term.trigger, (wait) => this.#wait(wait, rule)) };
-    this.live.push(rule);
-    for (const leaf of leaves(term.trigger)) {
-      const { key } = eventOf(leaf);
-      const rules = this.listening.get(key) ?? [];
-      if (!rules.length) this.awaited.push(leaf);
-      if (rules.at(-1) !== rule) rules.push(rule);
-      this.listening.set(key, rules);
-    }
+  /** With its rule. */
+  nextTimeout() {
+    const { waits, clock } = this.state;
+    return waits.length && waits[0][0].deadline <= clock ? waits.shift() : undefined;
   }
 
-  /** @param {Timeout} wait @param {Rule} rule */
-  #wait(wait, rule) {
-    const before = this.#waits.findLastIndex((other) => other.wait.deadline <= wait.deadline);
-    this.#waits.splice(before + 1, 0, { wait, rule });
+  /**
+   * The commands to apply. Every `If` is evaluated before the caller applies any.
+   * @param {string | Timeout} event An event is its key.
+   * @param {readonly number[]} rules
+   */
+  react(event, rules) {
+    const fired = rules.filter((rule) => this.#hears(rule, event));
+    return fired.map((rule) => {
+      const { test, then, otherwise } = this.program.rules[rule];
+      return { rule, commands: !test || this.#evaluate(test) !== 0 ? then : otherwise };
+    });
+  }
+
+  /** @param {number} rule @param {string | Timeout} event */
+  #hears(rule, event) {
+    const { state } = this;
+    this.#machines[rule] ??= build(this.program.rules[rule].trigger);
+    const { machine, blank } = this.#machines[rule];
+    if (!blank.length) return true; // a simple event, and this is it
+    state.rules[rule] ??= { cells: [...blank] };
+    const schedule = (/** @type {number} */ deadline) => this.#schedule(rule, deadline);
+    return machine.hear({ event, now: state.clock, cells: state.rules[rule].cells, schedule });
+  }
+
+  /** @param {number} rule @param {number} deadline */
+  #schedule(rule, deadline) {
+    const { state } = this;
+    const timeout = { deadline, age: state.waitsBegun++ };
+    const before = state.waits.findLastIndex(([other]) => other.deadline <= deadline);
+    state.waits.splice(before + 1, 0, [timeout, rule]);
+    return timeout;
   }
 }

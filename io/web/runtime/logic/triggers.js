@@ -1,100 +1,167 @@
-// Triggers as small machines. Each hears events and says whether it fires.
+// Triggers as small machines, which hear events and say whether they fire.
+//
+// A machine holds nothing that changes. Each operator in a rule has one cell of the rule's state.
 
-import { eventOf, ticks } from "../events.js";
+import { keyOf, ticks } from "../events.js";
 
 /**
- * @typedef {{ deadline: number, key?: undefined }} Timeout What a `Not Intime` wait raises.
- * @typedef {(wait: Timeout) => void} Schedule
- * @typedef {{ hear(event: Occurrence | Timeout, now: number): boolean, reset(): void }} Machine
+ * @import { Timeout } from "../state.js"
+ * @typedef {number | readonly boolean[] | Timeout | null} Cell It is replaced, never changed.
+ * @typedef {Simple | Counter | Combination | Succession} Machine
  */
 
-/** The simple triggers in a trigger, from left to right. @type {(term: Term) => Term[]} */
-export const leaves = (term) =>
-  term.left ? [...leaves(term.left), ...(term.right ? leaves(term.right) : [])] : [term];
+/**
+ * @typedef {object} Hearing
+ * @property {string | Timeout} event An event is its key.
+ * @property {number} now
+ * @property {Cell[]} cells
+ * @property {(deadline: number) => Timeout} schedule Has a timeout raised at this deadline.
+ */
 
-/** @param {Term} term @param {Schedule} schedule @returns {Machine} */
-export function build(term, schedule) {
-  if (!term.left) {
-    const { key } = eventOf(term);
-    return { hear: (event) => event.key === key, reset() {} };
+const NEVER_RAISED = -1; // the age of a wait that just ends
+
+class Simple {
+  /** @param {Occurrence} event */
+  constructor(event) {
+    this.key = keyOf(event);
   }
-  const left = build(term.left, schedule);
-  if (!term.right) return counter(term, left);
-  const right = build(term.right, schedule);
-  const waits = ["Seq", "Intime", "NotIntime"].includes(term.kind);
-  return waits ? sequence(term, left, right, schedule) : logic(term, left, right);
+
+  /** @param {Hearing} heard */
+  hear(heard) {
+    return heard.event === this.key;
+  }
+
+  /** It has no cell. @param {Cell[]} _cells */
+  reset(_cells) {}
 }
 
-/** `Times` and `First Times`. @type {(term: Term, inner: Machine) => Machine} */
-const counter = (term, inner) => {
-  let count = 0;
-  return {
-    hear(event, now) {
-      if (!inner.hear(event, now)) return false;
-      count += 1;
-      return term.kind === "FirstTimes" ? count <= term.count : count % term.count === 0;
-    },
-    reset() {
-      count = 0;
-      inner.reset();
-    },
-  };
-};
+/** `Times` and `First Times`. Its cell is the count. */
+class Counter {
+  /** @param {Term<"Times" | "FirstTimes">} term @param {number} cell @param {Machine} inner */
+  constructor(term, cell, inner) {
+    this.term = term;
+    this.cell = cell;
+    this.inner = inner;
+  }
 
-/** `And`, `Or`, `And Not` and `Exclusive Or`. @type {(term: Term, left: Machine, right: Machine) => Machine} */
-const logic = (term, left, right) => {
-  let [hadLeft, hadRight] = [false, false];
-  return {
-    hear(event, now) {
-      const [isLeft, isRight] = [left.hear(event, now), right.hear(event, now)];
-      hadLeft ||= isLeft;
-      hadRight ||= isRight;
-      const both = hadLeft && hadRight;
-      if (term.kind === "Or") return isLeft || isRight;
-      if (term.kind === "AndNot") return isLeft && !hadRight;
-      if (term.kind === "ExclusiveOr") return (isLeft || isRight) && !both;
-      if (both) [hadLeft, hadRight] = [false, false];
-      return both;
-    },
-    reset() {
-      [hadLeft, hadRight] = [false, false];
-      left.reset();
-      right.reset();
-    },
-  };
-};
+  /** @param {Hearing} heard @returns {boolean} */
+  hear(heard) {
+    if (!this.inner.hear(heard)) return false;
+    const [{ kind, count: wanted }, { cells }] = [this.term, heard];
+    const count = /** @type {number} */ (cells[this.cell]) + 1;
+    cells[this.cell] = kind === "FirstTimes" ? Math.min(count, wanted) : count % wanted;
+    return kind === "FirstTimes" ? count <= wanted : count === wanted;
+  }
 
-/**
- * `Seq`, `Intime` and `Not Intime`: the left side starts a wait for the right.
- * @type {(term: Term, left: Machine, right: Machine, schedule: Schedule) => Machine}
- */
-const sequence = (term, left, right, schedule) => {
-  const negated = term.kind === "NotIntime";
-  /** @type {Timeout | undefined} */
-  let wait;
-  const end = () => {
-    wait = undefined;
-    right.reset();
+  /** @param {Cell[]} cells */
+  reset(cells) {
+    cells[this.cell] = 0;
+    this.inner.reset(cells);
+  }
+}
+
+/** `And`, `Or`, `And Not` and `Exclusive Or`. Its cell says which sides have happened. */
+class Combination {
+  /**
+   * @param {Term<"And" | "Or" | "AndNot" | "ExclusiveOr">} term
+   * @param {number} cell @param {Machine} left @param {Machine} right
+   */
+  constructor(term, cell, left, right) {
+    this.term = term;
+    this.cell = cell;
+    this.left = left;
+    this.right = right;
+  }
+
+  /** @param {Hearing} heard @returns {boolean} */
+  hear(heard) {
+    const [left, right, { kind }] = [this.left.hear(heard), this.right.hear(heard), this.term];
+    if (kind === "Or") return left || right;
+    const before = /** @type {boolean[]} */ (heard.cells[this.cell]);
+    const [hadLeft, hadRight] = [before[0] || left, before[1] || right];
+    const both = hadLeft && hadRight;
+    heard.cells[this.cell] = kind === "And" && both ? [false, false] : [hadLeft, hadRight];
+    if (kind === "AndNot") return left && !hadRight;
+    return kind === "ExclusiveOr" ? (left || right) && !both : both;
+  }
+
+  /** @param {Cell[]} cells */
+  reset(cells) {
+    cells[this.cell] = [false, false];
+    this.left.reset(cells);
+    this.right.reset(cells);
+  }
+}
+
+/** `Seq`, `Intime` and `Not Intime`: the left side starts a wait for the right. Its cell is the wait. */
+class Succession {
+  /**
+   * @param {Term<"Seq" | "Intime" | "NotIntime">} term
+   * @param {number} cell @param {Machine} left @param {Machine} right
+   */
+  constructor(term, cell, left, right) {
+    this.term = term;
+    this.cell = cell;
+    this.left = left;
+    this.right = right;
+  }
+
+  /** @param {Hearing} heard @returns {boolean} */
+  hear(heard) {
+    const [{ cells, event, now }, { term }] = [heard, this];
+    const [negated, started] = [term.kind === "NotIntime", this.left.hear(heard)];
+    if (this.hasExpired(this.#wait(cells), now)) this.#end(cells);
+    const until = this.#wait(cells);
+    const ranOut = typeof event !== "string" && event.age === until?.age;
+    if (ranOut || (until && this.right.hear(heard))) {
+      this.#end(cells);
+      if (ranOut || !negated) return true;
+    }
+    if (started && !(term.kind === "Seq" && this.#wait(cells))) {
+      this.#end(cells);
+      const deadline = term.kind === "Seq" ? 0 : now + ticks(term.seconds);
+      cells[this.cell] = negated ? heard.schedule(deadline) : { deadline, age: NEVER_RAISED };
+    }
+    return false;
+  }
+
+  /** @param {Timeout | null} until @param {number} now */
+  hasExpired(until, now) {
+    return until !== null && this.term.kind === "Intime" && now > until.deadline;
+  }
+
+  /** @param {Cell[]} cells */
+  reset(cells) {
+    this.#end(cells);
+    this.left.reset(cells);
+  }
+
+  /** @param {Cell[]} cells */
+  #wait(cells) {
+    return /** @type {Timeout | null} */ (cells[this.cell]);
+  }
+
+  /** @param {Cell[]} cells */
+  #end(cells) {
+    cells[this.cell] = null;
+    this.right.reset(cells);
+  }
+}
+
+/** The machine, and its cells as they start. @param {Trigger} trigger */
+export function build(trigger) {
+  /** @type {Cell[]} */
+  const blank = [];
+  /** @type {(term: Trigger) => Machine} */
+  const part = (term) => {
+    if (!("left" in term)) return new Simple(term);
+    const cell = blank.push(null) - 1;
+    if ("count" in term) return new Counter(term, cell, part(term.left));
+    const [left, right] = [part(term.left), part(term.right)];
+    if (term.kind === "Seq" || "seconds" in term) return new Succession(term, cell, left, right);
+    return new Combination(term, cell, left, right);
   };
-  return {
-    hear(event, now) {
-      const started = left.hear(event, now);
-      if (wait && term.kind === "Intime" && now > wait.deadline) end();
-      const ranOut = event === wait;
-      if (ranOut || (wait && right.hear(event, now))) {
-        end();
-        if (ranOut || !negated) return true;
-      }
-      if (started && (!wait || term.kind !== "Seq")) {
-        end();
-        wait = { deadline: now + ticks(term.seconds ?? 0) };
-        if (negated) schedule(wait);
-      }
-      return false;
-    },
-    reset() {
-      end();
-      left.reset();
-    },
-  };
-};
+  const machine = part(trigger);
+  machine.reset(blank);
+  return { machine, blank };
+}

@@ -25,16 +25,25 @@ export const swept = (shape, way) => (direction) =>
 /** @type {(direction: Vec3, radius: number, z: number) => Vec3} */
 const onRim = ([x, y], radius, z) => v.add(v.scaled(v.unit([x, y, 0]), radius), [0, 0, z]);
 
-/** @type {Record<string, (shape: Term) => Convex>} */
-export const PRIMITIVES = {
-  Box: (box) => (d) => d.map((part, i) => (part < 0 ? -box.size[i] : box.size[i]) / 2),
-  Sphere: (ball) => (d) => v.scaled(v.unit(d), ball.radius),
-  Capsule: (pill) => (d) =>
-    v.add(v.scaled(v.unit(d), pill.radius), [0, 0, (Math.sign(d[2]) * pill.height) / 2]),
-  Cylinder: (can) => (d) => onRim(d, can.radius, (Math.sign(d[2]) * can.height) / 2),
-  Cone: (cone) => (d) =>
-    hull([[0, 0, cone.height / 2], onRim(d, cone.radius, -cone.height / 2)])(d),
-};
+/** @type {(size: Vec3) => Convex} */
+export const box = (size) => (d) => d.map((part, i) => (part < 0 ? -size[i] : size[i]) / 2);
+
+/** @param {Shape} [shape] @returns {Convex | undefined} */
+export function primitive(shape) {
+  switch (shape?.figure) {
+    case "Box":
+      return box(shape.size);
+    case "Sphere":
+      return (d) => v.scaled(v.unit(d), shape.radius);
+    case "Capsule":
+      return (d) =>
+        v.add(v.scaled(v.unit(d), shape.radius), [0, 0, (Math.sign(d[2]) * shape.height) / 2]);
+    case "Cylinder":
+      return (d) => onRim(d, shape.radius, (Math.sign(d[2]) * shape.height) / 2);
+    case "Cone":
+      return (d) => hull([[0, 0, shape.height / 2], onRim(d, shape.radius, -shape.height / 2)])(d);
+  }
+}
 
 /** @type {(shape: Convex) => Bounds} */
 export const bounds = (shape) => ({

@@ -5,11 +5,11 @@ import * as v from "../space/vectors.js";
 
 /**
  * @import { ColliderDesc, RigidBody } from "@dimforge/rapier3d-compat"
- * @import { Form } from "./solids.js"
+ * @import { CollisionShape } from "./solids.js"
  */
 
 const THIN = 1e-5; // the least thickness, and the size of a point
-const UPRIGHT = v.turn(v.X, 90); // Rapier's round shapes run along y
+export const UPRIGHT = v.turn(v.X, 90); // Rapier's round shapes run along y
 const CORNERS = [-1, 1].flatMap((x) => [-1, 1].flatMap((y) => [-1, 1].map((z) => [x, y, z])));
 /** Directions all round, in which the farthest points of a round shape make a hull like it. */
 const GLOBE = Array.from({ length: 32 * 17 }, (_, i) =>
@@ -27,20 +27,19 @@ export function poseOf(body) {
   return { position: [at.x, at.y, at.z], rotation: [w, x, y, z] };
 }
 
-/** The collider, and the turn that stands it up. @param {Rapier} rapier @param {Form} form */
+/** The collider, and the turn that stands it up. @param {Rapier} rapier @param {CollisionShape} form */
 export function colliderOf(rapier, form) {
   const plan = exact(rapier, form);
-  const isRound = ["Capsule", "Cylinder", "Cone"].includes(form.shape?.kind ?? "");
+  const isRound = ["Capsule", "Cylinder", "Cone"].includes(form.shape?.figure ?? "");
   if (plan) return { plan, turn: isRound ? UPRIGHT : v.NO_TURN };
   if (!form.isHollow) return { plan: hull(rapier, form), turn: v.NO_TURN };
   const points = new Float32Array(form.points.flat());
-  return {
-    plan: rapier.ColliderDesc.trimesh(points, new Uint32Array(form.triangles)),
-    turn: v.NO_TURN,
-  };
+  // Without the flag, wheels trip on the edges between a floor's triangles.
+  const smooth = rapier.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED;
+  return { plan: rapier.ColliderDesc.trimesh(points, form.triangles, smooth), turn: v.NO_TURN };
 }
 
-/** What a hollow mesh would weigh if its hull were filled at density 1. @param {Rapier} rapier @param {Form} form */
+/** What a hollow mesh would weigh if its hull were filled at density 1. @param {Rapier} rapier @param {CollisionShape} form */
 export function weighHull(rapier, form) {
   const scales = new rapier.World(vector(v.ZERO));
   const body = scales.createRigidBody(rapier.RigidBodyDesc.dynamic());
@@ -52,27 +51,28 @@ export function weighHull(rapier, form) {
   return { volume, center, moments: [x, y, z], axes };
 }
 
-/** Rapier's own primitive, if the deformation leaves it one. @param {Rapier} rapier @param {Form} form */
+/** Rapier's own primitive, if the deformation leaves it one. @param {Rapier} rapier @param {CollisionShape} form */
 function exact({ ColliderDesc: Plan, HalfSpace }, { shape, deformation, triangles }) {
-  if (!shape || (shape.kind === "Mesh" && !triangles.length)) return Plan.ball(THIN);
-  if (shape.kind === "Plane") return new Plan(new HalfSpace(vector(v.Z)));
+  if (!shape || (shape.figure === "Mesh" && !triangles.length)) return Plan.ball(THIN);
+  if (shape.figure === "Plane") return new Plan(new HalfSpace(vector(v.Z)));
   const [x, y, z] = m.AXES.map((i) => Math.abs(deformation[5 * i]));
   const slack = 1e-4 * Math.max(x, y, z);
   if (deformation.some((part, i) => i % 5 && Math.abs(part) > slack)) return undefined;
-  if (shape.kind === "Box") {
+  if (shape.figure === "Box") {
     const [a, b, c] = v.times(shape.size, [x, y, z]).map((size) => Math.max(size / 2, THIN));
     return Plan.cuboid(a, b, c);
   }
   if (Math.abs(x - y) > slack) return undefined;
+  const isEven = Math.abs(x - z) <= slack;
+  if (shape.figure === "Sphere" && isEven) return Plan.ball(Math.max(shape.radius * x, THIN));
+  if (!("height" in shape)) return undefined;
   const [half, radius] = [(shape.height * z) / 2, shape.radius * x].map((n) => Math.max(n, THIN));
-  if (shape.kind === "Cylinder") return Plan.cylinder(half, radius);
-  if (shape.kind === "Cone") return Plan.cone(half, radius);
-  if (Math.abs(x - z) > slack) return undefined;
-  if (shape.kind === "Sphere") return Plan.ball(radius);
-  return shape.kind === "Capsule" ? Plan.capsule(half, radius) : undefined;
+  if (shape.figure === "Cylinder") return Plan.cylinder(half, radius);
+  if (shape.figure === "Cone") return Plan.cone(half, radius);
+  return isEven ? Plan.capsule(half, radius) : undefined;
 }
 
-/** @param {Rapier} rapier @param {Form} form */
+/** @param {Rapier} rapier @param {CollisionShape} form */
 function hull(rapier, form) {
   const back = m.transposed(m.invert(form.deformation));
   let points = form.points.length

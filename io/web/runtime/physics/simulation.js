@@ -1,4 +1,4 @@
-// Rigid bodies and their joints. This and forms.js are the only users of Rapier.
+// Rigid bodies and their joints. The caller numbers its bodies and their parts.
 
 import { TICKS_PER_SECOND } from "../events.js";
 import * as v from "../space/vectors.js";
@@ -7,13 +7,18 @@ import { bulkOf, countSubsteps, mostSubsteps } from "./substeps.js";
 
 /**
  * @import { Collider, RigidBody, UnitImpulseJoint } from "@dimforge/rapier3d-compat"
- * @import { Node } from "../space/graph.js"
+ * @import { CollisionShape } from "./solids.js"
  * @import { Bulk, Mover } from "./substeps.js"
- * @typedef {{ node: Node, form: import("./solids.js").Form, pose: Rigid }} Part Its pose is in its body.
- * @typedef {Part & { collider: Collider, turn: Quat }} FittedPart
+ * @typedef {BodySettings & { inertia?: Inertia }} Settings
+ * @typedef {{ number: number, form: CollisionShape, pose: Rigid }} Part Its pose is in its body.
+ * @typedef {{ number: number, version: string, pose: Rigid, turn: Quat, handle: number }} FittedPart
+ *   The version is equal where the form is the same, as a snapshot cannot keep the form.
+ */
+
+/**
  * @typedef {object} Entry
  * @property {RigidBody} body
- * @property {BodySettings} settings
+ * @property {Settings} settings
  * @property {FittedPart[]} parts
  * @property {Bulk} bulk
  * @property {boolean} led It goes where `lead` says, whatever is in the way.
@@ -22,10 +27,19 @@ import { bulkOf, countSubsteps, mostSubsteps } from "./substeps.js";
  * @property {boolean} awake
  */
 
+/**
+ * @typedef {object} SimulationSnapshot
+ * @property {string} rapier Its own snapshot, in Base64.
+ * @property {(Omit<Entry, "body"> & { key: number, handle: number })[]} entries
+ * @property {[number, number][]} colliders
+ * @property {number} probe
+ * @property {string[]} pressed
+ */
+
+export const GROUND = -1;
+
 /** @type {BodySettings} */
 const PLAIN = {
-  mass: null,
-  inertia: null,
   center: v.ZERO,
   friction: 0.5,
   bounce: 0,
@@ -35,8 +49,6 @@ const PLAIN = {
 
 /** What a solid has that belongs to no body. @type {Record<Physics, BodySettings>} */
 export const BARE = { plain: PLAIN, blender: { ...PLAIN, friction: 0.7, bounce: 1 } };
-
-/** @typedef {World["physics"]} Physics */
 
 const MOTOR_FIRMNESS = 1e4; // high enough that a motor's strength is its only limit
 const STILL = vector(v.ZERO);
@@ -49,10 +61,11 @@ const STIFF_HERTZ = 240;
 const STIFF_ITERATIONS = 28;
 
 export class Simulation {
-  /** @type {Map<Node, Entry>} */ #entries = new Map();
-  /** @type {Map<Node, Collider>} */ #colliders = new Map();
+  /** @type {Map<number, Entry>} */ #entries = new Map();
+  /** @type {Map<number, number>} Handles, by part. */ colliders = new Map();
   /** @type {Set<string>} Pairs of colliders, in the last tick's earlier steps. */ #pressed =
     new Set();
+  /** The handle of a collider that touches nothing, for walking.js to move about. */ probe = 0;
   #isBlender;
 
   /** @param {Rapier} rapier @param {Vec3} gravity @param {Physics} physics */
@@ -60,27 +73,70 @@ export class Simulation {
     this.#isBlender = physics === "blender";
     this.rapier = rapier;
     this.world = new rapier.World(vector(gravity));
+    this.addBody(GROUND, { position: v.ZERO, rotation: v.NO_TURN }, PLAIN);
+  }
+
+  /** @returns {SimulationSnapshot} */
+  snapshot() {
+    const entries = [...this.#entries].map(([key, { body, ...rest }]) => ({
+      ...structuredClone(rest),
+      key,
+      handle: body.handle,
+    }));
+    const characters = Array.from(this.world.takeSnapshot(), (byte) => String.fromCharCode(byte));
+    return {
+      rapier: btoa(characters.join("")),
+      entries,
+      colliders: [...this.colliders],
+      probe: this.probe,
+      pressed: [...this.#pressed],
+    };
+  }
+
+  /** @param {SimulationSnapshot} snapshot */
+  restore({ rapier, entries, colliders, probe, pressed }) {
+    this.world.free();
+    const bytes = Uint8Array.from(atob(rapier), (character) => character.charCodeAt(0));
+    this.world = this.rapier.World.restoreSnapshot(bytes);
+    this.#entries = new Map(
+      structuredClone(entries).map(({ key, handle, ...rest }) => [
+        key,
+        { ...rest, body: this.world.getRigidBody(handle) },
+      ]),
+    );
+    [this.colliders, this.probe, this.#pressed] = [new Map(colliders), probe, new Set(pressed)];
+  }
+
+  /** Once all bodies and joints are added. */
+  finishBuilding() {
+    this.#supportHeavyBodies();
+    // It is made even if nobody walks, so that a recorded walk replays in the very same world.
+    const plan = this.rapier.ColliderDesc.ball(1).setEnabled(false);
+    this.probe = this.world.createCollider(plan).handle;
+    // Queries find only what a step has seen.
+    this.world.timestep = 0;
+    this.world.step();
   }
 
   free() {
     this.world.free();
   }
 
-  /** @param {Node} key */
+  /** @param {number} key */
   has(key) {
     return this.#entries.has(key);
   }
 
-  /** @param {Node} key */
+  /** @param {number} key */
   #entry(key) {
     return /** @type {Entry} */ (this.#entries.get(key));
   }
 
-  /** @param {Node} key @param {Rigid} pose @param {BodySettings} settings */
+  /** @param {number} key @param {Rigid} pose @param {Settings} settings */
   addBody(key, { position: [x, y, z], rotation }, settings) {
     const { RigidBodyDesc } = this.rapier;
     const plan =
-      settings.mass === null
+      settings.mass === undefined
         ? RigidBodyDesc.fixed()
         : RigidBodyDesc.dynamic()
             // This sweep against moving bodies holds a ball back inside the bat that drives it.
@@ -100,7 +156,7 @@ export class Simulation {
     });
   }
 
-  /** @param {Node} key @param {Part[]} parts */
+  /** @param {number} key @param {Part[]} parts */
   setParts(key, parts) {
     const entry = this.#entry(key);
     const old = entry.parts;
@@ -108,22 +164,23 @@ export class Simulation {
     if (
       old.length &&
       old.length === parts.length &&
-      old.every((p, i) => p.form === parts[i].form)
+      old.every((p, i) => p.number === parts[i].number && p.version === versionOf(parts[i]))
     ) {
       for (const [i, { pose }] of parts.entries()) {
         if (JSON.stringify(pose) === JSON.stringify(old[i].pose)) continue;
         old[i].pose = pose;
-        old[i].collider.setTranslationWrtParent(vector(pose.position));
-        old[i].collider.setRotationWrtParent(quaternion(v.multiply(pose.rotation, old[i].turn)));
+        const collider = this.world.getCollider(old[i].handle);
+        collider.setTranslationWrtParent(vector(pose.position));
+        collider.setRotationWrtParent(quaternion(v.multiply(pose.rotation, old[i].turn)));
       }
       return;
     }
-    for (const { node, collider } of old) {
-      if (this.#colliders.get(node) === collider) this.#colliders.delete(node);
-      this.world.removeCollider(collider, true);
+    for (const { number, handle } of old) {
+      if (this.colliders.get(number) === handle) this.colliders.delete(number);
+      this.world.removeCollider(this.world.getCollider(handle), true);
     }
     entry.parts = parts.map((part) => this.#fit(part, entry));
-    this.#weigh(entry);
+    this.#weigh(entry, parts);
   }
 
   /** @param {Part} part @param {Entry} entry @returns {FittedPart} */
@@ -139,15 +196,17 @@ export class Simulation {
       .setRestitution(settings.bounce)
       .setRestitutionCombineRule(this.#isBlender ? Multiply : Max)
       .setDensity(0);
-    const collider = this.world.createCollider(plan, body);
-    this.#colliders.set(part.node, collider);
-    return { ...part, collider, turn };
+    const { handle } = this.world.createCollider(plan, body);
+    this.colliders.set(part.number, handle);
+    return { number: part.number, version: versionOf(part), pose: part.pose, turn, handle };
   }
 
-  /** Spreads the body's mass over its parts, unless it has an inertia of its own. @param {Entry} entry */
-  #weigh({ body, settings: { mass, inertia, center }, parts }) {
-    if (mass === null) return;
-    const solid = parts.filter(({ form }) => !form.isPlane);
+  /** Spreads the body's mass over its parts, unless it has an inertia of its own. @param {Entry} entry @param {Part[]} parts */
+  #weigh({ body, settings: { mass, inertia, center }, parts: fitted }, parts) {
+    if (mass === undefined) return;
+    const solid = parts
+      .map(({ form }, i) => ({ form, collider: this.world.getCollider(fitted[i].handle) }))
+      .filter(({ form }) => !form.isPlane);
     const hulls = solid.map(({ form }) =>
       form.isHollow ? weighHull(this.rapier, form) : undefined,
     );
@@ -176,8 +235,8 @@ export class Simulation {
     body.recomputeMassPropertiesFromColliders();
   }
 
-  /** Once all bodies are added: lets a heavy one rest on a light one without sinking in. */
-  supportHeavyBodies() {
+  /** Lets a heavy one rest on a light one without sinking in. */
+  #supportHeavyBodies() {
     const bodies = [...this.#entries.values()].flatMap(({ body, settings: { mass } }) =>
       mass && this.#isBlender ? [{ body, mass }] : [],
     );
@@ -192,7 +251,7 @@ export class Simulation {
     }
   }
 
-  /** @param {Node[]} ends @param {Rigid} at @param {BodyJoint} joint */
+  /** @param {number[]} ends @param {Rigid} at @param {BodyJoint} joint */
   join(ends, at, joint) {
     const { JointData } = this.rapier;
     const along = vector(v.X); // Rapier's joints are free about or along their x
@@ -223,7 +282,7 @@ export class Simulation {
     }
   }
 
-  /** Puts a body somewhere at once, at rest. @param {Node} key @param {Rigid} pose */
+  /** Puts a body somewhere at once, at rest. @param {number} key @param {Rigid} pose */
   put(key, pose) {
     const { body } = this.#entry(key);
     body.setTranslation(vector(pose.position), true);
@@ -231,7 +290,7 @@ export class Simulation {
     halt(body);
   }
 
-  /** Moves a body there during the next step, pushing what is in its way. @param {Node} key @param {Rigid} pose */
+  /** Moves a body there during the next step, pushing what is in its way. @param {number} key @param {Rigid} pose */
   lead(key, pose) {
     const entry = this.#entry(key);
     if (!entry.led) entry.body.setBodyType(this.rapier.RigidBodyType.KinematicPositionBased, true);
@@ -240,7 +299,7 @@ export class Simulation {
     aim(entry.body, pose);
   }
 
-  /** Hands a body that was led back to its dynamics, at rest. @param {Node} key */
+  /** Hands a body that was led back to its dynamics, at rest. @param {number} key */
   release(key) {
     const entry = this.#entry(key);
     entry.led = false;
@@ -248,24 +307,24 @@ export class Simulation {
     halt(entry.body);
   }
 
-  /** @param {Node} key @param {boolean} enabled */
+  /** @param {number} key @param {boolean} enabled */
   enable(key, enabled) {
     this.#entry(key).body.setEnabled(enabled);
   }
 
-  /** @param {Node} key @param {Vec3} impulse */
+  /** @param {number} key @param {Vec3} impulse */
   push(key, impulse) {
     this.#entry(key).body.applyImpulse(vector(impulse), true);
   }
 
-  /** @param {Node} key @param {Vec3} force */
+  /** @param {number} key @param {Vec3} force */
   setForce(key, force) {
     const { body } = this.#entry(key);
     body.resetForces(false);
     if (force.some(Boolean)) body.addForce(vector(force), true);
   }
 
-  /** @param {Node} key */
+  /** @param {number} key */
   centerOfMass(key) {
     const { x, y, z } = this.#entry(key).body.worldCom();
     return [x, y, z];
@@ -274,7 +333,7 @@ export class Simulation {
   /** The bodies that their dynamics moved, with their poses. */
   step() {
     const free = [...this.#entries.values()]
-      .filter(({ settings, led, parts }) => settings.mass !== null && !led && parts.length)
+      .filter(({ settings, led, parts }) => settings.mass !== undefined && !led && parts.length)
       .map((entry) => ({ ...entry, ...motionOf(entry.body) }));
     for (const { body, bulk, velocity, spin, driven } of free) {
       // This build of Rapier has no setting for when a body dozes off, so it is kept awake instead.
@@ -284,15 +343,15 @@ export class Simulation {
     const topSpeed = free.reduce((most, { velocity }) => Math.max(most, v.length(velocity)), 0);
     this.#allowSpeed(topSpeed);
     this.#advance(this.#substeps(free, topSpeed));
-    /** @type {[Node, Rigid][]} */
+    /** @type {[number, Rigid][]} */
     const moved = [];
     for (const [key, entry] of this.#entries) {
-      if (entry.settings.mass === null) continue;
+      if (entry.settings.mass === undefined) continue;
       const wasAwake = entry.awake; // a body moves once more in the step that it dozes off
       entry.awake = entry.body.isEnabled() && !entry.body.isSleeping();
       if ((wasAwake || entry.awake) && !entry.led) moved.push([key, poseOf(entry.body)]);
     }
-    return moved;
+    return moved.sort(([a], [b]) => a - b);
   }
 
   /** Rapier's speed limit is in units of length, and only those can be set here. @param {number} speed */
@@ -335,7 +394,8 @@ export class Simulation {
 
   #notePressed() {
     for (const { settings, parts } of this.#entries.values()) {
-      for (const { collider } of settings.mass === null ? [] : parts) {
+      for (const { handle } of settings.mass === undefined ? [] : parts) {
+        const collider = this.world.getCollider(handle);
         this.world.contactPairsWith(collider, (other) => {
           if (this.#pushes(collider, other)) this.#pressed.add(pairKey(collider, other));
         });
@@ -343,10 +403,12 @@ export class Simulation {
     }
   }
 
-  /** Whether two parts pushed each other in the last tick. @param {Node} part @param {Node} other */
+  /** Whether two parts pushed each other in the last tick. @param {number} part @param {number} other */
   pressed(part, other) {
-    const [a, b] = [this.#colliders.get(part), this.#colliders.get(other)];
-    return Boolean(a && b && (this.#pressed.has(pairKey(a, b)) || this.#pushes(a, b)));
+    const [first, second] = [this.colliders.get(part), this.colliders.get(other)];
+    if (first === undefined || second === undefined) return false;
+    const [a, b] = [this.world.getCollider(first), this.world.getCollider(second)];
+    return this.#pressed.has(pairKey(a, b)) || this.#pushes(a, b);
   }
 
   /** @param {Collider} a @param {Collider} b */
@@ -358,6 +420,9 @@ export class Simulation {
     return impulse > 0;
   }
 }
+
+/** @param {Part} part */
+const versionOf = ({ form }) => form.deformation.join();
 
 /** @type {(a: Collider, b: Collider) => string} */
 const pairKey = (a, b) => [a.handle, b.handle].sort().join();

@@ -7,7 +7,9 @@ import * as convex from "./convex.js";
 /**
  * @import { Convex } from "./convex.js"
  * @typedef {{ bounds: Bounds, piece?: Convex, halves: Tree[] }} Tree Boxes around convex pieces.
- * @typedef {{ form: Form, pose: Rigid, before: Rigid }} Solid
+ * @typedef {{ form: CollisionShape, pose: Rigid }} Solid A collision shape at its place.
+ * @typedef {{ deformation: Matrix, sizes: Matrix }} Fit The scale and shear that are built into a
+ *   collision shape. The sizes are the products of its columns, which no rotation changes.
  */
 
 export const TOLERANCE = 5e-4; // as in Play, where Rapier's 32 bits need it
@@ -15,7 +17,7 @@ export const TOLERANCE = 5e-4; // as in Play, where Rapier's 32 bits need it
 const SWEEP_DEGREES = 3;
 
 /** A shape with a node's scale and shear in it. Without a shape it is a point. */
-export class Form {
+export class CollisionShape {
   /** @type {Tree | undefined} */ #tree;
   /** @type {Vec3[]} */ points = [];
 
@@ -23,13 +25,13 @@ export class Form {
   constructor(shape, surface, deformation) {
     this.shape = shape;
     this.deformation = deformation;
-    this.triangles = surface?.triangles ?? [];
+    this.triangles = surface?.triangles ?? new Uint32Array();
     for (let i = 0; surface && i < surface.points.length; i += 3) {
-      this.points.push(m.direct(deformation, surface.points.slice(i, i + 3)));
+      this.points.push(m.direct(deformation, [...surface.points.subarray(i, i + 3)]));
     }
-    this.isPlane = shape?.kind === "Plane";
-    this.isHollow = this.triangles.length > 0 && !shape?.convex;
-    const primitive = shape && convex.PRIMITIVES[shape.kind]?.(shape);
+    this.isPlane = shape?.figure === "Plane";
+    this.isHollow = this.triangles.length > 0 && shape?.figure === "Mesh" && !shape.convex;
+    const primitive = convex.primitive(shape);
     /** The shape, or a hollow mesh's convex hull. */
     this.filled = primitive
       ? convex.moved(primitive, deformation)
@@ -43,11 +45,24 @@ export class Form {
     if (!this.isHollow) return this.whole;
     this.#tree ??= split(
       Array.from({ length: this.triangles.length / 3 }, (_, i) =>
-        leaf(convex.hull(this.triangles.slice(3 * i, 3 * i + 3).map((at) => this.points[at]))),
+        leaf(convex.hull([0, 1, 2].map((at) => this.points[this.triangles[3 * i + at]]))),
       ),
     );
     return this.#tree;
   }
+}
+
+/**
+ * The old one stays unless the shape has really changed, since a new shape is costly.
+ * @param {Matrix} matrix @param {Fit} [old] @returns {Fit}
+ */
+export function fitOf(matrix, old) {
+  const linear = m.placed(matrix, v.ZERO);
+  const sizes = m.product(m.transposed(linear), linear);
+  const limit = 1e-5 * Math.max(...sizes);
+  if (old?.sizes.every((size, i) => Math.abs(size - sizes[i]) <= limit)) return old;
+  const back = m.compose(v.ZERO, v.inverse(m.decompose(linear).rotation));
+  return { deformation: m.product(back, linear), sizes };
 }
 
 /** @type {(piece: Convex) => Tree} */
@@ -68,7 +83,7 @@ function split(leaves) {
 
 /**
  * Whether `moving` comes within a distance of `target` on a straight way, in the target's axes.
- * @param {Form} target @param {Form} moving @param {Rigid} start @param {Vec3} way @param {number} distance
+ * @param {CollisionShape} target @param {CollisionShape} moving @param {Rigid} start @param {Vec3} way @param {number} distance
  */
 function cast(target, moving, start, way, distance) {
   if (moving.isPlane) return false;
@@ -90,14 +105,19 @@ function cast(target, moving, start, way, distance) {
   return meet(target.tree, target.isHollow && distance > 0.05 ? moving.whole : moving.tree);
 }
 
+/** Whether the closest points are at most `distance` apart. @param {Solid} a @param {Solid} b @param {number} distance @returns {boolean} */
+export function areWithin(a, b, distance) {
+  if (a.form.size < b.form.size) return areWithin(b, a, distance);
+  return cast(a.form, b.form, v.relative(b.pose, a.pose), v.ZERO, distance);
+}
+
 /**
- * Whether the closest points are at most `distance` apart; with `sweep`, at any time in this tick.
- * @param {Solid} one @param {Solid} other @param {number} distance @param {boolean} sweep
+ * Whether they were within `distance` at any time on their way from the poses before.
+ * @param {Solid & { before: Rigid }} a @param {Solid & { before: Rigid }} b @param {number} distance
+ * @returns {boolean}
  */
-export function areWithin(one, other, distance, sweep) {
-  const [a, b] = one.form.size < other.form.size ? [other, one] : [one, other];
-  if (cast(a.form, b.form, v.relative(b.pose, a.pose), v.ZERO, distance)) return true;
-  if (!sweep) return false;
+export function cameWithin(a, b, distance) {
+  if (a.form.size < b.form.size) return cameWithin(b, a, distance);
   // A cast goes straight and does not turn, so a turning pair is swept in short pieces.
   const [turnA, turnB] = [a, b].map(
     ({ pose, before }) => v.axisAngle(v.multiply(pose.rotation, v.inverse(before.rotation))).angle,

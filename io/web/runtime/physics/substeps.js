@@ -15,9 +15,9 @@ const MOST = 64;
 const AS_IN_BLENDER = 4; // its default of 10 substeps at 24 frames a second
 const BODY_STEPS = 4000; // the work that a tick may take, where that is more than Blender's default
 
-/** @param {{ form: import("./solids.js").Form, pose: Rigid }[]} parts @returns {Bulk} */
+/** @param {{ form: import("./solids.js").CollisionShape, pose: Rigid }[]} parts @returns {Bulk} */
 export function bulkOf(parts) {
-  let [reach, depth] = [0, Infinity];
+  let [reach, depth] = [0, Number.MAX_VALUE]; // JSON has no Infinity
   for (const { form, pose } of parts.filter((part) => !part.form.isPlane)) {
     const { low, high } = form.whole.bounds;
     const middle = v.length(v.mix(low, high, 0.5));

@@ -1,57 +1,46 @@
 // Turns input into events, and puts the avatar where the visitor is.
 
 import { event } from "../events.js";
+import { NO_NODE } from "../program.js";
 import * as m from "../space/matrices.js";
-import { Pose } from "../space/pose.js";
+import { newPose } from "../space/pose.js";
 import * as v from "../space/vectors.js";
 
-/**
- * @import { Stage } from "../stage.js"
- * @import { Node } from "../space/graph.js"
- */
+/** @import { Stage } from "../stage.js" */
 
 const LONGEST_STRIDE = 0.5; // in a tick; anything longer is a jump that hits nothing on the way
 
-export class Visitor {
-  /** @type {Map<string, Node>} Touch sensors. */ sensors = new Map();
-  /** @type {(Stand & { yaw: number }) | undefined} */ standing;
-  #pointed = "";
-
-  /** @param {Stage} stage */
-  constructor(stage) {
-    this.stage = stage;
-    this.keyRoutes = new Map(stage.world.keyRoutes);
+/** @param {Stage} stage @param {Input} deed */
+export function takeInput(stage, deed) {
+  const { state } = stage;
+  if (deed.kind === "Stand") {
+    stand(stage, deed);
+  } else if (deed.kind === "Press") {
+    stage.raiseEvent(event("Key", deed.key.toUpperCase()));
+  } else if (deed.kind === "Click") {
+    if (isTouchable(stage, deed.sensor)) stage.raiseEvent(event("Touch", deed.sensor));
+  } else if (deed.sensor !== state.pointed) {
+    if (state.pointed) stage.raiseEvent(event("Unhover", state.pointed));
+    state.pointed = isTouchable(stage, deed.sensor) ? deed.sensor : "";
+    if (state.pointed) stage.raiseEvent(event("Hover", state.pointed));
   }
+}
 
-  /** @param {Input} deed */
-  do(deed) {
-    const { raise } = this.stage;
-    if (deed.kind === "Stand") {
-      this.stand(deed);
-    } else if (deed.kind === "Press") {
-      const name = deed.key.toUpperCase(); // the trace keeps the input's own spelling
-      raise({ ...event("Key", this.keyRoutes.get(name) ?? name), name });
-    } else if (deed.kind === "Click") {
-      if (this.sensors.get(deed.sensor)?.shown) raise(event("Touch", deed.sensor));
-    } else if (deed.sensor !== this.#pointed) {
-      if (this.#pointed) raise(event("Unhover", this.#pointed));
-      this.#pointed = this.sensors.get(deed.sensor)?.shown ? deed.sensor : "";
-      if (this.#pointed) raise(event("Hover", this.#pointed));
-    }
-  }
+/** @param {Stage} stage @param {string} sensor */
+function isTouchable({ program, state }, sensor) {
+  const node = program.touchSensors.get(sensor);
+  return node !== undefined && state.shown[node];
+}
 
-  /** @param {Stand} stand */
-  stand(stand) {
-    const { graph, hasAvatar } = this.stage;
-    const { avatar } = graph;
-    const { eye } = stand;
-    const { yaw, pitch } = stand.yaw === null ? (this.standing ?? { yaw: 0, pitch: 0 }) : stand;
-    if (v.distance(graph.position(avatar), eye) > LONGEST_STRIDE || !hasAvatar) graph.jump(avatar);
-    const pose = { position: eye, rotation: v.turn(v.Z, yaw ?? 0), scale: v.ONE };
-    if (avatar.parent === graph.root) graph.setPose(avatar, new Pose(pose));
-    else graph.impose(new Map([[avatar, m.matrixOf(pose)]]));
-    if (!hasAvatar) graph.setPresence(graph.avatarBody, "shown");
-    this.stage.pitch = pitch;
-    this.standing = { eye, yaw: yaw ?? 0, pitch };
-  }
+/** @param {Stage} stage @param {Stand} given */
+function stand({ graph, state, program, hasAvatar }, given) {
+  const [{ avatar }, { eye }] = [program, given];
+  const yaw = given.yaw ?? state.standing?.yaw ?? 0;
+  const pitch = given.yaw === null ? (state.standing?.pitch ?? 0) : given.pitch;
+  if (v.distance(graph.position(avatar), eye) > LONGEST_STRIDE || !hasAvatar) graph.jump(avatar);
+  const turn = v.turn(v.Z, yaw);
+  if (state.parents[avatar] === NO_NODE) graph.setPose(avatar, newPose(eye, turn, v.ONE));
+  else graph.impose(new Map([[avatar, m.compose(eye, turn)]]));
+  if (!hasAvatar) graph.setPresence(program.avatarBody, "shown");
+  state.standing = { eye, yaw, pitch };
 }

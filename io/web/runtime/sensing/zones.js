@@ -5,61 +5,46 @@ import * as convex from "../physics/convex.js";
 import * as m from "../space/matrices.js";
 import * as v from "../space/vectors.js";
 
-/**
- * @import { Stage } from "../stage.js"
- * @typedef {Declaration & { order: number, inside: boolean }} Zone
- */
+/** @import { Stage } from "../stage.js" */
 
+// The view's shape is fixed, so that a run does not depend on the size of a window.
 const VIEW_ASPECT = 16 / 9;
 
 export class Zones {
-  /** @type {Map<string, boolean>} What the X3D browser's own sensors say, where that counts. */
-  reported = new Map();
-  /** @type {Zone[]} */ #zones = [];
-
   /** @param {Stage} stage */
   constructor(stage) {
     this.stage = stage;
   }
 
-  /** @param {Declaration} declaration @param {number} order */
-  add(declaration, order) {
-    this.#zones.push({ ...declaration, order, inside: false });
-  }
-
-  reset() {
-    for (const zone of this.#zones) zone.inside = false;
-  }
-
   check() {
-    const { graph } = this.stage;
-    for (const zone of this.#zones) {
-      const node = graph.nodes[zone.node];
-      const box = m.product(graph.matrix(node), m.compose(zone.term.center));
-      const sees = zone.term.kind === "VisibilitySensor";
-      const measure = () => (sees ? this.#inView(zone.term, box) : this.#aroundEye(zone.term, box));
-      const inside = node.shown && (this.reported.get(zone.name) ?? measure());
-      if (inside === zone.inside) continue;
-      zone.inside = inside;
+    const { graph, state, program, reports } = this.stage;
+    for (const [number, { name, term, order, node }] of program.zones.entries()) {
+      const box = m.product(graph.matrix(node), m.compose(term.center));
+      const sees = term.kind === "VisibilitySensor";
+      const measure = () => (sees ? this.#inView(term.size, box) : this.#aroundEye(term.size, box));
+      const inside = state.shown[node] && (reports?.zones.get(name) ?? measure());
+      if (inside === state.inside[number]) continue;
+      state.inside[number] = inside;
       const kinds = sees ? ["NotVisible", "Visible"] : ["Exit", "Enter"];
-      this.stage.raise(event(kinds[Number(inside)], zone.name), zone.order);
+      this.stage.raiseEvent(event(kinds[Number(inside)], name), order);
     }
   }
 
-  /** @param {Term} term @param {Matrix} box */
-  #aroundEye({ size }, box) {
-    const eye = m.apply(m.invert(box), m.origin(this.stage.graph.avatar.world));
-    return this.stage.hasAvatar && eye.every((part, i) => Math.abs(part) <= size[i] / 2 + 1e-9);
+  /** @param {Vec3} size @param {Matrix} box */
+  #aroundEye(size, box) {
+    const { graph, program, hasAvatar } = this.stage;
+    const eye = m.apply(m.invert(box), graph.position(program.avatar));
+    return hasAvatar && eye.every((part, i) => Math.abs(part) <= size[i] / 2 + 1e-9);
   }
 
-  /** @param {Term} term @param {Matrix} box */
-  #inView(term, box) {
+  /** @param {Vec3} size @param {Matrix} box */
+  #inView(size, box) {
     const view = this.stage.view();
     if (!view) return false;
-    const seen = convex.moved(convex.PRIMITIVES.Box(term), m.product(m.invert(view), box));
+    const seen = convex.moved(convex.box(size), m.product(m.invert(view), box));
     // The view has no far end, so a pyramid that reaches past the box stands for it.
     const depth = Math.max(1 - seen([0, 0, -1])[2], 1);
-    const tall = depth * Math.tan((this.stage.lensAngle * v.DEGREE) / 2);
+    const tall = depth * Math.tan((this.stage.lens().angle * v.DEGREE) / 2);
     const corners = [-1, 1].flatMap((x) =>
       [-1, 1].map((y) => [x * tall * VIEW_ASPECT, y * tall, -depth]),
     );

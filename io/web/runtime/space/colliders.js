@@ -1,66 +1,78 @@
 // The graph's collision shapes. Each is made, and brought up to date, only when it is asked for.
 
-import { Form } from "../physics/solids.js";
+import { LARGEST, tooLarge } from "../limits.js";
+import { CollisionShape, fitOf } from "../physics/solids.js";
 import * as m from "./matrices.js";
 import * as v from "./vectors.js";
 
 /**
- * @import { Node } from "./graph.js"
- * @import { Solid } from "../physics/solids.js"
+ * @import { Graph } from "./graph.js"
+ * @import { Fit, Solid } from "../physics/solids.js"
  */
 
-const FAR = 1e9;
-const GROUND = { low: [-FAR, -FAR, -2 * FAR], high: [FAR, FAR, 0] };
+const ENDLESS = 1e9;
+const GROUND = { low: [-ENDLESS, -ENDLESS, -2 * ENDLESS], high: [ENDLESS, ENDLESS, 0] };
 
-/** @type {WeakMap<Node, { form: Form, sizes: Matrix }>} */
-const forms = new WeakMap();
+/** All that it holds is a cache. */
+export class Colliders {
+  /** @type {Map<number, CollisionShape>} */ #forms = new Map();
+  /** @type {Map<number, { solid: Solid, placedAt: number }>} */ #solids = new Map();
 
-/** The solid nodes of a subtree. One without any counts as the point at its origin. @param {Node} node */
-export function solidsBelow(node) {
-  const solids = node.subtree().filter((found) => found.declared.solid);
-  return solids.length ? solids : [node];
-}
-
-/** @param {Node} node @param {Surface[]} surfaces @returns {Solid} */
-export function solidOf(node, surfaces) {
-  const matrix = m.product(
-    m.placed(node.world, v.ZERO),
-    m.compose(v.ZERO, v.NO_TURN, node.stretch),
-  );
-  const { rotation } = m.decompose(matrix);
-  // The columns' lengths and the angles between them say whether the shape has changed.
-  const sizes = m.product(m.transposed(matrix), matrix);
-  const limit = 1e-5 * Math.max(...sizes);
-  let known = forms.get(node);
-  if (!known || known.sizes.some((size, i) => Math.abs(size - sizes[i]) > limit)) {
-    const shape = node.declared.solid ? node.shape : undefined;
-    const deformation = m.product(m.compose(v.ZERO, v.inverse(rotation)), matrix);
-    known = { form: new Form(shape, surfaces[shape?.surface], deformation), sizes };
-    forms.set(node, known);
+  /** @param {Graph} graph */
+  constructor(graph) {
+    this.graph = graph;
+    this.state = graph.state;
   }
-  const pose = { position: m.origin(node.world), rotation };
-  return { form: known.form, pose, before: m.decompose(node.previous) };
-}
 
-/** A box around the node's shape at a world matrix. @param {Node} node @param {Matrix} matrix */
-export function boundsOf({ shape, stretch }, matrix) {
-  if (shape?.kind === "Plane") return m.movedBounds(GROUND, matrix);
-  const middle = v.times(stretch, shape?.center ?? v.ZERO);
-  const half = v.scaled(v.times(stretch.map(Math.abs), shape?.extent ?? v.ZERO), 0.5);
-  return m.movedBounds({ low: v.subtract(middle, half), high: v.add(middle, half) }, matrix);
-}
+  /** The solid nodes of a subtree. One without any counts as the point at its origin. @param {number} node */
+  below(node) {
+    const solids = this.graph.subtree(node).filter((found) => this.graph.nodes[found].isSolid);
+    return solids.length ? solids : [node];
+  }
 
-/** A box around all that the shape has covered in this tick. @param {Node} node @returns {Bounds} */
-export function sweptBounds(node) {
-  const { world, previous } = node;
-  const at = m.origin(world);
-  const { low, high } = m.swept(boundsOf(node, world), v.subtract(m.origin(previous), at));
-  // No point of a shape has gone farther than its origin did, plus what turning adds.
-  const turns = m.AXES.map((i) => {
-    const axis = m.column(world, i);
-    return v.distance(m.column(previous, i), axis) / Math.max(v.length(axis), 1e-9);
-  });
-  const arm = v.length(m.AXES.map((i) => Math.max(high[i] - at[i], at[i] - low[i])));
-  const swing = v.scaled(v.ONE, 1.25 * Math.max(...turns) * arm);
-  return { low: v.subtract(low, swing), high: v.add(high, swing) };
+  /** @param {number} node @returns {Surface | undefined} */
+  surface(node) {
+    const { surface } = this.graph.nodes[node];
+    return surface === undefined ? undefined : this.graph.program.surfaces[surface];
+  }
+
+  /** @param {number} node @returns {Solid} */
+  solid(node) {
+    const [{ graph, state }, known] = [this, this.#solids.get(node)];
+    if (known && Math.max(graph.movedAt[node], graph.reshapedAt[node]) <= known.placedAt) {
+      return known.solid;
+    }
+    const matrix = m.product(state.world[node], m.compose(v.ZERO, v.NO_TURN, state.stretch[node]));
+    state.fits[node] = fitOf(matrix, state.fits[node]);
+    const { position, rotation } = m.decompose(matrix);
+    const solid = { form: this.#form(node, state.fits[node]), pose: { position, rotation } };
+    this.#solids.set(node, { solid, placedAt: graph.version });
+    return solid;
+  }
+
+  /** @param {number} node @returns {Rigid} */
+  poseBefore(node) {
+    return m.decompose(this.state.previous[node]);
+  }
+
+  /** A box around the node's shape at a world matrix. @param {number} node @param {Matrix} matrix */
+  bounds(node, matrix) {
+    const [{ shape, center, extent }, stretch] = [this.graph.nodes[node], this.state.stretch[node]];
+    if (shape?.figure === "Plane") return m.movedBounds(GROUND, matrix);
+    const middle = v.times(stretch, center);
+    const half = v.scaled(v.times(stretch.map(Math.abs), extent), 0.5);
+    return m.movedBounds({ low: v.subtract(middle, half), high: v.add(middle, half) }, matrix);
+  }
+
+  /** @param {number} node @param {Fit} fit */
+  #form(node, { deformation }) {
+    const known = this.#forms.get(node);
+    if (known?.deformation.every((part, i) => part === deformation[i])) return known;
+    const { name, shape, isSolid } = this.graph.nodes[node];
+    const form = new CollisionShape(isSolid ? shape : undefined, this.surface(node), deformation);
+    // A large shape, its scale and its stretch may overflow only together.
+    if (!(form.isPlane || form.size < 2000 * LARGEST)) throw tooLarge("size", name);
+    this.#forms.set(node, form);
+    return form;
+  }
 }

@@ -1,114 +1,176 @@
-// Keeps the graph and the rigid-body simulation in step. A node with mass is a body made of the
-// solids below it; any other solid is one on its own.
+// Keeps the graph and the rigid-body simulation in step.
 
-import { quoted, RunError } from "../events.js";
-import { BARE, Simulation } from "../physics/simulation.js";
-import { solidOf } from "./colliders.js";
+import { RunError } from "../events.js";
+import { quoted } from "../limits.js";
+import { BARE, GROUND, Simulation } from "../physics/simulation.js";
+import { NO_NODE } from "../program.js";
+import { Change } from "./graph.js";
 import * as m from "./matrices.js";
 import * as v from "./vectors.js";
 
-/** @import { Graph, Node } from "./graph.js" */
+/**
+ * @import { Settings, SimulationSnapshot } from "../physics/simulation.js"
+ * @import { Colliders } from "./colliders.js"
+ * @import { Graph } from "./graph.js"
+ */
+
+/**
+ * @typedef {object} BodiesSnapshot
+ * @property {SimulationSnapshot} simulation
+ * @property {[number, number[]][]} parts
+ * @property {number[]} led
+ * @property {[number, Matrix][]} scales
+ */
 
 const FARTHEST = 1e9; // Rapier's 32 bits mean nothing out there
+const TOUCHED = Change.MOVED_FOR_PHYSICS | Change.RESHAPED_FOR_PHYSICS;
+const FOR_PHYSICS = TOUCHED | Change.JUMPED_FOR_PHYSICS;
 
+/** A node with mass is a body made of the solids below it. Any other solid is one on its own. */
 export class Dynamics {
-  /** @type {Simulation | undefined} */ #simulation;
-  /** @type {Map<Node, Node>} */ #owners = new Map();
-  /** @type {Map<Node, Node[]>} */ #parts = new Map();
-  /** @type {Map<Node, Matrix>} What a body's pose leaves out of its matrix. */ #scales = new Map();
-  /** @type {Set<Node>} Bodies that an action moves. */ #led = new Set();
-  /** @type {[Node, Vec3][]} */ #impulses = [];
-  #syncedAt = -1;
-  #structure = -1;
+  /** @type {Simulation | undefined} Made when something first needs it. */ simulation;
+  /** @type {Map<number, number[]>} The solids of each body. */ #parts = new Map();
+  /** @type {Map<number, number>} The other way round. */ #owners = new Map();
+  /** @type {Map<number, Matrix>} What a body's pose leaves out of its matrix. */ #scales =
+    new Map();
+  /** @type {Set<number>} Bodies that an action moves. */ #led = new Set();
+  /** @type {number[]} Bodies that hang from another. */ #nested = [];
+  #structure = -1; // of the graph, as `#regroup` last saw it
+  #rapier;
+  #fields;
 
-  /** Without Rapier, bodies stay where they are. @param {Graph} graph @param {World} world @param {Rapier} [rapier] */
-  constructor(graph, world, rapier) {
+  /** Without Rapier, bodies stay where they are. @param {Graph} graph @param {Colliders} colliders @param {Rapier} [rapier] */
+  constructor(graph, colliders, rapier) {
     this.graph = graph;
-    this.world = world;
-    this.rapier = rapier;
-    this.physics = world.physics;
-    const hasMass = (/** @type {Node} */ node) => (node.declared.body?.mass ?? null) !== null;
-    this.dynamic = new Set(rapier ? graph.nodes.filter(hasMass) : []);
-    this.fields = graph.nodes.filter((node) => node.shape?.kind === "ForceField");
+    this.colliders = colliders;
+    this.state = graph.state;
+    this.#rapier = rapier;
+    const hasMass = (/** @type {number} */ node) => graph.nodes[node].body?.mass !== undefined;
+    this.dynamic = new Set(rapier ? [...graph.nodes.keys()].filter(hasMass) : []);
+    this.#fields = graph.nodes.flatMap(({ shape }, node) =>
+      shape?.figure === "ForceField" ? [{ ...shape, node }] : [],
+    );
   }
 
-  reset() {
-    this.#simulation?.free();
-    this.#simulation = undefined;
-    for (const known of [this.#owners, this.#parts, this.#led]) known.clear();
-    [this.#impulses, this.#syncedAt, this.#structure] = [[], -1, -1];
+  /**
+   * With no body that moves by itself, the simulation only serves walking: it is a cache.
+   * @returns {BodiesSnapshot | null}
+   */
+  snapshot() {
+    if (!this.simulation || !this.dynamic.size) return null;
+    return {
+      simulation: this.simulation.snapshot(),
+      parts: [...this.#parts],
+      led: [...this.#led],
+      scales: [...this.#scales],
+    };
   }
 
-  /** Pushes the body that the node is part of, or else the first below it. @param {Node} node @param {Vec3} impulse */
+  /** @param {BodiesSnapshot | null} snapshot */
+  restore(snapshot) {
+    this.simulation?.free();
+    this.simulation = snapshot ? this.#newSimulation() : undefined;
+    if (snapshot) this.simulation?.restore(snapshot.simulation);
+    this.#structure = -1;
+    this.#parts = new Map(snapshot?.parts);
+    this.#owners = new Map(snapshot?.parts.flatMap(([body, nodes]) => nodes.map((n) => [n, body])));
+    this.#led = new Set(snapshot?.led);
+    this.#scales = new Map(snapshot?.scales);
+  }
+
+  /** Pushes the body that the node is part of, or else the first below it. @param {number} node @param {Vec3} impulse */
   push(node, impulse) {
-    const body = [...node.lineage(), ...node.subtree()].find((found) => this.dynamic.has(found));
-    if (!body) return;
-    if (!(v.length(impulse) < FARTHEST * (body.declared.body?.mass ?? 0))) {
-      const name = quoted(body.name);
+    const near = [...this.graph.lineage(node), ...this.graph.subtree(node)];
+    const body = near.find((found) => this.dynamic.has(found));
+    if (body === undefined) return;
+    if (!(v.length(impulse) < FARTHEST * (this.#settings(body).mass ?? 0))) {
+      const name = quoted(this.graph.nodes[body].name);
       throw new RunError(`${name} is pushed by more than 1e+09 m/s, too fast to simulate`);
     }
-    this.#impulses.push([body, impulse]);
+    this.state.impulses.push([body, impulse]);
   }
 
-  /** Whether the last step had them push each other. @param {Node} one @param {Node} other */
-  pressed(one, other) {
-    const isFree = [one, other].some((node) => this.dynamic.has(this.#owners.get(node) ?? node));
-    return isFree && this.#simulation?.pressed(one, other);
+  /** Whether the last step had them push each other. @param {number} node @param {number} other */
+  pressed(node, other) {
+    const isFree = [node, other].some((n) => this.dynamic.has(this.#owners.get(n) ?? NO_NODE));
+    const { shown } = this.state;
+    return isFree && shown[node] && shown[other] && Boolean(this.simulation?.pressed(node, other));
   }
 
   start() {
-    if (!this.#simulation && this.rapier && this.dynamic.size) {
-      this.#simulation = new Simulation(this.rapier, this.world.gravity, this.physics);
-      this.#simulation.addBody(this.graph.root, poseOf(this.graph.root), BARE[this.physics]);
-      this.#sync(this.#simulation);
-      this.#join(this.#simulation);
-      this.#simulation.supportHeavyBodies();
+    if (!this.simulation) {
+      this.simulation = this.#newSimulation();
+      this.#sync(this.simulation);
+      this.#join(this.simulation);
+      this.simulation.finishBuilding();
     }
-    return this.#simulation;
+    return this.simulation;
   }
 
   step() {
-    const simulation = this.start();
-    if (!simulation) return;
+    if (!this.simulation && !this.dynamic.size) return;
+    const [simulation, { graph, state }] = [this.start(), this];
     this.#sync(simulation);
-    for (const [body, impulse] of this.#impulses.splice(0)) simulation.push(body, impulse);
-    for (const body of this.fields.length ? this.dynamic : []) {
+    for (const [body, impulse] of state.impulses.splice(0)) simulation.push(body, impulse);
+    for (const body of this.#fields.length ? this.dynamic : []) {
       simulation.setForce(body, this.#forceAt(simulation.centerOfMass(body)));
     }
+    /** @type {Map<number, Matrix>} */
     const matrices = new Map();
     for (const [body, pose] of simulation.step()) {
-      checkNear(body, pose);
+      this.#checkNear(body, pose);
       matrices.set(body, m.product(m.matrixOf(pose), this.#scales.get(body) ?? m.IDENTITY));
     }
     // A sleeping body must not ride along on a body that it hangs from.
-    for (const body of matrices.size ? this.dynamic : []) {
-      const hangs = this.dynamic.has(this.#owner(body.parent));
-      if (hangs && !matrices.has(body) && !this.#led.has(body)) matrices.set(body, body.world);
+    for (const body of matrices.size ? this.#nested : []) {
+      if (!matrices.has(body) && !this.#led.has(body)) matrices.set(body, state.world[body]);
     }
-    this.graph.impose(matrices);
-    this.graph.refresh();
-    this.#syncedAt = this.graph.version;
+    graph.impose(matrices);
+    graph.refresh();
+    graph.markSeen(FOR_PHYSICS);
+  }
+
+  #newSimulation() {
+    if (!this.#rapier) throw new Error("bodies and walking need Rapier");
+    return new Simulation(this.#rapier, this.graph.program.gravity, this.graph.program.physics);
   }
 
   /** @param {Vec3} point */
   #forceAt(point) {
     /** @type {Vec3} */
     let total = v.ZERO;
-    for (const { shape: field, world, shown } of this.fields) {
-      const away = v.subtract(point, m.origin(world));
-      if (!field || !shown || v.length(away) > (field.radius ?? Infinity)) continue;
-      const direction = v.unit(field.type === "wind" ? m.column(world, 2) : away);
-      total = v.add(
-        total,
-        v.scaled(direction, field.strength * (1 + v.length(away)) ** -field.falloff),
-      );
+    for (const { node, kind, strength, radius = Infinity, falloff } of this.#fields) {
+      const matrix = this.state.world[node];
+      const away = v.subtract(point, m.origin(matrix));
+      if (!this.state.shown[node] || v.length(away) > radius) continue;
+      const direction = v.unit(kind === "wind" ? m.column(matrix, 2) : away);
+      total = v.add(total, v.scaled(direction, strength * (1 + v.length(away)) ** -falloff));
     }
     return total;
   }
 
-  /** @param {Node} node */
+  /** @param {number} node */
   #owner(node) {
-    return node.lineage().find((found) => this.dynamic.has(found)) ?? node;
+    return this.graph.lineage(node).find((found) => this.dynamic.has(found)) ?? node;
+  }
+
+  /** @param {number} body @returns {Rigid} */
+  #pose(body) {
+    const { position, rotation } = m.decompose(this.state.world[body]);
+    this.#checkNear(body, { position, rotation });
+    return { position, rotation };
+  }
+
+  /** @param {number} body @param {Rigid} pose */
+  #checkNear(body, { position }) {
+    if (!position.every((part) => Math.abs(part) < FARTHEST))
+      throw this.#beyond(body, "away, too far");
+  }
+
+  /** @param {number} node @param {string} how */
+  #beyond(node, how) {
+    const name = quoted(this.graph.nodes[node].name);
+    return new RunError(`${name} is more than 1e+09 m ${how} to simulate`);
   }
 
   /** Works out which solids make up which body, and says which bodies that changes. */
@@ -116,97 +178,88 @@ export class Dynamics {
     const before = this.#parts;
     this.#owners.clear();
     this.#parts = new Map([...before.keys(), ...this.dynamic].map((body) => [body, []]));
-    for (const node of this.graph.nodes) {
-      if (!node.declared.solid && !this.dynamic.has(node)) continue;
+    for (const [node, { isSolid }] of this.graph.nodes.entries()) {
+      if (!isSolid && !this.dynamic.has(node)) continue;
       const body = this.#owner(node);
       this.#owners.set(node, body);
-      if (node.declared.solid) this.#parts.set(body, [...(this.#parts.get(body) ?? []), node]);
+      if (!this.#parts.has(body)) this.#parts.set(body, []);
+      if (isSolid) this.#parts.get(body)?.push(node);
     }
     this.#structure = this.graph.structure;
-    const numbers = (/** @type {Node[] | undefined} */ parts) => parts?.map((p) => p.number).join();
+    const { parents } = this.state;
+    this.#nested = [...this.dynamic].filter((body) => this.dynamic.has(this.#owner(parents[body])));
     return [...this.#parts.keys()].filter(
-      (body) => numbers(this.#parts.get(body)) !== numbers(before.get(body)),
+      (body) => this.#parts.get(body)?.join() !== before.get(body)?.join(),
     );
   }
 
   /** @param {Simulation} simulation */
   #sync(simulation) {
-    const [graph, since] = [this.graph, this.#syncedAt];
+    const { graph, state } = this;
     graph.refresh();
     const changed = new Set(this.#structure === graph.structure ? [] : this.#regroup());
-    for (const [node, body] of this.#owners) {
-      if (Math.max(node.movedAt, node.reshapedAt) > since) changed.add(body);
+    for (const node of graph.unseen(TOUCHED)) {
+      const body = this.#owners.get(node);
+      if (body !== undefined) changed.add(body);
     }
-    const led = new Set([...this.dynamic].filter((body) => body.carried && simulation.has(body)));
-    for (const body of [...new Set([...changed, ...led])].sort((a, b) => a.number - b.number)) {
-      const pose = poseOf(body);
-      if (!simulation.has(body)) {
-        const settings = body.lineage().find((node) => node.declared.body)?.declared.body;
-        simulation.addBody(body, pose, settings ?? BARE[this.physics]);
-      } else if (body.jumpedAt > since) simulation.put(body, pose);
-      else if (body.movedAt > since) led.add(body);
+    const led = new Set([...this.dynamic].filter((b) => state.carried[b] && simulation.has(b)));
+    for (const body of [...new Set([...changed, ...led])].sort((a, b) => a - b)) {
+      const [pose, changes] = [this.#pose(body), state.unseenChanges[body]];
+      if (!simulation.has(body)) simulation.addBody(body, pose, this.#settings(body));
+      else if (changes & Change.JUMPED_FOR_PHYSICS) simulation.put(body, pose);
+      else if (changes & Change.MOVED_FOR_PHYSICS) led.add(body);
       if (led.has(body)) simulation.lead(body, pose);
       this.#fitParts(simulation, body, pose);
     }
-    for (const body of this.#led) if (!led.has(body)) simulation.release(body);
+    for (const body of this.dynamic) {
+      if (this.#led.has(body) && !led.has(body)) simulation.release(body);
+    }
     this.#led = new Set([...led].filter((body) => this.dynamic.has(body)));
-    this.#syncedAt = graph.version;
+    graph.markSeen(FOR_PHYSICS);
   }
 
-  /** @param {Simulation} simulation @param {Node} body @param {Rigid} pose */
+  /** @param {Simulation} simulation @param {number} body @param {Rigid} pose */
   #fitParts(simulation, body, pose) {
+    const { shown, world } = this.state;
     const parts = (this.#parts.get(body) ?? [])
-      .filter((node) => node.shown)
-      .map((node) => {
-        const solid = solidOf(node, this.world.surfaces);
+      .filter((node) => shown[node])
+      .map((number) => {
+        const solid = this.colliders.solid(number);
         if (this.dynamic.has(body) && solid.form.size > FARTHEST && !solid.form.isPlane) {
-          throw beyond(node, "across, too large");
+          throw this.#beyond(number, "across, too large");
         }
-        return {
-          node,
-          form: solid.form,
-          pose: v.relative(solid.pose, node === body ? solid.pose : pose),
-        };
+        const atOrigin = { position: v.ZERO, rotation: v.NO_TURN };
+        const inside = number === body ? atOrigin : v.relative(solid.pose, pose);
+        return { number, form: solid.form, pose: inside };
       });
     simulation.setParts(body, parts);
     if (!this.dynamic.has(body)) return;
-    simulation.enable(body, body.shown);
-    this.#scales.set(
-      body,
-      m.product(m.invert(m.compose(pose.position, pose.rotation)), body.world),
-    );
+    simulation.enable(body, shown[body]);
+    this.#scales.set(body, m.product(m.invert(m.matrixOf(pose)), world[body]));
+  }
+
+  /** @param {number} body @returns {Settings} */
+  #settings(body) {
+    const { nodes, program } = this.graph;
+    const holder = this.graph
+      .lineage(body)
+      .map((node) => nodes[node])
+      .find((node) => node.body);
+    return holder?.body ? { ...holder.body, inertia: holder.inertia } : BARE[program.physics];
   }
 
   /** @param {Simulation} simulation */
   #join(simulation) {
-    for (const node of this.graph.nodes) {
-      const joint = node.declared.bodyJoint;
-      if (!joint) continue;
-      const ends = [joint.first, joint.second].map((name) => this.#owner(this.graph.named(name)));
+    for (const [node, { bodyJoint, joined }] of this.graph.nodes.entries()) {
+      if (!bodyJoint || !joined) continue;
+      const ends = joined.map((end) => (end === NO_NODE ? GROUND : this.#owner(end)));
       for (const end of ends) {
         if (simulation.has(end)) continue;
-        simulation.addBody(end, poseOf(end), BARE[this.physics]);
+        simulation.addBody(end, this.#pose(end), BARE.plain);
         this.#owners.set(end, end);
         this.#parts.set(end, []);
       }
-      if (ends[0] !== ends[1]) simulation.join(ends, poseOf(node), joint);
+      if (ends[0] !== ends[1]) simulation.join(ends, this.#pose(node), bodyJoint);
     }
   }
-}
-
-/** @param {Node} body @returns {Rigid} */
-function poseOf(body) {
-  const pose = m.decompose(body.world);
-  checkNear(body, pose);
-  return pose;
-}
-
-/** @param {Node} body @param {Rigid} pose */
-function checkNear(body, { position }) {
-  if (!position.every((part) => Math.abs(part) < FARTHEST)) throw beyond(body, "away, too far");
-}
-
-/** @param {Node} node @param {string} how */
-function beyond(node, how) {
-  return new RunError(`${quoted(node.name)} is more than 1e+09 m ${how} to simulate`);
 }

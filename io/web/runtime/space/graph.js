@@ -1,255 +1,267 @@
-// The spatial graph while it runs. A change only marks its node; `refresh` then works out the world
-// matrices and stamps them, so that each user of the graph can ask what changed since it last looked.
+// The spatial graph while it runs: who hangs from whom, and where everything is.
+//
+// Nodes are numbers. A change only marks its node; `refresh` then works out the world matrices of
+// all marked nodes at once.
 
-import { LARGEST, tooLarge } from "../events.js";
+import { LARGEST, tooLarge } from "../limits.js";
+import { NO_NODE } from "../program.js";
 import * as m from "./matrices.js";
-import { Pose } from "./pose.js";
-import * as v from "./vectors.js";
+import { basisOf, newPose, poseOf } from "./pose.js";
 
-export const EYE_HEIGHT = 1.6;
-const BODY = {
-  kind: "Capsule",
-  radius: 0.25,
-  height: 1.2,
-  extent: [0.5, 0.5, 1.7],
-  center: v.ZERO,
+/** @import { Pose, State } from "../state.js" */
+
+/** The bits of `State.unseenChanges`. Each part of the tick clears its own once seen. */
+export const Change = {
+  MOVED_THIS_TICK: 1,
+  MOVED_FOR_PHYSICS: 2,
+  JUMPED_FOR_PHYSICS: 4, // it moved without passing the way
+  RESHAPED_FOR_PHYSICS: 8, // shape, visibility or parent
+  FOR_DETECTORS: 16,
 };
+const MOVED = Change.MOVED_THIS_TICK | Change.MOVED_FOR_PHYSICS | Change.FOR_DETECTORS;
+const RESHAPED = Change.RESHAPED_FOR_PHYSICS | Change.FOR_DETECTORS;
 
-/** @type {(name: string, parent: number, position: Vec3) => WorldNode} */
-const plainNode = (name, parent, position) => ({
-  name,
-  parent,
-  pose: { position, rotation: v.NO_TURN, scale: v.ONE },
-  presence: "shown",
-});
-
-export class Node {
-  /** @type {Node} */ parent = this;
-  /** @type {Node[]} */ children = [];
-  /** @type {Matrix} */ local = m.IDENTITY;
-  /** @type {Matrix} */ world = m.IDENTITY;
-  previous = this.world; // at the end of the tick before
-  /** @type {Pose | undefined} */ pose; // none after physics has set `local`
-  /** @type {Vec3} */ stretch = v.ONE; // of the shape alone
-  /** @type {Vec3 | undefined} */ slidTo; // the direction of its joint on its parent
-  /** @type {Presence} */ presence = "shown";
-  shown = true;
-  carried = false;
-  movedAt = 0;
-  jumpedAt = 0; // it moved without passing the way
-  reshapedAt = 0; // shape, visibility or parent
-
-  /** @param {WorldNode} declared @param {number} number */
-  constructor(declared, number) {
-    this.declared = declared;
-    this.number = number;
-    this.name = declared.name;
-    this.shape = declared.shape;
-    // Cameras and lights have y up, whichever way is up in the world.
-    this.isLens = this.shape?.kind === "Camera" || this.shape?.kind === "Light";
-  }
-
-  declaredPose() {
-    const { pose, base } = this.declared;
-    return "matrix" in pose ? Pose.of(pose.matrix, base) : new Pose(pose, base);
-  }
-
-  get isWhereDeclared() {
-    return this.parent.number === this.declared.parent;
-  }
-
-  /** The node and all below it, parents first. */
-  subtree() {
-    /** @type {Node[]} */
-    const found = [this];
-    for (const member of found) for (const child of member.children) found.push(child);
-    return found;
-  }
-
-  /** The node and all above it, but for the root. */
-  lineage() {
-    const found = [];
-    for (let node = /** @type {Node} */ (this); node.number >= 0; node = node.parent)
-      found.push(node);
-    return found;
-  }
-}
-
+/** The stamps are no part of the state. They tell caches and viewers what is out of date. */
 export class Graph {
   version = 0;
   structure = 0; // counts changes of parent
-  root = new Node(plainNode("", -1, v.ZERO), -1);
-  /** @type {Set<Node>} */ #dirty = new Set();
-  /** @type {Set<Node>} */ #jumps = new Set();
-  /** @type {Set<Node>} */ #moved = new Set(); // in this tick
+  /** @type {Set<number>} */ #dirty = new Set();
+  /** @type {Set<number>} Its world matrix is wrong, its local one right. */ #stale = new Set();
+  /** @type {Set<number>} */ #jumps = new Set();
 
-  /** @param {World} world */
-  constructor(world) {
-    const body = plainNode("", world.nodes.length, [0, 0, BODY.extent[2] / 2 - EYE_HEIGHT]);
-    /** @type {WorldNode[]} */
-    const avatar = [
-      plainNode("Avatar", -1, v.ZERO),
-      { ...body, shape: BODY, solid: true, presence: "spare" },
-    ];
-    this.nodes = [...world.nodes, ...avatar].map((declared, number) => new Node(declared, number));
-    this.avatar = this.nodes[world.nodes.length];
-    this.avatarBody = this.nodes[world.nodes.length + 1];
-    const named = this.nodes.filter((node) => node.name).reverse();
-    this.index = new Map(named.map((node) => [node.name, node]));
-    this.reset();
-  }
-
-  reset() {
-    this.root.children = [];
-    for (const node of this.nodes) {
-      node.parent = this.nodes[node.declared.parent] ?? this.root;
-      node.parent.children.push(node);
-      node.children = [];
-      node.stretch = v.ONE;
-      node.presence = node.declared.presence;
-      node.carried = false;
-      node.slidTo = undefined;
-      this.setPose(node, node.declaredPose());
-    }
-    this.structure += 1;
-    for (const node of this.root.children) {
-      this.jump(node);
-      this.#updateShown(node);
+  /** @param {Program} program @param {State} state */
+  constructor(program, state) {
+    this.program = program;
+    this.state = state;
+    this.nodes = program.nodes;
+    this.movedAt = this.nodes.map(() => 0); // its world matrix
+    this.posedAt = this.nodes.map(() => 0); // its local matrix
+    this.reshapedAt = this.nodes.map(() => 0);
+    for (const node of this.nodes.keys()) this.#setLocal(node, this.declaredPose(node));
+    for (const root of state.children[NO_NODE]) {
+      this.#stale.add(root);
+      this.jump(root);
+      this.#updateShown(root);
     }
     this.refresh();
   }
 
-  /** The root, if there is no such node. @param {string} name */
-  named(name) {
-    return this.index.get(name) ?? this.root;
+  /** The state is another now, so whatever was worked out from it is out of date. */
+  noteRestored() {
+    for (const marked of [this.#dirty, this.#stale, this.#jumps]) marked.clear();
+    this.version += 1;
+    this.structure += 1;
+    for (const stamps of [this.movedAt, this.posedAt, this.reshapedAt]) stamps.fill(this.version);
   }
 
-  /** The node's pose, for the caller to change. @param {Node} node */
+  /** The nodes that have had one of these changes. @param {number} changes */
+  unseen(changes) {
+    const [bits, found] = [this.state.unseenChanges, /** @type {number[]} */ ([])];
+    for (let node = 0; node < bits.length; node++) if (bits[node] & changes) found.push(node);
+    return found;
+  }
+
+  /** @param {number} changes */
+  markSeen(changes) {
+    for (const node of this.unseen(changes)) this.state.unseenChanges[node] &= ~changes;
+  }
+
+  /** @param {number} node */
+  declaredPose(node) {
+    const { position, rotation, scale, base, jointed } = this.nodes[node];
+    return jointed ? poseOf(jointed, base) : newPose(position, rotation, scale, base);
+  }
+
+  /** The node's pose, for the caller to change. @param {number} node */
   pose(node) {
+    const { state } = this;
     this.#dirty.add(node);
-    if (!node.pose) {
-      const base = node.isWhereDeclared ? node.declaredPose().base : undefined;
-      node.pose = Pose.of(base ? m.product(m.invert(base), node.local) : node.local, base);
+    if (state.poses[node]) return state.poses[node];
+    let pose = this.declaredPose(node);
+    if (state.imposed[node]) {
+      const base = state.parents[node] === this.program.parents[node] ? pose.base : undefined;
+      pose = poseOf(base ? m.product(m.invert(base), state.local[node]) : state.local[node], base);
     }
-    return node.pose;
+    this.setPose(node, pose);
+    return pose;
   }
 
-  /** @param {Node} node @param {Pose} pose */
+  /** @param {number} node @param {Pose} pose */
   setPose(node, pose) {
-    node.pose = pose;
+    this.state.poses[node] = pose;
+    delete this.state.imposed[node];
     this.#dirty.add(node);
   }
 
-  /** The node's latest change was not a motion, so nothing on the way was hit. @param {Node} node */
+  /** The node's latest change was not a motion, so nothing on the way was hit. @param {number} node */
   jump(node) {
     this.#jumps.add(node);
   }
 
-  /** @param {Node} node */
+  /** @param {number} node */
   matrix(node) {
     this.refresh();
-    return node.world;
+    return this.state.world[node] ?? m.IDENTITY;
   }
 
-  /** @param {Node} node */
+  /** @param {number} node */
   position(node) {
     return m.origin(this.matrix(node));
   }
 
-  /** The world matrix of the axes that the node moves in. @param {Node} node */
+  /** The world matrix of the axes that the node moves in. @param {number} node */
   frame(node) {
     const { base } = this.pose(node);
-    return m.product(this.matrix(node.parent), base ?? m.IDENTITY);
+    return m.product(this.matrix(this.state.parents[node]), base ?? m.IDENTITY);
   }
 
-  /** Puts nodes at these world matrices. @param {Map<Node, Matrix>} matrices */
+  /** @param {number} node */
+  shape(node) {
+    return this.nodes[node].shape;
+  }
+
+  /** Puts nodes at these world matrices. @param {Map<number, Matrix>} matrices */
   impose(matrices) {
+    const { state } = this;
     this.refresh();
+    for (const [node, matrix] of matrices) state.world[node] = matrix;
     for (const [node, matrix] of matrices) {
-      node.local = m.product(m.invert(matrices.get(node.parent) ?? node.parent.world), matrix);
-      node.pose = undefined;
-      this.#dirty.add(node);
+      const above = state.world[state.parents[node]];
+      state.local[node] = above ? m.product(m.invert(above), matrix) : matrix;
+      delete state.poses[node];
+      state.imposed[node] = true;
+      this.posedAt[node] = this.version + 1;
+      this.#stale.add(node);
     }
   }
 
-  /** @param {Node} node */
+  /** @param {number} node */
   reshape(node) {
     this.version += 1;
-    node.reshapedAt = this.version;
+    this.reshapedAt[node] = this.version;
+    this.state.unseenChanges[node] |= RESHAPED;
   }
 
-  /** @param {Node} node @param {Presence} presence */
+  /** @param {number} node @param {Presence} presence */
   setPresence(node, presence) {
-    node.presence = presence;
+    this.state.presence[node] = presence;
     this.#updateShown(node);
   }
 
-  /** @param {Node} node */
-  exists(node) {
-    const lineage = (node === this.avatar ? this.avatarBody : node).lineage();
-    return lineage.every((found) => found.presence !== "spare");
+  /** Hides just this node, and not its children, as Blender's keys do. @param {number} node @param {boolean} isBlank */
+  blank(node, isBlank) {
+    const { blanked, shown, present } = this.state;
+    if (isBlank === Boolean(blanked[node])) return;
+    blanked[node] = isBlank;
+    shown[node] = present[node] && !isBlank;
+    this.reshape(node);
   }
 
-  /** The node keeps its pose in its parent, so it jumps. @param {Node} node @param {Node} parent */
+  /** @param {number} node */
+  exists(node) {
+    const lineage = this.lineage(node === this.program.avatar ? this.program.avatarBody : node);
+    return lineage.every((found) => this.state.presence[found] !== "spare");
+  }
+
+  /** The node keeps its pose in its parent, so it jumps. @param {number} node @param {number} parent */
   setParent(node, parent) {
+    const { children, parents } = this.state;
     this.pose(node);
-    node.parent.children = node.parent.children.filter((child) => child !== node);
-    node.parent = parent;
-    parent.children.push(node);
+    children[parents[node]] = children[parents[node]].filter((child) => child !== node);
+    children[parent] = [...children[parent], node];
+    parents[node] = parent;
     this.structure += 1;
     this.#updateShown(node);
   }
 
-  /** Gives the node another parent, and leaves it where it is. @param {Node} node @param {Node} parent */
+  /** Gives the node another parent, and leaves it where it is. @param {number} node @param {number} parent */
   handOver(node, parent) {
     const local = m.product(m.invert(this.matrix(parent)), this.matrix(node));
     this.setParent(node, parent);
-    this.setPose(node, Pose.of(local));
+    this.setPose(node, poseOf(local));
+  }
+
+  /** The node and all below it, parents first. @param {number} node */
+  subtree(node) {
+    const found = [node];
+    for (const member of found) for (const child of this.state.children[member]) found.push(child);
+    return found;
+  }
+
+  /** The node and all above it. @param {number} node */
+  lineage(node) {
+    const found = [];
+    for (let at = node; at !== NO_NODE; at = this.state.parents[at]) found.push(at);
+    return found;
   }
 
   beginTick() {
+    const { world, previous } = this.state;
     this.refresh();
-    for (const node of this.#moved) {
-      node.previous = node.world;
+    for (const node of this.unseen(Change.MOVED_THIS_TICK)) {
+      previous[node] = world[node];
       // Actions watch their own node's pose, but those of nested nodes multiply.
-      if (!node.world.every((part) => Math.abs(part) < LARGEST)) {
-        throw tooLarge("position or scale", node.name);
+      if (!world[node].every((part) => Math.abs(part) < LARGEST)) {
+        throw tooLarge("position or scale", this.nodes[node].name);
       }
     }
-    this.#moved.clear();
+    this.markSeen(Change.MOVED_THIS_TICK);
   }
 
   refresh() {
-    if (!this.#dirty.size) return;
+    if (!(this.#dirty.size || this.#stale.size)) return;
+    const { poses, world, local, parents, unseenChanges } = this.state;
     this.version += 1;
     for (const node of this.#dirty) {
-      const { pose } = node;
-      if (pose) node.local = pose.base ? m.product(pose.base, pose.matrix()) : pose.matrix();
+      this.#setLocal(node, poses[node]);
+      this.#stale.add(node);
     }
-    for (const node of withDescendants(this.#dirty)) {
-      node.world = m.product(node.parent.world, node.local);
-      node.movedAt = this.version;
-      this.#moved.add(node);
-    }
-    for (const node of withDescendants(this.#jumps)) {
-      node.previous = node.world;
-      node.jumpedAt = this.version;
+    for (const node of this.#withDescendants(this.#stale)) {
+      const above = world[parents[node]];
+      world[node] = above ? m.product(above, local[node]) : local[node];
+      this.movedAt[node] = this.version;
+      unseenChanges[node] |= MOVED;
     }
     this.#dirty.clear();
+    this.#stale.clear();
+    this.#noteJumps();
+  }
+
+  /** Leaves nothing pending outside the state. */
+  endTick() {
+    this.refresh();
+    this.#noteJumps();
+  }
+
+  #noteJumps() {
+    const { world, previous, unseenChanges } = this.state;
+    for (const node of this.#withDescendants(this.#jumps)) {
+      previous[node] = world[node];
+      unseenChanges[node] |= Change.JUMPED_FOR_PHYSICS;
+    }
     this.#jumps.clear();
   }
 
-  /** @param {Node} top */
-  #updateShown(top) {
-    for (const node of top.subtree()) {
-      node.shown = node.presence === "shown" && node.parent.shown;
+  /** @param {number} root */
+  #updateShown(root) {
+    const { presence, present, shown, parents, blanked } = this.state;
+    for (const node of this.subtree(root)) {
+      present[node] = presence[node] === "shown" && (present[parents[node]] ?? true);
+      shown[node] = present[node] && !blanked[node];
       this.reshape(node);
     }
   }
-}
 
-/** Each once, parents first. @param {Set<Node>} nodes */
-function withDescendants(nodes) {
-  const tops = [...nodes].filter((node) => !node.parent.lineage().some((up) => nodes.has(up)));
-  return tops.flatMap((top) => top.subtree());
+  /** @param {number} node @param {Pose} pose */
+  #setLocal(node, pose) {
+    this.state.local[node] = pose.base ? m.product(pose.base, basisOf(pose)) : basisOf(pose);
+    this.posedAt[node] = this.version;
+  }
+
+  /** Each once, parents first. @param {Set<number>} nodes */
+  #withDescendants(nodes) {
+    const isBelowOne = (/** @type {number} */ node) =>
+      this.lineage(this.state.parents[node]).some((above) => nodes.has(above));
+    return [...nodes].flatMap((node) => (isBelowOne(node) ? [] : this.subtree(node)));
+  }
 }

@@ -1,97 +1,78 @@
-// A node's changing pose in its parent.
+// Makes and changes poses.
 
 import * as m from "./matrices.js";
 import * as v from "./vectors.js";
 
+/** @import { Pose, Turn } from "../state.js" */
+
 const REMEMBERED_TURNS = 2000;
+export const NO_RUN = -1;
 
-/**
- * The rotation is `outer · anchor · inner`. Turns do not commute, so taking one run's back means
- * replaying the others: hence the log.
- */
-export class Pose {
-  /** @type {Quat} */ #outer = v.NO_TURN;
-  /** @type {Quat} */ #inner = v.NO_TURN;
-  #forgotten = [this.#outer, this.#inner];
-  /** @type {{ run: object, axis: Vec3, degrees: number, local: boolean }[]} */ #log = [];
+/** @type {(position: Vec3, rotation: Quat, scale: Vec3, base?: Matrix) => Pose} */
+export const newPose = (position, rotation, scale, base) => ({
+  ...{ position, rotation, scale, base },
+  ...{ followed: position, followedScale: scale, anchor: rotation },
+  ...{ outer: v.NO_TURN, inner: v.NO_TURN, log: [], beforeLog: [v.NO_TURN, v.NO_TURN] },
+});
 
-  /** @param {Rigid & { scale: Vec3 }} pose @param {Matrix} [base] */
-  constructor({ position, rotation, scale }, base) {
-    this.position = position;
-    this.followed = position; // without what actions added
-    this.rotation = rotation;
-    this.anchor = rotation;
-    this.scale = scale;
-    this.followedScale = scale;
-    this.base = base;
-  }
+/** The pose `base · matrix`. @param {Matrix} matrix @param {Matrix} [base] */
+export function poseOf(matrix, base) {
+  const { position, rotation, scale } = m.decompose(matrix);
+  if (!m.isSheared(matrix)) return newPose(position, rotation, scale, base);
+  const shear = m.product(matrix, m.invert(m.compose(position, rotation, scale)));
+  return newPose(position, rotation, scale, m.product(base ?? m.IDENTITY, shear));
+}
 
-  /** The pose `base · matrix`. @param {Matrix} matrix @param {Matrix} [base] */
-  static of(matrix, base) {
-    const parts = m.decompose(matrix);
-    if (!m.isSheared(matrix)) return new Pose(parts, base);
-    return new Pose(parts, m.product(base ?? m.IDENTITY, matrix, m.invert(m.matrixOf(parts))));
-  }
+/** Its matrix, without its `base`. @param {Pose} pose */
+export const basisOf = (pose) => m.matrixOf(pose);
 
-  matrix() {
-    return m.matrixOf(this);
-  }
+/** From the origin to a point of the node's own, in the parent's axes. @type {(pose: Pose, point: Vec3) => Vec3} */
+export const offsetOf = (pose, point) => v.rotate(pose.rotation, v.times(point, pose.scale));
 
-  /** From the origin to a point of the node's own, in the parent's axes. @param {Vec3} point */
-  offsetOf(point) {
-    return v.rotate(this.rotation, v.times(point, this.scale));
-  }
-
-  /** @param {object} run @param {Vec3} axis @param {number} degrees @param {boolean} local */
-  turn(run, axis, degrees, local) {
-    const last = this.#log.at(-1);
-    if (last?.run === run) {
-      last.degrees += degrees;
-    } else {
-      if (this.#log.length >= REMEMBERED_TURNS) {
-        this.#log = [];
-        this.#forgotten = [this.#outer, this.#inner];
-      }
-      this.#log.push({ run, axis, degrees, local });
+/** @param {Pose} pose @param {Turn} made */
+export function turn(pose, made) {
+  const last = pose.log.at(-1);
+  if (last?.run === made.run && made.run !== NO_RUN) {
+    last.degrees += made.degrees;
+  } else {
+    if (pose.log.length >= REMEMBERED_TURNS) {
+      pose.log = [];
+      pose.beforeLog = [pose.outer, pose.inner];
     }
-    this.#apply(axis, degrees, local);
-    this.#combine();
+    pose.log.push(made);
   }
+  apply(pose, made);
+  combine(pose);
+}
 
-  /** Undoes what the log still has of a run, and says how many degrees that was. @param {object} run */
-  forgetTurns(run) {
-    const own = this.#log.filter((entry) => entry.run === run);
-    this.#log = this.#log.filter((entry) => entry.run !== run);
-    [this.#outer, this.#inner] = this.#forgotten;
-    for (const { axis, degrees, local } of this.#log) this.#apply(axis, degrees, local);
-    this.#combine();
-    return own.reduce((sum, entry) => sum + entry.degrees, 0);
-  }
+/** Undoes what the log still has of a run, and says how many degrees that was. @param {Pose} pose @param {number} run */
+export function forgetTurns(pose, run) {
+  const own = pose.log.filter((entry) => entry.run === run);
+  pose.log = pose.log.filter((entry) => entry.run !== run);
+  [pose.outer, pose.inner] = pose.beforeLog;
+  for (const entry of pose.log) apply(pose, entry);
+  combine(pose);
+  return own.reduce((sum, entry) => sum + entry.degrees, 0);
+}
 
-  /** Sets the pose that actions add to. @param {Rigid} pose */
-  follow({ position, rotation }) {
-    this.position = v.add(this.position, v.subtract(position, this.followed));
-    this.followed = position;
-    this.anchor = rotation;
-    this.#combine();
-  }
+/** Sets the pose that actions add to. @param {Pose} pose @param {Rigid & { scale?: Vec3 }} wanted */
+export function follow(pose, { position, rotation, scale }) {
+  pose.position = v.add(pose.position, v.subtract(position, pose.followed));
+  [pose.followed, pose.anchor] = [position, rotation];
+  combine(pose);
+  if (!scale) return;
+  const before = pose.followedScale;
+  pose.scale = scale.map((part, i) => part * (before[i] ? pose.scale[i] / before[i] : 1));
+  pose.followedScale = scale;
+}
 
-  /** Sets the scale that actions multiply. @param {Vec3} scale */
-  followScale(scale) {
-    const { followedScale } = this;
-    this.scale = scale.map(
-      (part, i) => part * (followedScale[i] ? this.scale[i] / followedScale[i] : 1),
-    );
-    this.followedScale = scale;
-  }
+/** @param {Pose} pose @param {Turn} turn */
+function apply(pose, { axis, degrees, local }) {
+  if (local) pose.inner = v.multiply(pose.inner, v.turn(axis, degrees));
+  else pose.outer = v.multiply(v.turn(axis, degrees), pose.outer);
+}
 
-  /** @param {Vec3} axis @param {number} degrees @param {boolean} local */
-  #apply(axis, degrees, local) {
-    if (local) this.#inner = v.multiply(this.#inner, v.turn(axis, degrees));
-    else this.#outer = v.multiply(v.turn(axis, degrees), this.#outer);
-  }
-
-  #combine() {
-    this.rotation = v.multiply(v.multiply(this.#outer, this.anchor), this.#inner);
-  }
+/** @param {Pose} pose */
+function combine(pose) {
+  pose.rotation = v.multiply(v.multiply(pose.outer, pose.anchor), pose.inner);
 }

@@ -41,7 +41,7 @@ export class Display {
 
   /** @param {Visit} visit @param {boolean} hasChanged Whether the scene has. @param {number} now */
   draw(visit, hasChanged, now) {
-    const pose = `${visit.eye()} ${visit.stage.viewNode}`;
+    const pose = `${visit.eye()} ${visit.view.viewpoint.node}`;
     const moves = hasChanged || pose !== this.#pose;
     if (this.#wasMoving) this.#resolution.note(now - this.#changedAt);
     if (moves) this.#changedAt = now;
@@ -58,9 +58,9 @@ export class Display {
 
   /** @param {Visit} visit */
   #placeCamera(visit) {
-    const { stage, way } = visit;
+    const { view, way } = visit;
     const orbits = visit.steers && way instanceof Orbit;
-    const angle = fitted(orbits ? this.#entrance.angle : stage.lensAngle);
+    const angle = fitted(orbits ? this.#entrance.angle : view.lens().angle);
     const { camera } = this.#scenery;
     camera.fov = angle;
     sceneMatrix(visit.eye()).decompose(camera.position, camera.quaternion, camera.scale);

@@ -1,5 +1,6 @@
 // Plays the world in page.html: it joins the parts, and runs them once a frame.
 
+import { loadProgram } from "../../program.js";
 import { Clock } from "./clock.js";
 import { Keyboard } from "./controls/keyboard.js";
 import { Pointers } from "./controls/pointers.js";
@@ -25,16 +26,17 @@ import { Headset } from "./vr/headset.js";
 export async function start(files, rapier, onProgress) {
   /** @type {PageData} */
   const data = JSON.parse(new TextDecoder().decode(files["world.json"]));
-  const visit = new Visit(data, rapier);
+  const program = loadProgram(data.world, files["surfaces.bin"]);
+  const visit = new Visit(program, data.entrance, rapier);
   const own = Object.entries(files).filter(([name]) => name.startsWith("picture/"));
   const picture = {
     glb: files["scene.glb"],
     settings: data.picture,
     files: Object.fromEntries(own.map(([name, bytes]) => [name.replace("picture/", ""), bytes])),
-    names: visit.stage.names,
+    names: program.nodes.slice(0, program.avatar).map((node) => node.name),
   };
   const canvas = /** @type {HTMLCanvasElement} */ (element("view"));
-  const page = new Page(data, rapier, visit, await openScenery(canvas, picture, onProgress));
+  const page = new Page(data, visit, await openScenery(canvas, picture, onProgress));
   const silent = await page.speakers.load(data.sounds, files);
   if (silent.length) page.hud.warn(`This browser cannot play these sounds: ${silent.join(", ")}`);
   page.play();
@@ -47,15 +49,13 @@ export class Page {
   #keyboard;
   #things;
   #headset;
-  #rapier;
   #jumps = false;
   #hasPicture = true;
   /** @type {() => number | undefined} */ #aim = () => undefined;
 
-  /** @param {PageData} data @param {Rapier | undefined} rapier @param {Visit} visit @param {Scenery} scenery */
-  constructor(data, rapier, visit, scenery) {
+  /** @param {PageData} data @param {Visit} visit @param {Scenery} scenery */
+  constructor(data, visit, scenery) {
     this.data = data;
-    this.#rapier = rapier;
     this.visit = visit;
     this.scenery = scenery;
     this.display = new Display(scenery, data.entrance);
@@ -85,8 +85,7 @@ export class Page {
 
   restart() {
     this.speakers.stop();
-    this.visit.stage.free();
-    this.visit = new Visit(this.data, this.#rapier);
+    this.visit.restart();
     this.#clock.pause();
     this.#frame(performance.now());
   }
@@ -110,9 +109,9 @@ export class Page {
     }
     for (let due = this.#clock.ticksDue(now); due; due--) {
       visit.step(this.#steering());
-      this.speakers.update(visit.stage, visit.eye());
+      this.speakers.update(visit.view, visit.eye());
     }
-    const hasChanged = /** @type {unknown} */ (scenery.show(visit.stage.view)) !== false;
+    const hasChanged = /** @type {unknown} */ (scenery.show(visit.view)) !== false;
     if (this.#headset.isOn) this.#headset.draw();
     else this.display.draw(visit, hasChanged, now);
     this.picker.forget();

@@ -20,6 +20,7 @@ interface Entrance {
 interface SoundEntry {
   name: string;
   file: string;
+  action: number;
   node: number;
   volume: number;
   reach: number;
@@ -28,14 +29,9 @@ interface SoundEntry {
 
 /** The file world.json. */
 interface PageData {
-  world: World;
+  world: ProgramData;
   entrance: Entrance;
   sounds: SoundEntry[];
-  /** The keys that rules wait for. */
-  keys: string[];
-  /** The touch sensors that a `Hover` or an `Unhover` names. */
-  hovered: string[];
-  roles: ("both" | "ghost" | "collider")[];
   picture: Picture["settings"];
 }
 

@@ -23,7 +23,7 @@ export class Picker {
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
-    this.#unseen = new Unseen(page.visit.stage);
+    this.#unseen = new Unseen(page.visit.view);
   }
 
   /** Call this when the world may have changed. */
@@ -138,21 +138,21 @@ export class Picker {
 
   /** @param {number | undefined} node */
   #roleOf(node) {
-    return node === undefined ? "ghost" : this.#page.visit.stage.role(node);
+    return node === undefined ? "ghost" : this.#page.visit.view.program.nodes[node].role;
   }
 
   #allParts() {
     if (this.#parts) return this.#parts;
     const { scenery, visit } = this.#page;
     /** @type {Omit<Part, "thing">[]} */
-    const found = this.#unseen.placed(visit.stage);
+    const found = this.#unseen.placed(visit.view);
     scenery.scene.traverseVisible((mesh) => {
       if (mesh instanceof Mesh && !mesh.userData.unpickable) {
         found.push({ mesh, node: scenery.nodeOf(mesh) });
       }
     });
     this.#parts = found.map(({ mesh, node }) => {
-      return { mesh, node, thing: node === undefined ? node : visit.stage.thingOf(node) };
+      return { mesh, node, thing: node === undefined ? node : visit.thingOf(node) };
     });
     return this.#parts;
   }

@@ -4,7 +4,7 @@ import { TICKS_PER_SECOND } from "../../events.js";
 import * as m from "../../space/matrices.js";
 import * as v from "../../space/vectors.js";
 
-/** @import { Stage } from "./stage.js" */
+/** @import { RunView } from "../../view.js" */
 
 const WIDEST_PAN = 0.8; // one ear alone is unpleasant
 
@@ -24,18 +24,18 @@ class Voice {
     this.#gain.connect(this.#panner).connect(output);
   }
 
-  /** @param {Stage} stage @param {Matrix} ear @param {boolean} maySound */
-  update(stage, ear, maySound) {
-    const { phase, run, elapsed } = stage.soundProgress(this.entry.name);
+  /** @param {RunView} view @param {Matrix} ear @param {boolean} maySound */
+  update(view, ear, maySound) {
+    const { phase, run, elapsed, backward } = view.progress(this.entry.action);
     const isFresh = run !== this.#run;
     this.#run = run;
     // A finished sound rings out: the engine may not know how long it is.
-    if (isFresh || (phase !== "running" && phase !== "finished")) this.stop();
+    if (isFresh || backward || (phase !== "running" && phase !== "finished")) this.stop();
     const isDue = phase === "running" || (phase === "finished" && isFresh);
-    if (isDue && maySound && !this.#source) this.#start(elapsed / TICKS_PER_SECOND);
+    if (isDue && !backward && maySound && !this.#source) this.#start(elapsed / TICKS_PER_SECOND);
     if (!this.#source) return;
     const { node, volume, reach } = this.entry;
-    const offset = v.subtract(m.origin(stage.matrix(node)), m.origin(ear));
+    const offset = v.subtract(view.position(node), m.origin(ear));
     this.#gain.gain.value = volume * Math.min(1, reach / Math.max(v.length(offset), 1e-6));
     this.#panner.pan.value = WIDEST_PAN * v.dot(v.unit(offset), m.column(ear, 0));
   }
@@ -98,10 +98,10 @@ export class Speakers {
     if (this.#master) this.#master.gain.value = isMuted ? 0 : 1;
   }
 
-  /** @param {Stage} stage @param {Matrix} ear A camera's. */
-  update(stage, ear) {
+  /** @param {RunView} view @param {Matrix} ear A camera's. */
+  update(view, ear) {
     const maySound = this.#isAllowed || this.#context?.state === "running";
-    for (const voice of this.#voices) voice.update(stage, ear, maySound);
+    for (const voice of this.#voices) voice.update(view, ear, maySound);
   }
 
   stop() {

@@ -5,15 +5,15 @@ import * as m from "../../space/matrices.js";
 import * as v from "../../space/vectors.js";
 import { sceneMatrix } from "./axes.js";
 
-/** @import { Stage } from "./stage.js" */
+/** @import { RunView } from "../../view.js" */
 
 const BOTH_SIDES = new THREE.MeshBasicMaterial({ side: THREE.DoubleSide });
 
-/** With z up. @param {Stage} stage @param {number} node */
-function geometryOf(stage, node) {
-  const shape = stage.shape(node);
+/** With z up. @param {RunView} view @param {number} node */
+function geometryOf(view, node) {
+  const shape = view.shape(node);
   const upright = Math.PI / 2;
-  switch (shape?.kind) {
+  switch (shape?.figure) {
     case "Box":
       return new THREE.BoxGeometry(...shape.size);
     case "Plane":
@@ -27,7 +27,7 @@ function geometryOf(stage, node) {
     case "Capsule":
       return new THREE.CapsuleGeometry(shape.radius, shape.height, 8, 16).rotateX(upright);
   }
-  const surface = stage.surface(node);
+  const surface = view.surface(node);
   if (!surface) return undefined;
   return new THREE.BufferGeometry()
     .setAttribute("position", new THREE.Float32BufferAttribute(surface.points, 3))
@@ -37,20 +37,21 @@ function geometryOf(stage, node) {
 export class Unseen {
   /** @type {Map<number, THREE.Mesh>} */ #meshes = new Map();
 
-  /** @param {Stage} stage */
-  constructor(stage) {
-    for (let node = 0; node < stage.nodeCount; node++) {
-      const geometry = stage.role(node) === "collider" && geometryOf(stage, node);
+  /** @param {RunView} view */
+  constructor(view) {
+    const { nodes, avatar } = view.program;
+    for (const [node, { role }] of nodes.slice(0, avatar).entries()) {
+      const geometry = role === "collider" && geometryOf(view, node);
       if (geometry) this.#meshes.set(node, new THREE.Mesh(geometry, BOTH_SIDES));
     }
   }
 
-  /** Those that are not hidden, each where it is now and with its node. @param {Stage} stage */
-  placed(stage) {
-    const shown = [...this.#meshes].filter(([node]) => stage.isShown(node));
+  /** Those that are not hidden, each where it is now and with its node. @param {RunView} view */
+  placed(view) {
+    const shown = [...this.#meshes].filter(([node]) => view.shown[node]);
     return shown.map(([node, mesh]) => {
-      const stretch = m.compose(v.ZERO, v.NO_TURN, stage.stretch(node));
-      mesh.matrixWorld.copy(sceneMatrix(m.product(stage.matrix(node), stretch)));
+      const stretch = m.compose(v.ZERO, v.NO_TURN, view.stretch[node]);
+      mesh.matrixWorld.copy(sceneMatrix(m.product(view.world[node], stretch)));
       return { mesh, node };
     });
   }

@@ -1,100 +1,94 @@
-// Keeps the X3D scene like the engine's stage: poses, parents, looks and lights.
+// Keeps the X3D scene like the engine's run: poses, parents, looks and lights.
 
+import { NO_NODE } from "../../program.js";
 import * as m from "../../space/matrices.js";
 import * as v from "../../space/vectors.js";
 import { clamp, setTransform, toSrgb } from "./fields.js";
 
-/**
- * @import { Node } from "../../space/graph.js"
- * @import { Stage } from "../../stage.js"
- */
+/** @import { RunView } from "../../view.js" */
+
+/** @type {Quality[]} */
+const QUALITIES = ["glow", "opacity", "roughness", "metallic"];
 
 export class Mirror {
   #version = -1;
-  /** @type {Map<number, number[]>} The children that each X3D node has now. */ #children =
-    new Map();
-  /** @type {Set<number>} */ #restyled = new Set();
-  #structure = -1;
+  /** @type {Map<number, number[]>} The children that each X3D node has now. */
+  #children = new Map();
+  /** @type {Record<number, Look>} As each X3D node has it now. */ #looks;
 
-  /** @param {World} world @param {Staging} staging @param {Host} host */
-  constructor(world, { showings }, host) {
+  /** @param {Program} program @param {Staging} staging @param {Host} host */
+  constructor(program, { showings }, host) {
+    this.program = program;
     this.showings = showings;
     this.host = host;
-    for (const [number, parent] of [...world.nodes.map((node) => node.parent), -1].entries()) {
+    this.#looks = { ...program.looks };
+    for (const [node, parent] of program.parents.slice(0, showings.length).entries()) {
       if (!this.#children.has(parent)) this.#children.set(parent, []);
-      this.#children.get(parent)?.push(number);
+      this.#children.get(parent)?.push(node);
     }
   }
 
-  /** Makes the next update bring over everything, for a new run. @param {Stage} stage */
-  begin(stage) {
-    [this.#version, this.#structure] = [-1, -1];
-    for (const number of this.#restyled) stage.restyled.add(stage.graph.nodes[number]);
-  }
-
-  /** @param {Stage} stage */
-  update(stage) {
-    const { graph } = stage;
-    graph.refresh();
-    const nodes = graph.nodes.slice(0, this.showings.length);
-    if (this.#structure !== graph.structure) {
-      for (const node of [graph.root, ...nodes]) this.#regroup(node);
+  /** @param {RunView} view */
+  update(view) {
+    const [since, { version, posedAt, movedAt, reshapedAt }] = [this.#version, view];
+    const nodes = [...this.showings.keys()];
+    // A change of parent counts as one of shape.
+    if (nodes.some((node) => reshapedAt[node] > since)) {
+      for (const node of [NO_NODE, ...nodes]) this.#regroup(view, node);
     }
     for (const node of nodes) {
-      if (Math.max(node.movedAt, node.reshapedAt) > this.#version) this.#place(node);
+      if (Math.max(posedAt[node], movedAt[node], reshapedAt[node]) > since) this.#place(view, node);
+      const look = view.looks[node] ?? this.program.looks[node];
+      if (look !== this.#looks[node]) this.#restyle(node, look);
     }
-    for (const node of stage.restyled) this.#restyle(node, stage.look(node));
-    stage.restyled.clear();
-    [this.#version, this.#structure] = [graph.version, graph.structure];
+    this.#version = version;
   }
 
-  /** A holder has the node's own shape and sensors first, and then its children. @param {Node} node */
-  #regroup({ number, children }) {
+  /** A holder has the node's own shape and sensors first, and then its children. @param {RunView} view @param {number} node */
+  #regroup(view, node) {
     const { find, types } = this.host;
-    const before = this.#children.get(number) ?? [];
-    const now = children.map((child) => child.number).filter((child) => this.showings[child]);
+    const before = this.#children.get(node) ?? [];
+    const now = view.children(node).filter((child) => this.showings[child]);
     if (now.join() === before.join()) return;
-    const holder = find(number < 0 ? "World" : this.showings[number].holder);
+    const holder = find(node === NO_NODE ? "World" : this.showings[node].holder);
     const own = Array.from(holder.children).slice(0, holder.children.length - before.length);
     holder.children = new types.MFNode(...own, ...now.map((i) => find(this.showings[i].transform)));
-    this.#children.set(number, now);
+    this.#children.set(node, now);
   }
 
-  /** @param {Node} node */
-  #place(node) {
-    const { find, types } = this.host;
-    const showing = this.showings[node.number];
-    const outer = node.parent.isLens ? m.IDENTITY : m.Z_TO_Y;
-    const matrix = m.product(outer, node.local, node.isLens ? m.IDENTITY : m.Y_TO_Z);
+  /** @param {RunView} view @param {number} node */
+  #place(view, node) {
+    const [{ find, types }, { nodes }, showing] = [this.host, this.program, this.showings[node]];
+    const outer = nodes[view.parents[node]]?.isLens ? m.IDENTITY : m.Z_TO_Y;
+    const matrix = m.product(outer, view.local[node], nodes[node].isLens ? m.IDENTITY : m.Y_TO_Z);
     setTransform(types, find(showing.transform), matrix);
-    if (showing.switch) find(showing.switch).whichChoice = node.presence === "shown" ? 0 : -1;
-    const [x, y, z] = node.stretch;
+    if (showing.switch) find(showing.switch).whichChoice = view.present[node] ? 0 : -1;
+    const [x, y, z] = view.stretch[node];
     if (showing.stretch) find(showing.stretch).scale = new types.SFVec3f(x, z, y);
     if (!showing.light) return;
-    find(showing.light).on = node.shown;
-    if (node.shape?.type !== "sun") return;
+    find(showing.light).on = view.shown[node];
+    if (!isSun(nodes[node])) return;
     // A sun stands at the root, or it would light only its siblings.
-    const direction = m.direct(m.Z_TO_Y, v.unit(m.direct(node.world, [0, 0, -1])));
+    const direction = m.direct(m.Z_TO_Y, v.unit(m.direct(view.world[node], [0, 0, -1])));
     find(showing.light).direction = new types.SFVec3f(...direction);
   }
 
-  /** The same sums as in io/web/appearance.py. @param {Node} node @param {Look} look */
+  /** The same sums as in io/web/x3d/appearance.py. @param {number} node @param {Look} look */
   #restyle(node, look) {
     const { find, types } = this.host;
-    const [showing, start] = [this.showings[node.number], node.declared.look];
-    if (!showing || !start) return;
-    this.#restyled.add(node.number);
+    const [showing, start] = [this.showings[node], this.program.looks[node]];
+    this.#looks[node] = look;
     // What no action has changed stays as each material has it.
-    const changed = Object.fromEntries(
-      Object.entries(look.qualities).filter(
-        ([key, now]) => Math.abs(now - start.qualities[key]) > 1e-9,
-      ),
+    const qualities = QUALITIES.filter(
+      (quality) => Math.abs(look[quality] - start[quality]) > 1e-9,
     );
+    const changed = Object.fromEntries(qualities.map((quality) => [quality, look[quality]]));
     for (const own of showing.materials) {
       const color = v.distance(look.color, start.color) > 1e-9 ? look.color : own.color;
-      const { opacity, roughness, metallic } = { ...own.qualities, ...changed };
-      const strength = changed.glow ?? own.qualities.glow;
-      const glow = "glow" in changed || color !== own.color ? v.scaled(color, strength) : own.glow;
+      const { opacity, roughness, metallic } = { ...own, ...changed };
+      const strength = changed.glow ?? own.glow;
+      const glow =
+        "glow" in changed || color !== own.color ? v.scaled(color, strength) : own.emission;
       const shine = v.scaled(
         v.mix([0.04, 0.04, 0.04], color, clamp(metallic)),
         1 - clamp(roughness),
@@ -108,9 +102,12 @@ export class Mirror {
       });
     }
     if (!showing.light) return;
-    const [light, power] = [find(showing.light), Math.max(look.qualities.power, 1e-9)];
+    const [light, power] = [find(showing.light), Math.max(look.power, 1e-9)];
     light.color = new types.SFColor(...toSrgb(look.color));
-    if (node.shape?.type === "sun") light.intensity = clamp(Math.sqrt(power / Math.PI));
+    if (isSun(this.program.nodes[node])) light.intensity = clamp(Math.sqrt(power / Math.PI));
     else light.attenuation = new types.SFVec3f(0, (2 * Math.PI) / Math.sqrt(power), 0);
   }
 }
+
+/** @param {NodeData} node */
+const isSun = ({ shape }) => shape?.figure === "Light" && shape.kind === "sun";

@@ -19,29 +19,22 @@ export class Show {
   /** @type {Input[]} */ #inputs = [];
   /** @type {Map<string, boolean>} What the browser's Proximity and Visibility sensors say. */
   #active = new Map();
+  /** @type {import("../../stage.js").Reports} */ #reports = { zones: new Map(), bumps: new Set() };
   #pointed = "";
   #time = NaN; // that the engine has reached
   #said = "";
   #failure = "";
 
-  /** @param {World} world @param {Staging} staging @param {Host} host */
-  constructor(world, staging, host) {
-    this.world = world;
+  /** @param {Program} program @param {Staging} staging @param {Host} host */
+  constructor(program, staging, host) {
     this.staging = staging;
     this.host = host;
-    this.mirror = new Mirror(world, staging, host);
+    this.mirror = new Mirror(program, staging, host);
     this.viewer = new Viewer(staging, host);
-    this.sounds = new Sounds(staging, host);
-    this.shown = world.declarations.filter(({ term, muted }) => term.shown && !muted);
+    this.sounds = new Sounds(program, staging, host);
+    this.shown = program.variables.filter(({ shown }) => shown);
     this.zones = staging.wires.filter(({ use }) => use === "near" || use === "seen");
-    this.engine = this.#newEngine();
-  }
-
-  restart() {
-    this.engine.stage.dynamics.reset();
-    this.engine = this.#newEngine();
-    this.viewer.goHome();
-    [this.#inputs, this.#failure] = [[], ""];
+    this.engine = new Engine(program, { reports: this.#reports });
   }
 
   /**
@@ -55,26 +48,16 @@ export class Show {
     else if (use === "orientation") this.viewer.turned(value);
     else if (use === "click") this.#inputs.push({ kind: "Click", sensor: name });
     else if (use === "over") this.#point(name, value);
-    else if (use === "key") this.press(value);
-    else if (use === "actionKey") this.press(ACTION_KEYS[value - 1] ?? "");
-    else if (use === "bump") this.engine.detectors.bump(name);
+    else if (use === "key") this.#press(value);
+    else if (use === "actionKey") this.#press(ACTION_KEYS[value - 1] ?? "");
+    else if (use === "bump") this.#reports.bumps.add(name);
     else this.#active.set(name, value);
   }
 
-  /** Says whether a rule waits for the key. @param {string[]} names Its names, the best first. */
-  press(...names) {
-    const { keyRoutes } = this.engine.visitor;
-    const key = names.map((name) => keyRoutes.get(name.toUpperCase())).find(Boolean);
+  /** @param {string} spelling */
+  #press(spelling) {
+    const key = this.engine.program.keyRoutes.get(spelling.toUpperCase());
     if (key) this.#inputs.push({ kind: "Press", key });
-    return Boolean(key);
-  }
-
-  #newEngine() {
-    const engine = new Engine(this.world, this.host);
-    // One who only looks on must not knock things over.
-    engine.graph.avatarBody.declared.solid = this.viewer.walks;
-    this.mirror.begin(engine.stage);
-    return engine;
   }
 
   /** @param {string} sensor @param {boolean} isOver */
@@ -86,17 +69,17 @@ export class Show {
 
   /** @param {number} time */
   #frame(time) {
-    const { stage, player, visitor, zones } = this.engine;
+    const [{ view }, { zones }] = [this.engine, this.#reports];
     const due = Number.isNaN(this.#time) ? 1 : Math.round((time - this.#time) * TICKS_PER_SECOND);
     if (due < 1 || this.#failure) return;
     const keepsUp = due < MOST_TICKS_A_FRAME && !Number.isNaN(this.#time);
     this.#time = keepsUp ? this.#time + due / TICKS_PER_SECOND : time;
     // The browser's proximity sensors follow the view, so while that is away the engine measures.
-    zones.reported.clear();
+    zones.clear();
     for (const { use, name } of this.zones) {
       const isActive = this.#active.get(name);
       if (isActive !== undefined && (use === "seen" || this.viewer.isFree))
-        zones.reported.set(name, isActive);
+        zones.set(name, isActive);
     }
     try {
       this.engine.step([...this.viewer.inputs(), ...this.#inputs.splice(0)]);
@@ -105,15 +88,15 @@ export class Show {
       if (!(error instanceof RunError)) throw error;
       this.#failure = `The world has stopped: ${error.message}`;
     }
-    this.mirror.update(stage);
-    this.viewer.update(stage, visitor.standing ?? this.staging.home);
-    this.sounds.update(player, time);
-    this.#say(this.#failure || stage.message);
+    this.mirror.update(view);
+    this.viewer.update(view, view.standing ?? this.staging.home);
+    this.sounds.update(view, time);
+    this.#say(this.#failure || view.message);
   }
 
   /** @param {string} message */
   #say(message) {
-    const { variables } = this.engine.stage;
+    const { variables } = this.engine.view;
     const values = this.shown.map(({ name }) => `${name}: ${showNumber(variables.get(name) ?? 0)}`);
     const all = JSON.stringify([message, values]);
     if (all !== this.#said) this.host.say(message, values);

@@ -7,7 +7,7 @@ import * as m from "../../space/matrices.js";
 import * as v from "../../space/vectors.js";
 import { rotationField, setTransform } from "./fields.js";
 
-/** @import { Stage } from "../../stage.js" */
+/** @import { RunView } from "../../view.js" */
 
 const LOST_DEPTH = 100;
 // Before the visitor gets the view back, the browser's sensors need time to see where that is.
@@ -59,18 +59,18 @@ export class Viewer {
     return stand ? [{ kind: "Stand", ...stand }] : [];
   }
 
-  /** @param {Stage} stage @param {Stand & { yaw: number }} given The latest that the engine got. */
-  update(stage, given) {
-    const { graph, viewpoint } = stage;
-    const avatar = graph.matrix(graph.avatar);
-    const now = { eye: m.origin(avatar), yaw: yawOf(m.column(avatar, 1)), pitch: stage.pitch };
-    if (viewpoint.node !== graph.avatar || viewpoint.progress !== 1) this.#takeView();
+  /** @param {RunView} view @param {Standing} given The latest that the engine got. */
+  update(view, given) {
+    const { avatar } = view.program;
+    const [eye, facing] = [view.position(avatar), m.column(view.world[avatar], 1)];
+    const now = { eye, yaw: yawOf(facing), pitch: given.pitch };
+    if (!view.isAvatarsView || view.viewpoint.progress !== 1) this.#takeView();
     if (this.isFree) this.#carry(given, now);
-    else this.#show(stage, now);
+    else this.#show(view, now);
     if (this.walks && now.eye[2] < this.home.eye[2] - LOST_DEPTH) this.goHome();
   }
 
-  /** Moves the visitor by as much as actions moved the avatar. @param {Stand & { yaw: number }} given @param {Stand & { yaw: number }} now */
+  /** Moves the visitor by as much as actions moved the avatar. @param {Standing} given @param {Standing} now */
   #carry(given, now) {
     const [from, to] = [given, now].map(({ eye, yaw }) => m.compose(eye, v.turn(v.Z, yaw)));
     if (to.every((part, i) => Math.abs(part - from[i]) < 1e-9)) return;
@@ -78,16 +78,16 @@ export class Viewer {
     this.#stand();
   }
 
-  /** @param {Stage} stage @param {Stand & { yaw: number }} avatar */
-  #show(stage, avatar) {
+  /** @param {RunView} view @param {Standing} avatar */
+  #show(view, avatar) {
     const { find, types } = this.host;
-    const { position, rotation } = m.decompose(m.product(m.Z_TO_Y, stage.view() ?? m.IDENTITY));
+    const { position, rotation } = m.decompose(m.product(m.Z_TO_Y, view.eye() ?? m.IDENTITY));
     this.#framesToWait -= 1;
     Object.assign(find(this.isFree ? "Eye" : "Shot"), {
       position: new types.SFVec3f(...position),
       orientation: rotationField(types, rotation),
     });
-    find("Shot").fieldOfView = stage.lensAngle * v.DEGREE;
+    find("Shot").fieldOfView = view.lens().angle * v.DEGREE;
     if (!this.isFree) return;
     this.#put(avatar);
     find("Eye").set_bind = true;
@@ -108,7 +108,7 @@ export class Viewer {
     setTransform(this.host.types, this.host.find("Carrier"), m.product(m.Z_TO_Y, matrix, m.Y_TO_Z));
   }
 
-  /** @param {Stand & { yaw: number }} stand */
+  /** @param {Standing} stand */
   #put(stand) {
     this.#eye = stand.eye;
     this.#facing = v.rotate(v.multiply(v.turn(v.Z, stand.yaw), v.turn(v.X, stand.pitch)), v.Y);

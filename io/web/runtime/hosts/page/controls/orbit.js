@@ -4,7 +4,7 @@ import * as m from "../../../space/matrices.js";
 import * as v from "../../../space/vectors.js";
 import { anglesOf, eyeAt } from "./walk.js";
 
-/** @import { Stage } from "../stage.js" */
+/** @import { RunView } from "../../../view.js" */
 
 // While a key is held.
 const TURN_A_TICK = 1.5;
@@ -16,12 +16,12 @@ export class Orbit {
   magnification = 1;
   /** @type {Matrix | undefined} None until the visitor moves the view. */ #eye;
   #reach; // from the eye to the point that it goes round
-  #stage;
+  #view;
   #entrance;
 
-  /** @param {Stage} stage @param {Entrance} entrance */
-  constructor(stage, entrance) {
-    this.#stage = stage;
+  /** @param {RunView} view @param {Entrance} entrance */
+  constructor(view, entrance) {
+    this.#view = view;
     this.#entrance = entrance;
     this.#reach = Math.max(v.distance(entrance.home.eye, entrance.middle), 0.1);
   }
@@ -29,12 +29,12 @@ export class Orbit {
   /** Until the visitor moves it, the view goes wherever the opening camera does. */
   restingEye() {
     const { camera, home } = this.#entrance;
-    return this.#eye ?? (camera === null ? eyeAt(home) : m.rigid(this.#stage.matrix(camera)));
+    return this.#eye ?? (camera === null ? eyeAt(home) : m.rigid(this.#view.world[camera]));
   }
 
   /** @param {Steering} steering @returns {Input[]} */
   step({ heading: [rightward, forward], turning: [left, up] }) {
-    if (this.#stage.viewNode !== undefined) return [];
+    if (!this.#view.isAvatarsView) return [];
     if (left || up || rightward) this.look((rightward - left) * TURN_A_TICK, -up * TURN_A_TICK);
     if (forward) this.zoom(ZOOM_A_TICK ** forward);
     return [];

@@ -3,7 +3,7 @@
 import * as m from "../../../space/matrices.js";
 import * as v from "../../../space/vectors.js";
 
-/** @import { Stage } from "../stage.js" */
+/** @import { Engine } from "../../../engine.js" */
 
 const TURN_A_TICK = 1.5; // degrees, while a key is held
 
@@ -19,20 +19,20 @@ export const eyeAt = ({ eye, yaw, pitch }) =>
 
 export class Walk {
   /** @type {Vec3 | undefined} */ #destination;
-  #stage;
+  #view;
   #walker;
   #home;
 
-  /** @param {Stage} stage @param {Entrance} entrance */
-  constructor(stage, entrance) {
-    this.#stage = stage;
-    this.#walker = stage.walker(entrance);
-    this.#home = entrance.home;
+  /** @param {Engine} engine @param {Entrance} entrance */
+  constructor(engine, { home, needsFloor }) {
+    this.#view = engine.view;
+    this.#walker = engine.walker(home, needsFloor ? 0 : -Infinity);
+    this.#home = home;
   }
 
   /** @param {Steering} steering @returns {Input[]} */
   step({ heading, turning, runs, jumps }) {
-    if (this.#stage.viewNode === undefined) {
+    if (this.#view.isAvatarsView) {
       this.look(turning[0] * TURN_A_TICK, turning[1] * TURN_A_TICK);
     }
     const { yaw, pitch } = this.#walker;
@@ -40,7 +40,7 @@ export class Walk {
       ? { eye: this.#destination, yaw, pitch }
       : this.#walker.nextInput(heading, runs, jumps);
     this.#destination = undefined;
-    return stand ? [{ kind: "Stand", ...stand }] : [];
+    return stand ? [{ ...stand, kind: "Stand" }] : [];
   }
 
   /** @param {number} left @param {number} up */

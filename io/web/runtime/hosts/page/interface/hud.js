@@ -39,10 +39,10 @@ export class Hud {
 
   /** page.css shows what fits the classes that the body gets here. @param {Page} page */
   constructor(page) {
-    const { entrance, keys, sounds } = page.data;
+    const { entrance, sounds } = page.data;
     const { classList } = document.body;
     classList.add(entrance.walks ? "walks" : "orbits");
-    classList.toggle("has-things", page.visit.stage.sensors.size > 0);
+    classList.toggle("has-things", page.visit.things.length > 0);
     classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
     addEventListener(
       "pointerdown",
@@ -52,7 +52,7 @@ export class Hud {
     setTimeout(() => classList.add("settled"), HINT_STAYS);
 
     // A touch screen has no keys, so each one that a rule waits for is a button too.
-    for (const key of keys) {
+    for (const key of page.visit.keys) {
       const button = element("keys").appendChild(document.createElement("button"));
       button.textContent = key;
       onPressAtOnce(button, () => page.visit.press(key));

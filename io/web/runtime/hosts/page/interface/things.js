@@ -23,10 +23,11 @@ export class Things {
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
-    const { sensors, names } = page.visit.stage;
-    for (const [thing, [sensor]] of sensors) {
+    const { things, view } = page.visit;
+    for (const thing of things) {
+      const name = view.program.nodes[thing].name || view.sensorsFor(thing)[0];
       const button = element("things").appendChild(document.createElement("button"));
-      button.appendChild(document.createElement("span")).textContent = names[thing] || sensor;
+      button.appendChild(document.createElement("span")).textContent = name;
       button.addEventListener("focus", () => this.#show(thing));
       button.addEventListener("blur", () => page.aimWith(() => undefined));
       button.addEventListener("click", () => {
@@ -47,7 +48,7 @@ export class Things {
     for (const [thing, button] of this.#buttons) {
       const hasFocus = button === document.activeElement;
       // The focus is not lost to something that only passes in front.
-      const isAway = !this.#page.visit.stage.isShown(thing);
+      const isAway = !this.#page.visit.view.shown[thing];
       button.toggleAttribute("hidden", isAway || (this.#covered.has(thing) && !hasFocus));
       if (hasFocus) this.#frame(thing, button);
     }
@@ -55,7 +56,7 @@ export class Things {
 
   *#searchAll() {
     for (const thing of this.#buttons.keys()) {
-      const isShown = this.#page.visit.stage.isShown(thing);
+      const isShown = this.#page.visit.view.shown[thing];
       const isCovered = isShown && !(yield* searchSight(this.#page, thing));
       this.#covered[isCovered ? "add" : "delete"](thing);
       yield;

@@ -42,16 +42,16 @@ export async function openScenery(canvas, picture, onProgress) {
     objectOf: (/** @type {number} */ node) => objects.get(node),
     nodeOf,
 
-    /** @param {import("../../../stage.js").Stage} stage */
-    show({ graph }) {
+    /** @param {import("../../../view.js").RunView} view */
+    show(view) {
       for (const [object, number] of nodes) {
-        const node = graph.nodes[number];
-        const stretch = m.compose([0, 0, 0], undefined, node.stretch);
+        const node = view.program.nodes[number];
+        const stretch = m.compose([0, 0, 0], undefined, view.stretch[number]);
         const own = node.isLens ? m.IDENTITY : m.Y_TO_Z;
-        const rows = m.product(m.Z_TO_Y, graph.matrix(node), stretch, own);
+        const rows = m.product(m.Z_TO_Y, view.world[number], stretch, own);
         object.matrix.fromArray([...rows, 0, 0, 0, 1]).transpose();
         object.matrixWorldNeedsUpdate = true;
-        object.visible = node.shown;
+        object.visible = view.shown[number];
       }
     },
 

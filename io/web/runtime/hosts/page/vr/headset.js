@@ -1,6 +1,9 @@
 // A visit in VR. The visitor's room is laid into the world so that their head is over the avatar.
 
 import { Group, Quaternion, Vector3 } from "three";
+import { TICKS_PER_SECOND } from "../../../events.js";
+import { EYE_HEIGHT } from "../../../physics/walking.js";
+import { WALK } from "../../../sensing/walker.js";
 import * as m from "../../../space/matrices.js";
 import * as v from "../../../space/vectors.js";
 import { fromScene, toScene } from "../axes.js";
@@ -12,10 +15,9 @@ import { Hand } from "./hand.js";
 
 /** @import { Page } from "../page.js" */
 
-const EYE_HEIGHT = 1.6;
 const ABOVE_GROUND = 0.02; // as at a Start
 const SNAP_TURN = 30 * v.DEGREE;
-const WALK_A_TICK = 2.5 / 60;
+const WALK_A_TICK = WALK / TICKS_PER_SECOND;
 
 export class Headset {
   #room = new Group();
@@ -58,7 +60,7 @@ export class Headset {
     const { scenery, picker, visit, data } = this.#page;
     for (const hand of this.#hands) {
       this.#room.rotation.y -= SNAP_TURN * hand.flick();
-      for (const button of hand.presses()) visit.press(...data.keys.slice(button, button + 1));
+      for (const button of hand.presses()) visit.press(...visit.keys.slice(button, button + 1));
     }
     this.#placeRoom();
     if (visit.steers && visit.way instanceof Walk) visit.way.lookAlong(this.#gaze());
@@ -114,7 +116,7 @@ export class Headset {
     this.#head.copy(pose.transform.position).setY(0);
     this.#facing.copy(pose.transform.orientation);
     this.#spot ??= this.#head.clone();
-    const viewpoint = visit.stage.viewNode ?? visit;
+    const viewpoint = visit.steers ? visit.way : visit.view.viewpoint.node;
     if (viewpoint !== this.#viewpoint) {
       const [x, y] = m.column(eye, 0);
       room.rotation.y += Math.atan2(y, x) - anglesOf(this.#gaze()).yaw * v.DEGREE;
