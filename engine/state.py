@@ -128,7 +128,7 @@ class State:
     presence: list[Presence]
     present: Flags  # neither it nor anything above it is hidden
     shown: Flags
-    unseen_changes: NDArray[np.uint8]  # see `graph.Change`
+    unseen_changes: NDArray[np.uint8]  # see `graph.ChangeFlag`
     # Sensors and detectors.
     inside: Flags
     detector_phases: list[Phase]

@@ -100,7 +100,7 @@ class ComputeMass(ReportingOperator):
 
         body = colliders.body_of(context.object)
         assert body is not None and body.rigid_body is not None
-        bulk = fitting.bulk(colliders.solids_of(context, body, report))
+        bulk = fitting.mass_distribution(colliders.solids_of(context, body, report))
         if bulk is None:
             raise InputError("it has no collision shape with a volume", Location(body.name))
         unit = metres_per_unit(context.scene)

@@ -37,13 +37,13 @@ _TURNS: tuple[tuple[Vec3, float], ...] = (
 
 
 @dataclass(frozen=True, slots=True)
-class Bulk:
+class MassDistribution:
     volume: float
     center: Vec3
     inertia: Array  # about the centre, for a mass of one kilogram
 
 
-def bulk(shapes: Iterable[tuple[Geometry, Array]]) -> Bulk | None:
+def mass_distribution(shapes: Iterable[tuple[Geometry, Array]]) -> MassDistribution | None:
     """Of evenly dense shapes at their matrices, counted as a run counts them.
 
     A mesh counts as its convex hull, and where shapes overlap, both count. None without volume.
@@ -60,7 +60,7 @@ def bulk(shapes: Iterable[tuple[Geometry, Array]]) -> Bulk | None:
     x, y, z, w = total.principal_inertia_local_frame.to_tuple()
     axes = tf.compose(rotation=(w, x, y, z))[:3, :3]
     inertia = axes @ np.diag(total.principal_inertia.to_tuple()) @ axes.T / total.mass
-    return Bulk(total.mass, total.local_com.to_tuple(), inertia)
+    return MassDistribution(total.mass, total.local_com.to_tuple(), inertia)
 
 
 def fit_primitive(mesh: Mesh, kinds: Iterable[type[Primitive]]) -> Node:

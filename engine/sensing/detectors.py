@@ -5,7 +5,7 @@ import numpy as np
 from ...world.logic.expressions import Phase
 from ...world.logic.rules import Verb
 from ...world.logic.triggers import Event, Finished, Started
-from ..space.graph import Change
+from ..space.graph import ChangeFlag
 from ..stage import Stage
 from ..state import Flags, Numbers
 from .closeness import MARGIN, Sides, are_close, gap_between, gaps_between, sides_of, swept_bounds
@@ -119,8 +119,8 @@ class Detectors:
     def _check_moved(self, checking: Flags) -> Flags:
         """Returns those whose objects have changed since their last check."""
         state, members, starts = self.state, self._members, self._starts
-        changed = self.graph.unseen(Change.FOR_DETECTORS)[members]
-        self.graph.mark_seen(Change.FOR_DETECTORS)
+        changed = self.graph.unseen(ChangeFlag.FOR_DETECTORS)[members]
+        self.graph.mark_seen(ChangeFlag.FOR_DETECTORS)
         if not len(self._lows):
             self._lows, self._highs = swept_bounds(self.stage, members)
         elif changed.any():

@@ -15,10 +15,12 @@ from ...world.space.shapes import FieldKind, ForceField
 from ...world.space.transforms import Vec3
 from ..limits import quoted
 from .colliders import Colliders
-from .graph import Change, Graph
+from .graph import ChangeFlag, Graph
 
 _FARTHEST = 1e9  # Rapier's 32 bits mean nothing out there
-_FOR_PHYSICS = Change.MOVED_FOR_PHYSICS | Change.JUMPED_FOR_PHYSICS | Change.RESHAPED_FOR_PHYSICS
+_FOR_PHYSICS = (
+    ChangeFlag.MOVED_FOR_PHYSICS | ChangeFlag.JUMPED_FOR_PHYSICS | ChangeFlag.RESHAPED_FOR_PHYSICS
+)
 
 
 class BodiesSnapshot(NamedTuple):
@@ -162,7 +164,7 @@ class Dynamics:
         graph.refresh()
         changed = self._regroup() if self._structure != graph.structure else set()
         touched = np.flatnonzero(
-            graph.unseen(Change.MOVED_FOR_PHYSICS | Change.RESHAPED_FOR_PHYSICS)
+            graph.unseen(ChangeFlag.MOVED_FOR_PHYSICS | ChangeFlag.RESHAPED_FOR_PHYSICS)
         ).tolist()
         changed.update(self._owners[node] for node in touched if node in self._owners)
         led = {body for body in self.dynamic & self.state.carried if body in simulation}
@@ -170,9 +172,9 @@ class Dynamics:
             pose = self._pose(body)
             if body not in simulation:
                 simulation.add_body(body, pose, self._settings(body))
-            elif self.state.unseen_changes[body] & Change.JUMPED_FOR_PHYSICS:
+            elif self.state.unseen_changes[body] & ChangeFlag.JUMPED_FOR_PHYSICS:
                 simulation.put(body, pose)
-            elif self.state.unseen_changes[body] & Change.MOVED_FOR_PHYSICS:
+            elif self.state.unseen_changes[body] & ChangeFlag.MOVED_FOR_PHYSICS:
                 led.add(body)
             if body in led:
                 simulation.lead(body, pose)

@@ -22,7 +22,7 @@ from .pose import basis_of, new_pose, pose_of
 _FEW = 6  # below this many nodes, numpy's overhead outweighs its speed
 
 
-class Change(IntEnum):
+class ChangeFlag(IntEnum):
     """The bits of `State.unseen_changes`. Each part of the tick clears its own once seen."""
 
     MOVED_THIS_TICK = 1
@@ -32,8 +32,8 @@ class Change(IntEnum):
     FOR_DETECTORS = 16
 
 
-_MOVED = Change.MOVED_THIS_TICK | Change.MOVED_FOR_PHYSICS | Change.FOR_DETECTORS
-_RESHAPED = Change.RESHAPED_FOR_PHYSICS | Change.FOR_DETECTORS
+_MOVED = ChangeFlag.MOVED_THIS_TICK | ChangeFlag.MOVED_FOR_PHYSICS | ChangeFlag.FOR_DETECTORS
+_RESHAPED = ChangeFlag.RESHAPED_FOR_PHYSICS | ChangeFlag.FOR_DETECTORS
 
 
 class Graph:
@@ -211,7 +211,7 @@ class Graph:
 
     def begin_tick(self) -> None:
         self.refresh()
-        moved = np.flatnonzero(self.unseen(Change.MOVED_THIS_TICK))
+        moved = np.flatnonzero(self.unseen(ChangeFlag.MOVED_THIS_TICK))
         if not len(moved):
             return
         matrices = self.previous[moved] = self.world[moved]
@@ -219,7 +219,7 @@ class Graph:
         if not np.abs(matrices).max() < LARGEST:
             node = next(n for n in moved.tolist() if not np.abs(self.world[n]).max() < LARGEST)
             raise too_large("position or scale", self.nodes[node].name, self.blame(node))
-        self.mark_seen(Change.MOVED_THIS_TICK)
+        self.mark_seen(ChangeFlag.MOVED_THIS_TICK)
 
     def refresh(self) -> None:
         if not (self._dirty or self._stale):
@@ -251,7 +251,7 @@ class Graph:
             jumped = self._with_descendants(self._jumps)
             self._jumps = set()
             self.previous[jumped] = self.world[jumped]
-            self.state.unseen_changes[jumped] |= Change.JUMPED_FOR_PHYSICS.value
+            self.state.unseen_changes[jumped] |= ChangeFlag.JUMPED_FOR_PHYSICS.value
 
     def _set_local(self, nodes: list[int], poses: list[Pose]) -> None:
         if len(nodes) > _FEW:

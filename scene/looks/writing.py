@@ -30,7 +30,7 @@ def can_show(material: Any, aspect: Aspect) -> bool:
     return bool(places(material, aspect) or (aspect in _ADDABLE and surface_socket(material)))
 
 
-class MaterialWriter:
+class ShaderWriter:
     """`first` is the object's look before the run."""
 
     def __init__(self, material: Any, first: Look, journal: Journal) -> None:

@@ -19,7 +19,7 @@ from ..bake.removal import unbaked_copy
 from ..bake.stretch_keys import REACH, add_stretch_keys
 from ..blender.journal import Journal
 from ..looks.sockets import COLOR, GLOW_COLOR, Aspect
-from ..looks.writing import MaterialWriter, needs_new_nodes
+from ..looks.writing import ShaderWriter, needs_new_nodes
 from ..meshes.materials import build_material, has_nodes, read_material
 
 
@@ -31,7 +31,7 @@ class LookWriter:
         self._written: dict[int, Look] = {}
         self._copied: set[Object] = set()
         self._resized: set[Object] = set()
-        self._materials: dict[Object, list[MaterialWriter]] = {}
+        self._materials: dict[Object, list[ShaderWriter]] = {}
         self._aspects = _changed_aspects(view.program)
 
     def write(self) -> None:
@@ -75,7 +75,7 @@ class LookWriter:
         elif hasattr(obj.data, "materials") and obj.library is None:  # or its slots are locked
             if obj not in self._materials:
                 first, owned = self.view.program.looks[node], self._own_materials(obj)
-                self._materials[obj] = [MaterialWriter(m, first, self.journal) for m in owned]
+                self._materials[obj] = [ShaderWriter(m, first, self.journal) for m in owned]
             for writer in self._materials[obj]:
                 writer.write(look)
 

@@ -114,7 +114,7 @@ export class State {
     this.presence = nodes.map((node) => node.presence);
     this.present = nodes.map(() => true); // neither it nor anything above it is hidden
     this.shown = nodes.map(() => true);
-    this.unseenChanges = nodes.map(() => 0); // see `Change` in space/graph.js
+    this.unseenChanges = nodes.map(() => 0); // see `ChangeFlag` in space/graph.js
 
     this.inside = zones.map(() => false);
     /** @type {Phase[]} */

@@ -1,7 +1,7 @@
 // Watches pairs of nodes.
 
 import { event } from "../events.js";
-import { Change } from "../space/graph.js";
+import { ChangeFlag } from "../space/graph.js";
 import { areClose, gapBetween, sidesOf } from "./closeness.js";
 
 /**
@@ -73,7 +73,7 @@ export class Detectors {
         this.#raise(detector, event("Finished", entry.name));
       }
     }
-    this.graph.markSeen(Change.FOR_DETECTORS);
+    this.graph.markSeen(ChangeFlag.FOR_DETECTORS);
   }
 
   /** @param {number} detector @param {Occurrence} [raised] */
@@ -111,7 +111,7 @@ export class Detectors {
     const { name, distance } = this.entries[detector];
     const isBumped = stage.reports?.bumps.has(name);
     const hasChanged = (/** @type {number} */ node) =>
-      state.unseenChanges[node] & Change.FOR_DETECTORS;
+      state.unseenChanges[node] & ChangeFlag.FOR_DETECTORS;
     const isStirred = sides.some((side) => side.some(hasChanged));
     if (!(isStirred || isBumped || state.unchecked[detector])) return false;
     const sweep = !(state.close[detector] || state.unchecked[detector]);

@@ -4,7 +4,7 @@ import { RunError } from "../events.js";
 import { quoted } from "../limits.js";
 import { BARE, GROUND, Simulation } from "../physics/simulation.js";
 import { NO_NODE } from "../program.js";
-import { Change } from "./graph.js";
+import { ChangeFlag } from "./graph.js";
 import * as m from "./matrices.js";
 import * as v from "./vectors.js";
 
@@ -23,8 +23,8 @@ import * as v from "./vectors.js";
  */
 
 const FARTHEST = 1e9; // Rapier's 32 bits mean nothing out there
-const TOUCHED = Change.MOVED_FOR_PHYSICS | Change.RESHAPED_FOR_PHYSICS;
-const FOR_PHYSICS = TOUCHED | Change.JUMPED_FOR_PHYSICS;
+const TOUCHED = ChangeFlag.MOVED_FOR_PHYSICS | ChangeFlag.RESHAPED_FOR_PHYSICS;
+const FOR_PHYSICS = TOUCHED | ChangeFlag.JUMPED_FOR_PHYSICS;
 
 /** A node with mass is a body made of the solids below it. Any other solid is one on its own. */
 export class Dynamics {
@@ -206,8 +206,8 @@ export class Dynamics {
     for (const body of [...new Set([...changed, ...led])].sort((a, b) => a - b)) {
       const [pose, changes] = [this.#pose(body), state.unseenChanges[body]];
       if (!simulation.has(body)) simulation.addBody(body, pose, this.#settings(body));
-      else if (changes & Change.JUMPED_FOR_PHYSICS) simulation.put(body, pose);
-      else if (changes & Change.MOVED_FOR_PHYSICS) led.add(body);
+      else if (changes & ChangeFlag.JUMPED_FOR_PHYSICS) simulation.put(body, pose);
+      else if (changes & ChangeFlag.MOVED_FOR_PHYSICS) led.add(body);
       if (led.has(body)) simulation.lead(body, pose);
       this.#fitParts(simulation, body, pose);
     }

@@ -11,15 +11,15 @@ import { basisOf, newPose, poseOf } from "./pose.js";
 /** @import { Pose, State } from "../state.js" */
 
 /** The bits of `State.unseenChanges`. Each part of the tick clears its own once seen. */
-export const Change = {
+export const ChangeFlag = {
   MOVED_THIS_TICK: 1,
   MOVED_FOR_PHYSICS: 2,
   JUMPED_FOR_PHYSICS: 4, // it moved without passing the way
   RESHAPED_FOR_PHYSICS: 8, // shape, visibility or parent
   FOR_DETECTORS: 16,
 };
-const MOVED = Change.MOVED_THIS_TICK | Change.MOVED_FOR_PHYSICS | Change.FOR_DETECTORS;
-const RESHAPED = Change.RESHAPED_FOR_PHYSICS | Change.FOR_DETECTORS;
+const MOVED = ChangeFlag.MOVED_THIS_TICK | ChangeFlag.MOVED_FOR_PHYSICS | ChangeFlag.FOR_DETECTORS;
+const RESHAPED = ChangeFlag.RESHAPED_FOR_PHYSICS | ChangeFlag.FOR_DETECTORS;
 
 /** The stamps are no part of the state. They tell caches and viewers what is out of date. */
 export class Graph {
@@ -198,14 +198,14 @@ export class Graph {
   beginTick() {
     const { world, previous } = this.state;
     this.refresh();
-    for (const node of this.unseen(Change.MOVED_THIS_TICK)) {
+    for (const node of this.unseen(ChangeFlag.MOVED_THIS_TICK)) {
       previous[node] = world[node];
       // Actions watch their own node's pose, but those of nested nodes multiply.
       if (!world[node].every((part) => Math.abs(part) < LARGEST)) {
         throw tooLarge("position or scale", this.nodes[node].name);
       }
     }
-    this.markSeen(Change.MOVED_THIS_TICK);
+    this.markSeen(ChangeFlag.MOVED_THIS_TICK);
   }
 
   refresh() {
@@ -237,7 +237,7 @@ export class Graph {
     const { world, previous, unseenChanges } = this.state;
     for (const node of this.#withDescendants(this.#jumps)) {
       previous[node] = world[node];
-      unseenChanges[node] |= Change.JUMPED_FOR_PHYSICS;
+      unseenChanges[node] |= ChangeFlag.JUMPED_FOR_PHYSICS;
     }
     this.#jumps.clear();
   }
