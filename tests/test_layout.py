@@ -39,6 +39,19 @@ AGAINST_THE_ORDER = {
     ("io/options.py", "web"),
 }
 MOST_MODULES = 25
+# A page has no panel, Python receiver or trace file, and its shapes come fitted.
+ONLY_IN_PYTHON = {
+    "logic/explaining",
+    "scripts/host",
+    "scripts/receiver",
+    "trace",
+    "physics/fitting",
+}
+# What Python has from world/, from numpy and from its build of Rapier.
+ONLY_IN_JAVASCRIPT = {
+    *("events", "program", "space/matrices", "space/surface_joints", "space/vectors"),
+    *("physics/convex", "physics/forms"),
+}
 IN_BLENDER = {"scene", "operators", "panels", "root"}
 BLENDER_MODULES = {
     *("addon_utils", "aud", "bl_math", "bl_ui", "blf", "bmesh", "bpy", "bpy_extras"),
@@ -131,6 +144,18 @@ def test_imports_inside_a_folder_run_one_way():
         f for path in inner for f in imports_against_the_order(path, (ROOT / path).read_bytes())
     }
     assert found == AGAINST_THE_ORDER
+
+
+def test_both_engines_have_the_same_modules():
+    def modules(folder, suffix):
+        found = {path.relative_to(folder).with_suffix("") for path in folder.rglob(f"*{suffix}")}
+        return {path.as_posix() for path in found if path.name != "__init__"}
+
+    python = modules(ROOT / "engine", ".py") | {
+        f"physics/{m}" for m in modules(ROOT / "physics", ".py")
+    }
+    javascript = {name for name in modules(RUNTIME, ".js") if not name.startswith("hosts/")}
+    assert (python - javascript, javascript - python) == (ONLY_IN_PYTHON, ONLY_IN_JAVASCRIPT)
 
 
 def test_no_folder_holds_too_many_modules():

@@ -9,7 +9,7 @@ from playing import Played
 from worldcue.world.diagnostics import RunError
 from worldcue.world.logic.triggers import Touch
 
-CASES = json.loads(Path(__file__).with_name("triggers.json").read_text())
+CASES = json.loads((Path(__file__).parents[1] / "conformance/triggers.json").read_text())
 BUTTONS = "SpatialGraph < Touch A Touch B Touch C Touch D > Panel Box Variable n 0 "
 
 

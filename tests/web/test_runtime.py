@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from author import Author
+from parity import assert_same
 from playing import diagnose
 from pytest import approx
 
@@ -29,7 +30,7 @@ from worldcue.world.space.shapes import Box, Curve, FieldKind, ForceField, MeshS
 from worldcue.world.space.tessellation import tessellate
 
 ROOT = Path(__file__).resolve().parents[2]
-CASES = json.loads((ROOT / "tests/engine/triggers.json").read_text())
+CASES = json.loads((ROOT / "tests/conformance/triggers.json").read_text())
 BUTTONS = "SpatialGraph < Touch A Touch B Touch C Touch D > Panel Box Variable n 0 "
 FLOOR = "translation 0 -0.5 0 SpatialGraph Floor Box { size 40 1 40 } "
 
@@ -40,15 +41,6 @@ def world_of(text, *nodes, **resources):
         diagnose(text).raise_errors()
     world = parse(text, "test.stedel", Report())
     return replace(world, statements=(*nodes, *world.statements), resources=resources)
-
-
-def assert_same(python, javascript, tolerance=1e-6):
-    assert javascript.trace == python.trace
-    assert javascript.error == re.sub(r" \(line \d+\)", "", python.error)
-    assert javascript.variables == approx(python.variables, abs=tolerance)
-    assert (javascript.message, javascript.shown) == (python.message, python.shown)
-    np.testing.assert_allclose(javascript.poses, python.poses, atol=tolerance, rtol=tolerance)
-    np.testing.assert_allclose(javascript.view, python.view, atol=tolerance, rtol=tolerance)
 
 
 def assert_within_a_tick(python, javascript):
