@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -13,6 +14,8 @@ from .io.formats import Content, format_of, world_files
 from .io.options import Options
 from .scene.exchange.exporting import read_content
 from .scene.play.session import Session
+from .scene.publishing.publication import PageOptions, publish
+from .scene.publishing.steps import finish
 from .scene.scenegraph.exporting import scene_files
 from .world.diagnostics import InputError, Location, OutputError, Report
 
@@ -47,6 +50,10 @@ def converted(path: Path, out: Path, report: Report, options: Options) -> Files:
     """The files that the export operators would write."""
     content = format_of(out).content
     with _opened(path):
+        if out.suffix.lower() == ".html":
+            steps = publish(bpy.context, PageOptions(), report)
+            world, picture, _ = finish(steps, options.progress)
+            return world_files(world, out, report, replace(options, picture=picture))
         if content is not Content.SET:
             return world_files(read_content(bpy.context, content, report), out, report, options)
         files = scene_files(bpy.context, out.resolve(), report, False, options.progress)

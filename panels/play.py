@@ -53,6 +53,7 @@ class WORLDCUE_PT_play(Sidebar):
         button(large, "play", icon="PLAY")
         if CURRENT.last and CURRENT.last.scene == context.scene.name:
             button(large, "continue_run", icon="FF")
+        button(layout, "export_web", "Preview in Browser", "URL", preview=True)
         line = layout.row(align=True)
         line.prop(stored(context.scene).play, "mode", text="")
         line.prop(stored(context.scene).play, "speed")

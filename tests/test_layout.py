@@ -29,7 +29,7 @@ PARTS = {
     "world": "diagnostics+gc_pause space logic nodes paths+inputs+avatar model program passes",
     "engine": "state+limits+trace space stage actions+sensing logic+scripts view engine",
     "io": "disk options+limits inputs osg resources gltf+ogre+scenegraph deeptown stedel web formats",
-    "scene": "blender stored meshes bake looks logic objects scenegraph exchange editing play",
+    "scene": "blender stored meshes bake looks logic objects scenegraph exchange publishing editing play",
 }
 # Each of these is inside a function or for type checkers alone, and a comment there says why.
 AGAINST_THE_ORDER = {

@@ -18,18 +18,20 @@ from .assets import media_type
 from .x3d.nodes import Target
 
 MAX_LIGHTS = 7  # browsers give a shape eight, and the sky takes one
+MAX_PAGE_LIGHTS = 32  # as runtime/hosts/page/scenery/lamps.js has it
+_ON_A_PAGE = (Use.COLOR, Use.NORMAL, Use.GLOW)
 
 
 def list_omissions(world: World, target: Target, report: Report) -> None:
     """Of a flat world."""
-    lights = 0
+    lights, most_lights = 0, MAX_PAGE_LIGHTS if target is Target.PAGE else MAX_LIGHTS
     materials: dict[Material, None] = {}
     for node, _ in walk(world.nodes):
         name = f"'{node.name}'" if node.name else "an unnamed node"
         for message in _of_node(node, name, target):
             report.warn(message, node.note.where)
-        if isinstance(node.shape, Light) and (lights := lights + 1) > MAX_LIGHTS:
-            message = f"the light {name} may stay dark: browsers show {MAX_LIGHTS} at a time"
+        if isinstance(node.shape, Light) and (lights := lights + 1) > most_lights:
+            message = f"the light {name} may stay dark: browsers show {most_lights} at a time"
             report.warn(message, node.note.where)
         mesh = node.shape.mesh if isinstance(node.shape, MeshShape) else None
         if mesh is not None and node.role is not Role.COLLIDER:
@@ -58,14 +60,16 @@ def _of_node(node: Node, name: str, target: Target) -> Iterator[str]:
 
 def _of_material(material: Material, target: Target) -> Iterator[str]:
     for texture in material.textures:
-        if texture is not material.texture(Use.COLOR):
+        if target is not Target.PAGE and texture is not material.texture(Use.COLOR):
             yield f"the texture {texture.name} is not published, only a first colour texture is"
+        elif texture is not material.texture(texture.use) or texture.use not in _ON_A_PAGE:
+            yield f"the texture {texture.name} is not published, only colour, normal and glow are"
         elif media_type(texture) is None:
             yield f"the texture {texture.name} is missing, or is no PNG, JPEG, GIF, WebP or BMP"
         elif texture.wrap is Wrap.CLIP or (texture.wrap is Wrap.MIRROR and target is Target.VRML):
             instead = Wrap.EXTEND if texture.wrap is Wrap.CLIP else Wrap.REPEAT
             yield f"the texture {texture.name} is set to {instead}, not to {texture.wrap}"
-    if material.cutoff:
+    if material.cutoff and target is not Target.PAGE:
         yield "its alpha is blended, not clipped"
 
 
@@ -82,7 +86,7 @@ def _of_logic(found: Declaration, world: World, target: Target) -> Iterator[str]
                 resource = world.resources.get(file)
                 if media_type(resource.file if resource else None) is None:
                     yield f"the sound '{found.name}' is silent: {file} is missing or unplayable"
-                elif volume > 1:
+                elif volume > 1 and target is not Target.PAGE:
                     yield f"the sound '{found.name}' plays at volume 1, the standard's highest"
             case act.Animate(node, clip):
                 sampled = resource.world if (resource := world.resources.get(clip)) else None

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import html
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 
@@ -35,7 +36,7 @@ def as_page(world: World, title: str, picture: Picture) -> bytes:
     """Of a flat world. runtime/hosts/page/loader.js unpacks the page's parts."""
     start = _entrance(world, picture)
     has_physics = start["walks"] or bool(survey.bodies(world))
-    program = lower_flat(world)
+    program = _with_looks(lower_flat(world), picture)
     played, surfaces = serialise(program, lambda node: has_physics or node.role is Role.COLLIDER)
     sounds, sound_files = _sounds(program)
     data: Json = {
@@ -64,6 +65,11 @@ def as_page(world: World, title: str, picture: Picture) -> bytes:
         )
         .encode()
     )
+
+
+def _with_looks(program: Program, picture: Picture) -> Program:
+    looks = {n: picture.looks.get(program.nodes[n].name, look) for n, look in program.looks.items()}
+    return replace(program, looks=looks)
 
 
 def _source(name: str) -> str:

@@ -1,24 +1,36 @@
-"""File > Export for web pages, X3D and VRML97."""
+"""File > Export for web pages, X3D and VRML97, and Preview in Browser."""
 
 import textwrap
+import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bpy.props import EnumProperty
+import bpy
+from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Event
 
-from ...io.formats import Content
+from ...io.disk.reading import disk_errors_as
+from ...io.formats import Content, world_files, write_world
+from ...io.options import Options
 from ...scene.exchange.exporting import read_content
-from ...world.diagnostics import Report, WorldcueError
-from ..reporting import summary
+from ...scene.play.current import CURRENT
+from ...scene.publishing.steps import Steps, finish
+from ...world.diagnostics import OutputError, Report, WorldcueError
+from ..reporting import PASSING, summary
 from .base import ExportOperator, menu_entries
+
+if TYPE_CHECKING:
+    from ...scene.publishing.publication import Publication
 
 _FORMATS = (
     (".html", "Web Page (.html)", "One file that opens in a web browser, without a network"),
     (".x3d", "X3D (.x3d)", "For X3D browsers, with textures and sounds in a folder beside it"),
     (".wrl", "VRML97 (.wrl)", "For VRML browsers, with textures and sounds in a folder beside it"),
 )
+_LIMITS = [(str(side), f"{side} px", "") for side in (256, 512, 1024, 2048, 4096)]
 _LINE_LENGTH = 34  # that fits the file browser's side bar
+_HEAVIEST = 5
+_WORK_A_TURN = 0.1  # seconds, between two looks at the keyboard
 
 
 class ExportWeb(ExportOperator):
@@ -28,31 +40,146 @@ class ExportWeb(ExportOperator):
     menu_label, extensions = "Web Page (.html, .x3d, .wrl)", (".html", ".x3d", ".wrl")
 
     format: EnumProperty(name="Format", items=_FORMATS)
+    texture_limit: EnumProperty(
+        name="Texture Limit",
+        description="The longest side of a page's images. Larger ones are scaled down",
+        items=_LIMITS,
+        default="2048",
+    )
+    bake_light: BoolProperty(
+        name="Bake Light",
+        description="Have Cycles bake the indirect light of all that never moves. It takes longer",
+    )
+    preview: BoolProperty(description="Open the page in a browser", options=PASSING)
 
-    # For the file browser: by extension, what the whole scene would lose.
+    # For the file browser: by extension, what the whole scene would lose; and a page's size.
     _losses: dict[str, list[str]] = {}
+    _weights: list[Any] = []
+    _draft_size = 0
     _last_format = ""
+    # While a page is made between redraws.
+    _is_invoked = False
+    _made: Any = None  # the Publication, or the error
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Stop Play first")
+        return CURRENT.playing is None
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return (
+            "Publish a temporary page, and open it in your web browser"
+            if properties.preview
+            else ""
+        )
 
     def default_extension(self) -> str:
         return str(self.format)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        from ...io.web.omissions import list_omissions
-        from ...io.web.x3d.nodes import Target
-
-        reading = Report()
+        self._is_invoked = True
+        if self.preview:
+            return self.execute(context)
         self._losses, self._last_format = {}, self.format
         self.check(context)
         try:
-            world = read_content(context, Content.ANIMATED, reading, self.selected_only)
-            for target in Target:
-                report = Report()
-                list_omissions(world, target, report)
-                self._losses[target] = summary(report.warnings + reading.warnings).splitlines()
+            self._look_ahead(context)
         except WorldcueError as error:
             self.report({"ERROR"}, summary(error.diagnostics))
             return {"CANCELLED"}
         return super().invoke(context, event)
+
+    @disk_errors_as(OutputError)
+    def _look_ahead(self, context: Context) -> None:
+        from ...io.web.omissions import list_omissions
+        from ...io.web.x3d.nodes import Target
+
+        reading = Report()
+        world = read_content(context, Content.ANIMATED, reading, self.selected_only)
+        for target in (Target.X3D, Target.VRML):
+            report = Report()
+            list_omissions(world, target, report)
+            self._losses[target] = summary(report.warnings + reading.warnings).splitlines()
+        report = Report()
+        world, picture, self._weights = finish(self._steps(context, report, is_draft=True))
+        [page] = world_files(world, Path("draft.html"), report, Options(picture=picture)).values()
+        assert isinstance(page, bytes)
+        self._losses[".html"] = summary(report.warnings).splitlines()
+        self._draft_size = len(page)
+
+    def _steps(
+        self, context: Context, report: Report, is_draft: bool = False
+    ) -> "Steps[Publication]":
+        from ...scene.publishing.publication import PageOptions, publish
+
+        limit = int(_LIMITS[-1][0] if is_draft else self.texture_limit)
+        return publish(
+            context, PageOptions(self.selected_only, limit, self.bake_light, is_draft), report
+        )
+
+    def execute(self, context: Any) -> set[Any]:
+        if self.preview:
+            self.filepath = str(
+                Path(bpy.app.tempdir, f"{Path(bpy.data.filepath).stem or 'preview'}.html")
+            )
+        is_page = self.with_extension(self.filepath).lower().endswith(".html")
+        if not (is_page and self._is_invoked) or bpy.app.background:
+            return super().execute(context)
+        for obj in context.objects_in_mode or ():
+            obj.update_from_editmode()
+        self._found = Report()
+        # `bpy.context` stays valid between events.
+        self._work = self._steps(bpy.context, self._found)
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Event) -> set[Any]:
+        """It takes every event, since the scene must not be edited or saved meanwhile."""
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"INFO"}, "Publishing was cancelled, and nothing was written")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"}
+        until = time.monotonic() + _WORK_A_TURN
+        try:
+            with disk_errors_as(OutputError):
+                while (step := next(self._work)) and time.monotonic() < until:
+                    pass
+        except StopIteration as stop:
+            self._made = stop.value
+        except WorldcueError as error:
+            self._made = error
+        except BaseException:
+            self.cancel(context)
+            raise
+        else:
+            context.workspace.status_text_set(f"{step.label}: {step.fraction:.0%}. Esc cancels.")
+            return {"RUNNING_MODAL"}
+        self.cancel(context)
+        return super().execute(context)
+
+    def cancel(self, context: Any) -> None:
+        if hasattr(self, "_work"):  # Blender calls this for a closed file browser too
+            self._work.close()
+            context.window_manager.event_timer_remove(self._timer)
+            context.workspace.status_text_set(None)
+
+    def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+        if path.suffix.lower() != ".html":
+            super().export_file(context, path, report, options)
+            return
+        if isinstance(self._made, WorldcueError):
+            raise self._made
+        report.extend(self._found.diagnostics if self._made else ())
+        world, picture, _ = self._made or finish(self._steps(context, report), options.progress)
+        if self.selected_only and not world.statements:
+            raise OutputError("nothing is selected")
+        write_world(world, path, report, Options(picture=picture))
+        if self.preview:
+            bpy.ops.wm.url_open(url=path.as_uri())
 
     def check(self, context: Context) -> bool:
         """The extension follows the format, and the format a typed extension."""
@@ -70,6 +197,10 @@ class ExportWeb(ExportOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "format")
         layout.prop(self, "selected_only")
+        if self.format == ".html":
+            layout.prop(self, "texture_limit")
+            layout.prop(self, "bake_light")
+            self._draw_size(layout.box())
         if losses := self._losses.get(self.format):
             box = layout.box()
             box.label(text="Before You Publish", icon="ERROR")
@@ -77,6 +208,21 @@ class ExportWeb(ExportOperator):
                 column = box.column(align=True)
                 for line in textwrap.wrap(loss[0].upper() + loss[1:], _LINE_LENGTH):
                     column.label(text=line, translate=False)
+
+    def _draw_size(self, box: Any) -> None:
+        from ...scene.publishing.sizes import estimate_size
+
+        size, weights = estimate_size(
+            self._draft_size, self._weights, int(self.texture_limit), self.bake_light
+        )
+        box.label(text=f"About {size / 1e6:.1f} MB", icon="FILE")
+        column = box.column(align=True)
+        for weight in weights[:_HEAVIEST]:
+            row = column.split(factor=0.68)
+            row.label(
+                text=weight.name, icon="IMAGE_DATA" if weight.side else "MESH_DATA", translate=False
+            )
+            row.label(text=f"{weight.size / 1e3:,.0f} kB")
 
 
 CLASSES = (ExportWeb,)

@@ -13,7 +13,8 @@ from mathutils import Euler, Quaternion
 
 from ...world.diagnostics import Location, Report
 from ...world.inputs import TICKS_PER_SECOND, ticks
-from ...world.logic.actions import Animate, Launch, Move, MoveTo, Rotate
+from ...world.logic.actions import Animate
+from ...world.logic.effects import Effect
 from ...world.logic.terms import descend
 from ...world.model import World
 from ...world.nodes import Node, Track, local_matrix, walk
@@ -21,6 +22,7 @@ from ...world.passes.receivers import runnable
 from ...world.space import transforms as tf
 from ...world.space.transforms import Array
 from ..blender.compat import action_curves
+from ..blender.journal import Journal
 from ..blender.units import metres_per_unit
 from ..logic.checking import check_scene
 from ..logic.reading import read_logic
@@ -28,6 +30,7 @@ from ..meshes import clips
 from ..meshes.objects import rig_of
 from ..objects.placements import placement_of
 from ..objects.reading import Purpose
+from .played import played_actions
 from .reading import read_scene
 
 MAX_SECONDS = 600
@@ -35,33 +38,40 @@ MAX_SAMPLES = 1_000_000  # of all objects together
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 _POSE_PATHS = (*_CHANNELS, "delta_", "constraints[", "[")  # the last two act through others
-_MOTIONS = (Animate, Launch, Move, MoveTo, Rotate)
 _STILL = 1e-5
 
 
-def read_animated_scene(context: Context, report: Report, selected_only: bool = False) -> World:
+def read_animated_scene(
+    context: Context,
+    report: Report,
+    selected_only: bool = False,
+    purpose: Purpose = Purpose.PUBLISH,
+) -> World:
     """The checked scene, with a track from the current frame on for each object that moves.
 
-    Each Action that an `Animate` plays becomes a resource whose nodes have its tracks.
+    Each Action that an `Animate` plays becomes a resource whose nodes have its tracks. A web page
+    asks for Play's reading, and its picture carries the animation of all but poses.
     """
     scene = context.scene
     assert scene is not None
     logic = None if selected_only else read_logic(scene, list(scene.objects), report)
-    world = read_scene(context, report, Purpose.PUBLISH, selected_only, logic)
+    world = read_scene(context, report, purpose, selected_only, logic)
     if logic is not None:
         check_scene(scene, logic, report)
     world = runnable(world, report)
     report.raise_errors()
-    return _Sampler(world, scene, report).animated()
+    return _Sampler(world, scene, report, poses_only=purpose is not Purpose.PLAY).animated()
 
 
 class _Sampler:
-    def __init__(self, world: World, scene: Scene, report: Report) -> None:
+    def __init__(self, world: World, scene: Scene, report: Report, poses_only: bool) -> None:
         self.world, self.scene, self.report = world, scene, report
+        self.poses_only = poses_only
         self.entries = list(walk(world.nodes))
         self.objects = [bpy.data.objects.get(node.note.where.file) for node, _ in self.entries]
         self.terms = [t for d in world.declarations if not d.muted for t in descend(d.term)]
-        self.moved = {term.node for term in self.terms if isinstance(term, _MOTIONS)}
+        self.moved = world.nodes_changed(Effect.POSITION | Effect.ROTATION)
+        self.constrained = {obj.name for obj in scene.objects if obj.constraints}
         self.resources = dict(world.resources)
         self.tracks: dict[str, Track] = {}  # by the object's name, like the next
         self.starts: dict[str, Array] = {}
@@ -71,7 +81,8 @@ class _Sampler:
         moving: dict[tuple[Object, Object | None], None] = {}
         for (node, parent), obj in zip(self.entries, self.objects, strict=True):
             if obj is not None:
-                _warn_of_the_rest(obj, self.report)
+                if self.poses_only:
+                    _warn_of_the_rest(obj, self.report)
                 has_mass = node.body is not None and node.body.mass is not None
                 if _may_move(obj) and not has_mass and obj.name not in self.starts:
                     _warn_of_late_start(obj, self.scene, self.report)
@@ -79,7 +90,13 @@ class _Sampler:
                     has_parent = parent >= 0 and self.objects[parent] == obj.parent
                     moving[obj, obj.parent if has_parent else None] = None
         if moving:
-            self.tracks = _sample_scene(self.scene, list(moving), self.report)
+            journal = Journal()
+            try:
+                journal.note_animated()
+                played_actions(self.world, self.scene, journal)
+                self.tracks = _sample_scene(self.scene, list(moving), self.report)
+            finally:
+                journal.restore()
         statements = (
             self.node(s, None) if isinstance(s, Node) else s for s in self.world.statements
         )
@@ -99,11 +116,16 @@ class _Sampler:
                 if obj is not None and action is not None:
                     played[obj][action] = term.node
         for obj, actions in played.items():
-            on_timeline = [action for action, _ in _playing(obj)]
+            on_timeline = [action for action, _ in playing(obj)]
             for action, name in actions.items():
                 resource = self.resources[action.name]
                 count = ticks(min(resource.seconds, MAX_SECONDS)) + 1
-                track = _sample_clip(action, obj, count, metres_per_unit(self.scene), self.report)
+                track = _sample_clip(action, obj, count, metres_per_unit(self.scene))
+                for block in (
+                    (obj, getattr(obj.data, "shape_keys", None)) if self.poses_only else ()
+                ):
+                    if block is not None:
+                        _warn_of_channels(action, block, obj, self.report)
                 nodes = (*(resource.world.nodes if resource.world else ()), Node(name, track=track))
                 self.resources[action.name] = replace(resource, world=World(nodes, "z"))
                 if action in on_timeline:  # as in Play, it then waits at its start for the rule
@@ -115,6 +137,8 @@ class _Sampler:
     def node(self, node: Node, parent: Node | None) -> Node:
         name = node.note.where.file
         track = self.tracks.get(name)
+        if track and name in self.constrained:  # Play's reading leaves constraints to Blender
+            node = replace(node, placement=placement_of(track.matrices[0]))
         if track and np.abs(track.matrices - local_matrix(node, parent, "z")).max() < _STILL:
             track = None
         turns = track is not None and np.ptp(track.matrices[:, :3, :3], axis=0).max() > _STILL
@@ -127,7 +151,7 @@ class _Sampler:
         return replace(node, track=track, children=tuple(self.node(c, node) for c in node.children))
 
 
-def _playing(block: Any) -> list[tuple[Action, float]]:
+def playing(block: Any) -> list[tuple[Action, float]]:
     """The Actions that run with the scene's frames, each with the frame on which it ends."""
     animation = getattr(block, "animation_data", None)
     if animation is None:
@@ -142,14 +166,14 @@ def _playing(block: Any) -> list[tuple[Action, float]]:
 def _may_move(obj: Object | None) -> bool:
     while obj is not None:
         is_driven = obj.animation_data is not None and len(obj.animation_data.drivers) > 0
-        if is_driven or _playing(obj) or obj.constraints or obj.parent_type != "OBJECT":
+        if is_driven or playing(obj) or obj.constraints or obj.parent_type != "OBJECT":
             return True
         obj = obj.parent
     return False
 
 
 def _warn_of_late_start(obj: Object, scene: Scene, report: Report) -> None:
-    starts = (max(action.frame_range[0], scene.frame_start) for action, _ in _playing(obj))
+    starts = (max(action.frame_range[0], scene.frame_start) for action, _ in playing(obj))
     if any(start < scene.frame_current for start in starts):
         message = (
             f"its animation starts at the current frame, {scene.frame_current}, as in Play; "
@@ -163,7 +187,7 @@ def _warn_of_the_rest(obj: Object, report: Report) -> None:
     blocks: list[Any] = [obj, obj.data, getattr(obj.data, "shape_keys", None), *materials]
     blocks.append(rig_of(obj))
     for block in blocks + [material.node_tree for material in materials]:
-        for action, _ in _playing(block):
+        for action, _ in playing(block):
             _warn_of_channels(action, block, obj, report)
 
 
@@ -193,7 +217,7 @@ def _sample_scene(
 ) -> dict[str, Track]:
     """Each object's matrix in the other of its pair, at every tick."""
     rate = scene.render.fps / scene.render.fps_base
-    last = max(scene.frame_end, *(end for obj in scene.objects for _, end in _playing(obj)), 0)
+    last = max(scene.frame_end, *(end for obj in scene.objects for _, end in playing(obj)), 0)
     wanted = ticks(max(last - scene.frame_current, 0) / rate)
     count = min(wanted, ticks(MAX_SECONDS), MAX_SAMPLES // len(pairs)) + 1
     # One more frame shows what is still moving at the end.
@@ -216,7 +240,7 @@ def _sample_scene(
         if changes[-2]:
             message = f"its animation is published up to frame {frames[-2]:.0f}, and stops there"
             report.warn(message, Location(obj.name))
-        elif obj.hide_viewport and _playing(obj) and not changes.any():
+        elif obj.hide_viewport and playing(obj) and not changes.any():
             message = "it is disabled in viewports, so its animation is not published"
             report.warn(message, Location(obj.name))
         end = min(int(np.flatnonzero(changes).max(initial=-1)) + 2, count)
@@ -224,12 +248,8 @@ def _sample_scene(
     return tracks
 
 
-def _sample_clip(action: Action, obj: Object, count: int, unit: float, report: Report) -> Track:
+def _sample_clip(action: Action, obj: Object, count: int, unit: float) -> Track:
     """The object's own transform at even steps through the Action."""
-    _warn_of_channels(action, obj, obj, report)
-    keys = getattr(obj.data, "shape_keys", None)
-    if keys is not None:
-        _warn_of_channels(action, keys, obj, report)
     curves = clips.curves_by_path(action, obj)
     frames = np.linspace(action.frame_range[0], action.frame_range[1], count)
 

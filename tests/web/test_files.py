@@ -190,9 +190,9 @@ def test_looks_that_are_not_published_are_named(tmp_path):
         Node("Gap", shape=MeshShape(None, "b.mesh")),
         *lights,
     )
-    warnings = publish(World(nodes), tmp_path / "a.html")
-    names = ["'Smoke'", "b.mesh", "'Lamp8'", "skin.dds", "bumps.gif"]
-    assert all(name in warning for name, warning in zip(names, warnings, strict=True))
+    for file, lost in (("a.html", ["skin.dds"]), ("a.x3d", ["'Lamp8'", "skin.dds", "bumps.gif"])):
+        names, warnings = ["'Smoke'", "b.mesh", *lost], publish(World(nodes), tmp_path / file)
+        assert all(name in warning for name, warning in zip(names, warnings, strict=True))
 
 
 def test_the_same_world_gives_the_same_page_with_no_path_of_this_machine(tmp_path):

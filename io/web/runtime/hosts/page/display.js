@@ -61,10 +61,12 @@ export class Display {
     const { view, way } = visit;
     const orbits = visit.steers && way instanceof Orbit;
     const angle = fitted(orbits ? this.#entrance.angle : view.lens().angle);
+    const opening = (orbits ? this.#entrance.camera : null) ?? undefined;
+    const node = view.isAvatarsView ? opening : view.viewpoint.node;
+    this.#scenery.frame(node, angle, orbits ? way.magnification : 1);
     const { camera } = this.#scenery;
-    camera.fov = angle;
-    sceneMatrix(visit.eye()).decompose(camera.position, camera.quaternion, camera.scale);
-    camera.updateProjectionMatrix();
+    const eye = this.#scenery.aimed(node, sceneMatrix(visit.eye()));
+    eye.decompose(camera.position, camera.quaternion, camera.scale);
     camera.updateMatrixWorld();
   }
 }

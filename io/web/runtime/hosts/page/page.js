@@ -111,7 +111,7 @@ export class Page {
       visit.step(this.#steering());
       this.speakers.update(visit.view, visit.eye());
     }
-    const hasChanged = /** @type {unknown} */ (scenery.show(visit.view)) !== false;
+    const hasChanged = scenery.show(visit.view);
     if (this.#headset.isOn) this.#headset.draw();
     else this.display.draw(visit, hasChanged, now);
     this.picker.forget();

@@ -1,8 +1,22 @@
 // What the page draws. The three.js scene has y up, and the engine z.
 
 import * as THREE from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import * as m from "../../../space/matrices.js";
+import { AnimationPlayer, loadClips, takeAnimations } from "./animation.js";
+import { InstanceBatches } from "./batches.js";
+import { FramedCamera } from "./framing.js";
+import { Lighting } from "./lighting.js";
+import { LookWriter, readyMaterials } from "./materials.js";
+import { PoseWriter } from "./poses.js";
+
+/**
+ * @import { RunView } from "../../../view.js"
+ * @import { PbrMesh } from "./meshes.js"
+ */
+
+/** @template T @param {THREE.Object3D} root @param {string} flag @returns {T[]} */
+const allWith = (root, flag) => /** @type {T[]} */ (root.getObjectsByProperty(flag, true));
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -11,58 +25,92 @@ import * as m from "../../../space/matrices.js";
  */
 export async function openScenery(canvas, picture, onProgress) {
   const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
-  const { scene: model } = await new GLTFLoader().parseAsync(picture.glb.buffer, "");
-  onProgress(1);
-  const scene = new THREE.Scene().add(model, new THREE.HemisphereLight(0xffffff, 0x666666, 2));
-  scene.background = new THREE.Color(0x9db8d9);
-  const camera = new THREE.PerspectiveCamera();
-
-  const numbers = new Map(picture.names.map((name, number) => [name || number, number]));
-  /** @type {Map<THREE.Object3D, number>} */
-  const nodes = new Map();
-  model.traverse((object) => {
-    const node = numbers.get(object.userData.worldcue);
-    if (node !== undefined) nodes.set(object, node);
-  });
-  const objects = new Map([...nodes].map(([object, node]) => [node, object]));
-  // The engine keeps the hierarchy, and gives world matrices.
-  for (const object of nodes.keys()) {
-    scene.add(object);
-    object.matrixAutoUpdate = false;
+  renderer.outputColorSpace = THREE.LinearSRGBColorSpace; // the view transform has done the rest
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register(takeAnimations);
+  const { scene: model, parser } = await loader.parseAsync(picture.glb.buffer, "");
+  const clips = await loadClips(parser);
+  onProgress(0.6);
+  const scene = new THREE.Scene().add(model);
+  scene.updateMatrixWorld();
+  /** @type {PbrMesh[]} */
+  const meshes = allWith(model, "isMesh");
+  readyMaterials(meshes);
+  for (const mesh of /** @type {THREE.SkinnedMesh[]} */ (allWith(model, "isSkinnedMesh"))) {
+    mesh.computeBoundingSphere();
+    if (mesh.boundingSphere) mesh.boundingSphere.radius *= 3; // for its other poses
+    mesh.frustumCulled = false;
   }
+  const lighting = new Lighting(renderer, scene, meshes, picture);
+  await lighting.load(allWith(model, "isLight"));
+  onProgress(1);
+  const [poses, lens] = [new PoseWriter(model, scene, picture), new FramedCamera()];
+  /** @type {{ looks: LookWriter, animation: AnimationPlayer, batches: InstanceBatches } | undefined} */
+  let parts;
 
-  /** @type {(object: THREE.Object3D | null) => number | undefined} */
-  const nodeOf = (object) => (object ? (nodes.get(object) ?? nodeOf(object.parent)) : undefined);
+  /** Only the run knows what may be restyled. @param {RunView} view */
+  function begin(view) {
+    const looks = new LookWriter(view, poses.objects);
+    const animation = new AnimationPlayer(clips, scene, meshes);
+    for (const { material } of meshes) lighting.adopt(material);
+    return { looks, animation, batches: new InstanceBatches(scene, meshes) };
+  }
 
   return {
     renderer,
     scene,
-    /** The page places it and sets its field of view. */
-    camera,
-    objectOf: (/** @type {number} */ node) => objects.get(node),
-    nodeOf,
+    /** The page places it, after `frame`. */
+    get camera() {
+      return lens.camera;
+    },
+    objectOf: (/** @type {number} */ node) => poses.objects.get(node),
+    nodeOf: (/** @type {THREE.Object3D | null} */ object) => poses.nodeOf(object),
+    aimed: poses.aimed.bind(poses),
 
-    /** @param {import("../../../view.js").RunView} view */
+    /** Returns whether there is anything new to draw. @param {RunView} view */
     show(view) {
-      for (const [object, number] of nodes) {
-        const node = view.program.nodes[number];
-        const stretch = m.compose([0, 0, 0], undefined, view.stretch[number]);
-        const own = node.isLens ? m.IDENTITY : m.Y_TO_Z;
-        const rows = m.product(m.Z_TO_Y, view.world[number], stretch, own);
-        object.matrix.fromArray([...rows, 0, 0, 0, 1]).transpose();
-        object.matrixWorldNeedsUpdate = true;
-        object.visible = view.shown[number];
+      parts ??= begin(view);
+      const { moved, cameOrWent } = poses.show(view);
+      const animated = [...parts.animation.show(view)];
+      const restyles = animated.some((one) => "isMaterial" in one || "isLight" in one);
+      const isRestyled = parts.looks.show(view, restyles) || restyles;
+      const objects = [...moved, ...animated.filter((one) => one instanceof THREE.Object3D)];
+      for (const object of objects) object.updateWorldMatrix(true, false);
+      for (const object of objects) object.updateMatrixWorld(true);
+      /** @type {Set<PbrMesh>} */
+      const touched = new Set(objects.flatMap((object) => allWith(object, "isMesh")));
+      if (objects.some((object) => allWith(object, "isBone").length)) {
+        for (const mesh of meshes) if ("isSkinnedMesh" in mesh) touched.add(mesh);
       }
+      for (const mesh of touched) parts.batches.update(mesh);
+      lighting.markStale(touched);
+      if (isRestyled || cameOrWent || moved.some((object) => allWith(object, "isLight").length)) {
+        lighting.relight();
+      }
+      return objects.length > 0 || isRestyled || lighting.isBehind;
+    },
+
+    /**
+     * @param {number | undefined} node The camera that is looked through.
+     * @param {number} angle Unless that is one of Blender's: degrees from top to bottom.
+     * @param {number} zoom For an orthographic camera, to which nothing comes nearer.
+     */
+    frame(node, angle, zoom = 1) {
+      lens.frame(picture.settings.lenses?.[node ?? -1], angle, zoom);
     },
 
     /** @param {number} width @param {number} height @param {number} pixelRatio */
     resize(width, height, pixelRatio) {
       renderer.setDrawingBufferSize(width, height, pixelRatio);
-      camera.aspect = width / height;
-      camera.updateProjectionMatrix();
+      lens.aspect = width / height;
     },
 
-    render: () => renderer.render(scene, camera),
+    render() {
+      scene.updateMatrixWorld();
+      scene.matrixWorldAutoUpdate = false; // through the many pictures that lighting takes
+      lighting.prepare(lens.camera);
+      renderer.render(scene, lens.camera);
+      scene.matrixWorldAutoUpdate = true;
+    },
   };
 }
 

@@ -1,0 +1,142 @@
+// Cube maps of the scene itself: a tiny one for bounced light, and larger ones for reflections.
+
+import * as THREE from "three";
+import { ballAround, isShown } from "./meshes.js";
+
+/** @import { PbrMesh } from "./meshes.js" */
+
+const BOUNCES = 4;
+const MOST_MIRRORS = 3; // that get a view of their own
+
+/** @param {number} size */
+const cube = (size) =>
+  new THREE.WebGLCubeRenderTarget(size, {
+    type: THREE.HalfFloatType,
+    generateMipmaps: true,
+    minFilter: THREE.LinearMipmapLinearFilter,
+  });
+
+/** @param {THREE.MeshPhysicalMaterial} material */
+const isShiny = (material) =>
+  material.roughness < 0.5 || material.roughnessMap || material.clearcoat;
+
+/** @param {THREE.MeshPhysicalMaterial} material */
+export const isMirror = (material) => material.metalness > 0.5 && material.roughness < 0.4;
+
+export class Probes {
+  #bounces = [cube(32), cube(32)];
+  /** @type {THREE.WebGLCubeRenderTarget[]} */ #general = [];
+  /** @type {Map<THREE.Material, THREE.WebGLCubeRenderTarget>} */ #own = new Map();
+  /** @type {THREE.WebGLCubeRenderTarget | undefined} */ #drawing;
+  /** @type {THREE.Vector3 | undefined} */ #place;
+  #clip = [0.01, 1];
+  uniforms = {
+    bounced: { value: /** @type {THREE.Texture | null} */ (null) },
+    isProbe: { value: false },
+  };
+  #renderer;
+  #scene;
+  #meshes;
+
+  /** @param {THREE.WebGLRenderer} renderer @param {THREE.Scene} scene @param {PbrMesh[]} meshes */
+  constructor(renderer, scene, meshes) {
+    this.#renderer = renderer;
+    this.#scene = scene;
+    this.#meshes = meshes;
+  }
+
+  /** @param {THREE.Material} material */
+  uniformsOf(material) {
+    const target = () => {
+      const own = this.#own.get(material);
+      return own && own !== this.#drawing
+        ? own
+        : this.#general.find((one) => one !== this.#drawing);
+    };
+    return {
+      reflections: {
+        get value() {
+          return target()?.texture ?? null;
+        },
+      },
+      reflectionPlace: {
+        get value() {
+          return target()?.texture.userData.place ?? new THREE.Vector3();
+        },
+      },
+      reflectionSize: {
+        get value() {
+          return target()?.width ?? 0;
+        },
+      },
+    };
+  }
+
+  /**
+   * Chooses a place in the open, between the first view and what it looks at.
+   * @param {THREE.Camera} camera @param {THREE.Sphere} focus @param {THREE.Sphere} all
+   */
+  choosePlace(camera, focus, all) {
+    if (this.#place) return;
+    const eye = new THREE.Vector3().setFromMatrixPosition(camera.matrixWorld);
+    const caster = new THREE.Raycaster(eye, camera.getWorldDirection(new THREE.Vector3()));
+    const meshes = this.#meshes.filter((mesh) => isShown(mesh) && !("isInstancedMesh" in mesh));
+    const [hit] = caster.intersectObjects(meshes, false);
+    const away = hit?.distance ?? eye.distanceTo(focus.center);
+    this.#place = caster.ray.at(Math.max(away / 2, away - 0.6 * focus.radius), new THREE.Vector3());
+    this.#clip = [focus.radius / 200, 2 * all.radius + this.#place.distanceTo(all.center)];
+  }
+
+  /** Alpha is 1 where there is a thing. @param {THREE.MeshPhysicalMaterial[]} dark Their glow is counted elsewhere. */
+  bounce(dark) {
+    const glows = new Map(dark.map((material) => [material, material.emissiveIntensity]));
+    for (const material of dark) material.emissiveIntensity = 0;
+    const [general, own] = [this.#general, this.#own];
+    [this.#general, this.#own, this.uniforms.bounced.value] = [[], new Map(), null];
+    for (let count = 0; count < BOUNCES; count++) {
+      this.uniforms.bounced.value = this.#draw(this.#bounces[count % 2]).texture;
+    }
+    [this.#general, this.#own] = [general, own];
+    for (const [material, glow] of glows) material.emissiveIntensity = glow;
+  }
+
+  /** @param {boolean} always Though nothing shines. */
+  reflect(always) {
+    const shown = this.#meshes.filter((mesh) => isShown(mesh) && mesh.material.visible);
+    if (!(always || shown.some((mesh) => isShiny(mesh.material)))) return;
+    if (!this.#general.length) this.#general = [cube(128)];
+    this.#draw(this.#general[0]);
+    const mirrors = shown
+      .filter((mesh) => isMirror(mesh.material) && !("isInstancedMesh" in mesh))
+      .map((mesh) => ({ mesh, ball: ballAround(mesh) }))
+      .filter(
+        ({ mesh, ball }) =>
+          mesh.userData.ownsMaterial && this.#place && !ball.containsPoint(this.#place),
+      )
+      .sort((a, b) => b.ball.radius - a.ball.radius);
+    for (const { mesh, ball } of mirrors.slice(0, MOST_MIRRORS)) {
+      const target =
+        this.#own.get(mesh.material) ?? cube(mesh.material.roughness < 0.15 ? 256 : 64);
+      mesh.visible = false;
+      this.#own.set(mesh.material, this.#draw(target, ball.center));
+      mesh.visible = true;
+    }
+  }
+
+  /** @param {THREE.WebGLCubeRenderTarget} target */
+  #draw(target, place = this.#place) {
+    const camera = new THREE.CubeCamera(this.#clip[0], this.#clip[1], target);
+    if (place) camera.position.copy(place);
+    // Glass would have the whole scene drawn once more for each face.
+    const glass = this.#meshes.filter((mesh) => mesh.visible && mesh.material.transmission);
+    for (const mesh of glass) mesh.visible = false;
+    this.#drawing = target;
+    this.uniforms.isProbe.value = !this.#bounces.includes(target);
+    target.texture.userData.place = camera.position;
+    this.#renderer.setClearColor(0, 0);
+    camera.update(this.#renderer, this.#scene);
+    [this.#drawing, this.uniforms.isProbe.value] = [undefined, false];
+    for (const mesh of glass) mesh.visible = true;
+    return target;
+  }
+}

@@ -1,0 +1,383 @@
+// The GLSL that lights three.js's materials as Cycles would. three.js has the surface's own
+// response; its lights are not used, since they have no soft shadows and none at all for areas.
+
+export const SKY_PATCHES = 40; // as in scene/publishing/baking/sky.py
+
+/** Blender's view transform, as scene/publishing/baking/view_transform.py tabulates it. */
+export const VIEW = /* glsl */ `
+uniform highp sampler3D viewTable;
+uniform float exposure;
+uniform bool isOnScreen, isProbe;
+
+vec3 displayed(vec3 light) {
+  if (!isOnScreen) return clamp(light, 0.0, 6e4);
+  vec3 place = clamp((log2(max(light * exposure, 1e-9)) + 12.0) * 2.0, 0.0, 32.0);
+  return textureLod(viewTable, (place + 0.5) / 33.0, 0.0).rgb;
+}
+
+// The light in a pixel of scene/publishing/scratch/images.py's Radiance.
+vec3 decoded(vec3 stored, vec2 range) { return range.x * (exp2(stored * range.y) - 1.0); }
+`;
+
+const SHADOWS = /* glsl */ `
+uniform highp sampler2D lamps;
+uniform int lampCount;
+uniform highp sampler2DShadow shadowTest;
+uniform highp sampler2D shadowDepth;
+uniform vec2 shadowSize;
+uniform vec4 regions[3]; // the balls that distant light has shadows in: middle and radius
+
+const float SUN = 0.0, BALL = 1.0, PANEL = 2.0, TWO_SIDED = 3.0;
+
+// One row of lamps.js's table.
+struct Lamp {
+  vec3 place; float kind;
+  vec3 light; float radius;
+  mat3 axes; vec2 halfSize;
+  vec2 cone; float specular; float spread;
+  vec3 tile; float faces;
+  vec2 clip; float slope;
+};
+
+Lamp lampAt(int row) {
+  vec4 a = texelFetch(lamps, ivec2(0, row), 0), b = texelFetch(lamps, ivec2(1, row), 0);
+  vec4 x = texelFetch(lamps, ivec2(2, row), 0), y = texelFetch(lamps, ivec2(3, row), 0);
+  vec4 c = texelFetch(lamps, ivec2(4, row), 0), d = texelFetch(lamps, ivec2(5, row), 0);
+  vec4 e = texelFetch(lamps, ivec2(6, row), 0);
+  mat3 axes = mat3(x.xyz, y.xyz, cross(x.xyz, y.xyz));
+  return Lamp(a.xyz, a.w, b.rgb, b.w, axes, vec2(x.w, y.w), c.xy, c.z, c.w, d.xyz, d.w, e.xy, e.z);
+}
+
+// shadows.js turns its cameras in the same way.
+mat3 axesAround(vec3 z) {
+  vec3 x = normalize(cross(vec3(0.28, 0.0, 0.96), z));
+  return mat3(x, cross(z, x), z);
+}
+
+vec2 inAtlas(vec3 tile, vec2 spot) {
+  return (tile.xy + clamp((spot * 0.5 + 0.5) * tile.z, 0.5, tile.z - 0.5)) / shadowSize;
+}
+
+vec3 distantSpot(mat3 axes, vec4 region, vec3 point) {
+  float depth = 0.5 - dot(point - regions[2].xyz, axes[2]) / (2.0 * regions[2].w);
+  return vec3(((point - region.xyz) * axes).xy / region.w, min(depth, 0.9999));
+}
+
+// Where a point is in the atlas, and how deep. For a sun, the face is a region.
+vec3 shadowSpot(Lamp lamp, vec4 region, float face, vec3 point) {
+  vec3 spot;
+  if (lamp.kind == SUN) spot = distantSpot(lamp.axes, region, point);
+  else {
+    vec3 q = (point - lamp.place) * lamp.axes, size = abs(q);
+    if (lamp.faces > 1.0 && size.z < max(size.x, size.y)) {
+      face = size.x > size.y ? 2.0 : 4.0;
+      q = size.x > size.y ? q.yzx : q.zxy;
+    }
+    if (lamp.faces > 1.0 && q.z > 0.0) { face += 1.0; q.yz = -q.yz; }
+    float away = max(-q.z, lamp.clip.x);
+    float depth = lamp.clip.y * (away - lamp.clip.x) / (away * (lamp.clip.y - lamp.clip.x));
+    spot = vec3(q.xy / (away * lamp.slope), depth);
+  }
+  return vec3(inAtlas(lamp.tile + vec3(face * lamp.tile.z, 0.0, 0.0), spot.xy), spot.z);
+}
+
+// How wide the shadow's edge is here, for something at a depth in the atlas.
+float penumbra(Lamp lamp, float here, float there) {
+  if (lamp.kind == SUN) return (here - there) * 2.0 * regions[2].w * lamp.radius;
+  vec2 nearness = lamp.clip.y - vec2(here, there) * (lamp.clip.y - lamp.clip.x);
+  return lamp.radius * (nearness.y / nearness.x - 1.0);
+}
+
+vec2 spiral(int index, float count, float turn) {
+  float angle = float(index) * 2.399963 + turn;
+  return vec2(cos(angle), sin(angle)) * sqrt((float(index) + 0.5) / count);
+}
+
+// Steps across a light that stay on the surface, so that it does not shade itself.
+mat2x3 stepsAlong(vec3 normal, mat3 light) {
+  mat2x3 steps = mat2x3(light[0], light[1]);
+  return steps - outerProduct(light[2], normal * steps) / max(dot(normal, light[2]), 0.15);
+}
+
+// The share of a lamp that a point sees: it finds what is in the way, and blurs by its distance.
+float lampSeen(Lamp lamp, vec3 point, vec3 normal, vec3 toLamp, float away, float turn) {
+  if (lamp.faces == 0.0) return 1.0;
+  vec4 region = regions[2];
+  float face = 0.0, texel = 2.0 * lamp.slope * away, search = lamp.radius;
+  if (lamp.kind == SUN) {
+    face = 2.0;
+    for (int index = 1; index >= 0; index--) {
+      vec2 aside = abs(((point - regions[index].xyz) * lamp.axes).xy);
+      if (max(aside.x, aside.y) < 0.95 * regions[index].w) { region = regions[index]; face = float(index); }
+    }
+    texel = 2.0 * region.w;
+    search *= 0.5 * min(region.w, regions[1].w);
+  }
+  texel /= lamp.tile.z;
+  float facing = dot(normal, toLamp);
+  point += normal * ((1.7 - abs(facing)) * texel + 0.1 * search * pow4(1.0 - abs(facing)));
+  mat2x3 steps = stepsAlong(normal, axesAround(toLamp));
+  float width = 0.0;
+  if (search > 1.5 * texel) {
+    float found = 0.0;
+    for (int index = 0; index < 10; index++) {
+      vec2 aside = spiral(index, 10.0, turn) * sqrt(float(index) / 9.0) * search;
+      vec3 spot = shadowSpot(lamp, region, face, point + steps * aside);
+      float depth = unpackRGBAToDepth(textureLod(shadowDepth, spot.xy, 0.0));
+      float own = penumbra(lamp, spot.z, depth);
+      if (own > 0.0 && own + texel > 0.7 * length(aside)) { width += own; found += 1.0; }
+    }
+    if (found == 0.0) return 1.0;
+    width = min(width / found, 1.5 * search);
+  }
+  float count = width > 2.0 * texel ? 16.0 : 4.0, seen = 0.0;
+  for (int index = 0; float(index) < count; index++) {
+    vec2 aside = spiral(index, count, turn) * max(width, 0.8 * texel);
+    seen += textureLod(shadowTest, shadowSpot(lamp, region, face, point + steps * aside), 0.0);
+  }
+  return seen / count;
+}
+`;
+
+const LAMPS = /* glsl */ `
+vec3 edgeFactor(vec3 from, vec3 to) {
+  vec3 normal = cross(from, to);
+  float sine = length(normal);
+  return normal * atan(sine, dot(from, to)) / (max(sine, 1e-9) * PI2);
+}
+
+// The share of a cosine lobe about z that a rectangle covers, clipped at the horizon as a ball is.
+float covered(vec3 middle, vec3 x, vec3 y) {
+  vec3 a = normalize(middle - x - y), b = normalize(middle + x - y);
+  vec3 c = normalize(middle + x + y), d = normalize(middle - x + y);
+  vec3 factor = edgeFactor(a, b) + edgeFactor(b, c) + edgeFactor(c, d) + edgeFactor(d, a);
+  factor *= sign(dot(factor, middle));
+  float size = length(factor);
+  return max(max(size * size + factor.z, 0.0) / (size + 1.0), factor.z);
+}
+
+// The same for a GGX reflection, taken as a cosine lobe that is squeezed about its direction.
+float mirrored(vec3 middle, vec3 x, vec3 y, vec3 normal, vec3 toEye, float roughness) {
+  float alpha = roughness * roughness, width = 2.0 * alpha / (1.0 + 0.8 * alpha);
+  vec3 lobe = normalize(mix(reflect(-toEye, normal), normal, alpha * (0.3 + 0.7 * alpha)));
+  vec3 side = normalize(cross(normal, toEye) + 1e-5);
+  float narrow = mix(max(dot(normal, toEye), 0.05), 1.0, alpha);
+  mat3 squeeze = mat3(cross(side, lobe) / width, side / (width * narrow), lobe);
+  return covered(middle * squeeze, x * squeeze, y * squeeze);
+}
+
+void addPanel(Lamp lamp, vec3 middle, vec3 normal, vec3 toEye, PhysicalMaterial material, inout ReflectedLight total) {
+  vec3 x = lamp.axes[0] * lamp.halfSize.x, y = lamp.axes[1] * lamp.halfSize.y;
+  vec3 radiance = lamp.light / (4.0 * lamp.halfSize.x * lamp.halfSize.y);
+  mat3 axes = axesAround(normal);
+  vec3 gloss = material.specularColorBlended * material.dfg.x + material.specularF90 * material.dfg.y;
+  float matte = 1.0 - material.specularColor.g * material.dfg.x - material.specularF90 * material.dfg.y;
+  total.directDiffuse += radiance * material.diffuseContribution * matte * covered(middle * axes, x * axes, y * axes);
+  radiance *= lamp.specular;
+  total.directSpecular += radiance * gloss * material.multiScatteringCompensation
+    * mirrored(middle, x, y, normal, toEye, material.roughness);
+  #ifdef USE_CLEARCOAT
+    clearcoatSpecularDirect += radiance * mirrored(middle, x, y, normal, toEye, material.clearcoatRoughness)
+      * F_Schlick(material.clearcoatF0, material.clearcoatF90, saturate(dot(normal, toEye)));
+  #endif
+}
+
+// How much of its light a lamp sends in a direction, whose cosine to its axis is given.
+float beam(Lamp lamp, float cosine, float away) {
+  if (lamp.kind == SUN) return 1.0;
+  if (lamp.kind == BALL) {
+    return smoothstep(lamp.cone.x, lamp.cone.y, cosine) / (away * away + lamp.radius * lamp.radius);
+  }
+  if (lamp.kind == TWO_SIDED || lamp.spread > 3.1) return float(lamp.kind == TWO_SIDED || cosine > 0.0);
+  // Cycles' Spread, widened by the panel's own size.
+  float slope = length(vec2(tan(lamp.spread / 2.0), 1.5 * lamp.radius / away));
+  float own = sqrt(1.0 - min(cosine * cosine, 1.0)) / max(cosine, 1e-4);
+  return max(slope - own, 0.0) / (slope - atan(slope));
+}
+`;
+
+const AMBIENT = /* glsl */ `
+uniform vec3 skyDirections[${SKY_PATCHES}], skyLight[${SKY_PATCHES}];
+uniform vec4 skyTile; // its first in the atlas, and how many sets there are; none for a plain sky
+uniform samplerCube bounced, reflections;
+uniform vec3 reflectionPlace;
+uniform float reflectionSize; // 0 while there are none
+uniform highp sampler2D baked;
+uniform vec4 bakedRange; // how to decode it, its share, and the grid's first row
+uniform vec2 bakedSize;
+uniform vec3 gridLow, gridHigh, gridCounts;
+varying vec3 vBaked;
+
+// What a matte surface takes in, from a cube map whose last level has one pixel a side.
+vec4 around(samplerCube cube, vec3 normal) {
+  mat3 axes = axesAround(normal);
+  return 0.56 * textureLod(cube, normal, 16.0) + 0.11 * (
+    textureLod(cube, axes[0], 16.0) + textureLod(cube, -axes[0], 16.0) +
+    textureLod(cube, axes[1], 16.0) + textureLod(cube, -axes[1], 16.0));
+}
+
+vec3 bakedAt(vec2 pixel) {
+  return decoded(textureLod(baked, pixel / vec2(textureSize(baked, 0)), 0.0).rgb, bakedRange.xy);
+}
+
+// From the lightmap, or else from the grid, whose z is up.
+vec3 bakedLight(vec3 point, vec3 normal) {
+  if (vBaked.z > 0.5) {
+    float back = float(!gl_FrontFacing && vBaked.z > 1.5);
+    return bakedAt((vBaked.xy + vec2(0.0, back)) * bakedSize);
+  }
+  vec3 facing = vec3(normal.x, -normal.z, normal.y), light = vec3(0.0);
+  vec3 cell = (vec3(point.x, -point.z, point.y) - gridLow) / (gridHigh - gridLow) * gridCounts;
+  cell = clamp(cell + 0.3 * facing, vec3(0.5), gridCounts - 0.5);
+  float slice = floor(cell.z - 0.5), next = min(slice + 1.0, gridCounts.z - 1.0);
+  for (int axis = 0; axis < 3; axis++) {
+    float row = bakedRange.w + cell.y + gridCounts.y * float(axis + 3 * int(facing[axis] < 0.0));
+    vec3 below = bakedAt(vec2(cell.x + slice * gridCounts.x, row));
+    vec3 above = bakedAt(vec2(cell.x + next * gridCounts.x, row));
+    light += pow2(facing[axis]) * mix(below, above, cell.z - 0.5 - slice);
+  }
+  return light;
+}
+
+vec3 skySpot(mat3 axes, vec4 region, vec3 tile, vec3 point) {
+  vec3 spot = distantSpot(axes, region, point);
+  return vec3(inAtlas(tile, spot.xy), spot.z);
+}
+
+// As for a lamp, but with few samples: the patches' errors even out.
+float skySeen(int index, int set, vec3 point, vec3 normal, float turn) {
+  vec4 region = regions[1 + set];
+  float number = float(index + set * ${SKY_PATCHES}), across = floor(shadowSize.x / skyTile.z);
+  float row = floor((number + 0.5) / across), texel = 2.0 * region.w / skyTile.z;
+  vec3 tile = vec3(skyTile.xy + vec2(number - row * across, row) * skyTile.z, skyTile.z);
+  mat3 axes = axesAround(skyDirections[index]);
+  mat2x3 steps = stepsAlong(normal, axes);
+  point += normal * 1.5 * texel;
+  turn += float(index);
+  vec3 spot = skySpot(axes, region, tile, point);
+  float gap = spot.z - unpackRGBAToDepth(textureLod(shadowDepth, spot.xy, 0.0));
+  if (gap <= 0.0) {
+    spot = skySpot(axes, region, tile, point + steps * spiral(index % 3, 3.0, turn) * 6.0 * texel);
+    gap = spot.z - unpackRGBAToDepth(textureLod(shadowDepth, spot.xy, 0.0));
+    if (gap <= 0.0) return 1.0;
+  }
+  float width = gap * 2.0 * regions[2].w * ${(2 / Math.sqrt(SKY_PATCHES)).toFixed(2)}, seen = 0.0;
+  for (int tap = 0; tap < 4; tap++) {
+    vec3 aside = steps * spiral(tap, 4.0, turn) * width;
+    seen += textureLod(shadowTest, skySpot(axes, region, tile, point + aside), 0.0);
+  }
+  return seen / 4.0;
+}
+
+// The sky where it is seen, and bounced light where it is not: for a matte and a rough surface.
+void gatherSky(vec3 point, vec3 level, vec3 normal, vec3 lobe, float alpha, float turn, out vec3 matte, out vec3 rough) {
+  float outward = distance(point, regions[1].xyz) / regions[1].w;
+  int set = int(skyTile.w > 1.0 && outward > 0.85 + 0.15 * turn / PI2);
+  vec4 near = around(bounced, normal), mean = near + textureLod(bounced, -normal, 16.0);
+  vec3 bounce = (near.rgb + 0.1 * mean.rgb / max(mean.a, 0.05)) / (near.a + 0.2) * (1.0 + 0.1 * near.a);
+  vec4 wide = vec4(0.0), narrow = vec4(0.0);
+  for (int index = 0; index < ${SKY_PATCHES}; index++) {
+    float cosine = dot(normal, skyDirections[index]);
+    if (cosine <= 0.0) continue;
+    float seen = skySeen(index, set, point, level, turn);
+    vec4 light = vec4(mix(bounce, skyLight[index], seen), 1.0);
+    wide += light * cosine;
+    narrow += light * cosine / pow2(1.0 + alpha * alpha + (alpha * alpha - 1.0) * dot(lobe, skyDirections[index]));
+  }
+  matte = wide.rgb / wide.a;
+  rough = narrow.rgb / narrow.a;
+}
+
+// The reflections were seen from one place, and their alpha is how near each thing was to it.
+// This finds where a ray from elsewhere ends. w is 0 if that was hidden behind something nearer.
+vec4 seenFromProbe(vec3 point, vec3 lobe) {
+  vec3 from = point - reflectionPlace, way = from + lobe * regions[1].w;
+  float along = dot(from, lobe), reach = 0.0;
+  for (int index = 0; index < 3; index++) {
+    float away = 1.0 / max(textureLod(reflections, way, 2.0).a, 1e-4);
+    reach = sqrt(max(along * along + away * away - dot(from, from), 0.0)) - along;
+    way = from + lobe * max(reach, 0.0);
+  }
+  return vec4(normalize(way), smoothstep(-0.2, 0.0, reach / length(from)));
+}
+
+vec3 reflected(vec3 lobe, float roughness) {
+  float width = 1.5 * roughness * roughness, level = log2(max(width * reflectionSize, 1.0));
+  mat3 axes = axesAround(lobe);
+  vec3 light = textureLod(reflections, lobe, level - 0.7).rgb;
+  for (int index = 0; index < 3; index++) {
+    vec2 aside = width * vec2(cos(float(index) * 2.094), sin(float(index) * 2.094));
+    light += textureLod(reflections, axes * vec3(aside, 1.0), level).rgb;
+  }
+  return light / 4.0;
+}
+`;
+
+export const DECLARATIONS = `#include <packing>\n${SHADOWS}${LAMPS}${AMBIENT}`;
+
+/** In place of three.js's tonemapping_fragment. */
+export const OUTPUT = /* glsl */ `
+gl_FragColor.rgb = displayed(gl_FragColor.rgb);
+#ifdef OPAQUE
+  if (isProbe) gl_FragColor.a = 1.0 / length(vViewPosition);
+#endif
+`;
+
+/** In place of three.js's lights_fragment_maps. Its own vectors are in the camera's axes. */
+export const LIGHTING = /* glsl */ `
+{
+  mat3 toView = mat3(viewMatrix);
+  vec3 point = (geometryPosition - viewMatrix[3].xyz) * toView, toEye = geometryViewDir * toView;
+  vec3 facing = normal * toView, level = nonPerturbedNormal * toView;
+  float turn = PI2 * fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+  float sharpness = 1.0 - smoothstep(0.35, 0.5, material.roughness); // the share of the cube map
+  material.multiScatteringCompensation =
+    1.0 + material.specularColorBlended * (1.0 / (material.dfg.x + material.dfg.y) - 1.0);
+
+  for (int row = 0; row < lampCount; row++) {
+    Lamp lamp = lampAt(row);
+    lamp.specular = max(lamp.specular, 1.0 - sharpness);
+    vec3 middle = lamp.kind == SUN ? lamp.axes[2] : lamp.place - point;
+    float away = length(middle);
+    vec3 toLamp = middle / away;
+    lamp.light *= beam(lamp, dot(toLamp, lamp.axes[2]), away);
+    if (max3(lamp.light) == 0.0 || dot(facing, middle) < -lamp.radius) continue;
+    lamp.light *= lampSeen(lamp, point, level, toLamp, away, turn);
+    if (lamp.kind >= PANEL) {
+      addPanel(lamp, middle, facing, toEye, material, reflectedLight);
+      continue;
+    }
+    // A large lamp has a wide highlight, as a small one has on a rougher surface.
+    PhysicalMaterial widened = material;
+    float size = pow2(0.4 * lamp.radius / away);
+    widened.roughness = pow(min(pow4(material.roughness) + size, 1.0), 0.25);
+    widened.multiScatteringCompensation *= lamp.specular;
+    #ifdef USE_CLEARCOAT
+      widened.clearcoatRoughness = pow(min(pow4(material.clearcoatRoughness) + size, 1.0), 0.25);
+    #endif
+    directLight = IncidentLight(lamp.light, toView * toLamp, true);
+    RE_Direct(directLight, geometryPosition, normal, geometryViewDir, geometryClearcoatNormal, widened, reflectedLight);
+  }
+
+  vec3 lobe = normalize(mix(reflect(-toEye, facing), facing, pow4(material.roughness))), matte;
+  float dimming = 1.0;
+  if (bakedSize.x > 0.0) {
+    matte = bakedLight(point, facing) * bakedRange.z + around(bounced, facing).rgb;
+    radiance = matte;
+    // The reflections are from one place. Where there is less light than there, they are dimmer.
+    float ratio = dot(matte, vec3(1.0)) / max(dot(around(reflections, facing).rgb, vec3(1.0)), 1e-6);
+    dimming = mix(1.0, min(ratio, 1.2), smoothstep(0.1, 0.4, material.roughness));
+    sharpness = 1.0;
+  } else if (skyTile.z == 0.0) matte = radiance = skyLight[0] * (0.8 + 0.2 * facing.y);
+  else gatherSky(point, level, facing, lobe, max(pow2(material.roughness), 0.2), turn, matte, radiance);
+  irradiance += PI * matte;
+  #ifdef USE_CLEARCOAT
+    vec3 coat = reflect(-toEye, geometryClearcoatNormal * toView);
+    clearcoatRadiance = reflectionSize > 0.0 ? reflected(coat, material.clearcoatRoughness) : radiance;
+  #endif
+  if (reflectionSize * sharpness > 0.0) {
+    vec4 way = seenFromProbe(point, lobe);
+    radiance = mix(radiance, dimming * reflected(way.xyz, material.roughness), sharpness * way.w);
+  }
+}
+`;

@@ -1,0 +1,1 @@
+"""What Cycles and Blender's colour management work out for a page."""

@@ -1,0 +1,1 @@
+"""What a scene draws, and how that moves."""

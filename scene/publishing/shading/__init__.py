@@ -1,0 +1,1 @@
+"""What the nodes of materials and lights come to, in glTF's terms."""
