@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -16,10 +16,12 @@ from ..blender.compat import action_curves
 from ..blender.journal import Channel
 from ..stored.access import stored
 from .fingerprints import animated_by_user, fingerprint
+from .keyed_values import CLOSE, KeyedValue, is_close
 from .records import (
     A_MADE_BLOCK,
     KEYED,
     MADE,
+    REST_POSE,
     add_record,
     made_record,
     original_of,
@@ -27,9 +29,9 @@ from .records import (
     used_by,
     users_of,
 )
+from .rest_poses import RestPose, disturbed_rest_pose, own_paths
 from .strips import bake_strips
 
-_CLOSE = 1e-4
 # The end of a path that is put back only if the path with the second end is.
 _FOLLOWS = ((".link", ".material"), ("rotation_axis_angle", "rotation_quaternion"))
 
@@ -72,9 +74,12 @@ def copies(block: Any, entries: list[Any]) -> Iterator[tuple[Any, Any]]:
 class Edits:
     """Answers for one moment: make another after changing the file."""
 
-    def __init__(self, changes: dict[Any, list[Any]]) -> None:
-        """`changes` has the records of properties, by the block that they are about."""
-        self._changes = changes
+    def __init__(self, changes: dict[Any, list[Any]], shown: Container[Any]) -> None:
+        """`changes` has the records of properties, by the block that they are about.
+
+        Blender keeps the blocks in `shown` at the current frame.
+        """
+        self._changes, self._shown = changes, shown
         self._sources = {
             copy: source
             for block, entries in changes.items()
@@ -82,6 +87,7 @@ class Edits:
         }
         self.is_edited = cache(self._is_edited)
         self.reversals = cache(self._reversals)
+        self.keyed_values = cache(self._keyed_values)
 
     def _is_edited(self, block: Any) -> bool:
         """Of a block that a bake made."""
@@ -100,14 +106,15 @@ class Edits:
     def _reversals(self, block: Any) -> list[Reversal]:
         """In the order in which to write them."""
         entries = self._changes.get(block, [])
-        keyed = self._keyed_ranges(block) if entries else {}
+        keyed = self.keyed_values(block) if entries else {}
         found: dict[str, Reversal] = {}
         for entry in reversed(entries):
             with suppress(ValueError):  # it is no property, or the user has removed it
                 path, original = entry.path, original_of(entry)
                 now = Channel(block, path).value
                 if entry.baked == KEYED:
-                    found[path] = _unkeyed(Reversal(block, path, original), now, keyed.get(path))
+                    whole = Reversal(block, path, original)
+                    found[path] = self._unkeyed(whole, now, keyed.get(path))
                 elif self._is_as_baked(now, entry.baked):
                     found[path] = Reversal(block, path, original)
         for end, other in _FOLLOWS:
@@ -123,22 +130,39 @@ class Edits:
             return made and (isinstance(now, bpy.types.Object) or not self.is_edited(now))
         value = json.loads(baked)
         return bool(
-            np.allclose(now, value, atol=_CLOSE) if isinstance(value, list) else now == value
+            np.allclose(now, value, atol=CLOSE) if isinstance(value, list) else now == value
         )
 
-    def _keyed_ranges(self, block: Any) -> dict[str, dict[int, tuple[float, float]]]:
-        """The least and most of each curve, where nothing but the bake's keys sets the value."""
-        ranges: dict[str, dict[int, tuple[float, float]]] = {}
+    def _keyed_values(self, block: Any) -> dict[str, KeyedValue]:
+        """By path, where nothing but the bake's keys sets the value."""
+        keyed: dict[str, KeyedValue] = {}
         for found in bake_strips(block):
             if not (found.is_edited() or found.strip.mute or self.is_edited(found.strip.action)):
                 for curve in action_curves(found.strip.action):
-                    points = np.empty((len(curve.keyframe_points), 2), np.float32)
-                    curve.keyframe_points.foreach_get("co", points.ravel())
-                    of_path = ranges.setdefault(found.prefix + curve.data_path, {})
-                    of_path[curve.array_index] = (points[:, 1].min(), points[:, 1].max())
+                    path = found.prefix + curve.data_path
+                    keyed.setdefault(path, KeyedValue([], found.plays())).curves.append(curve)
         for path in animated_by_user(block):
-            ranges.pop(path, None)
-        return ranges
+            keyed.pop(path, None)
+        return keyed
+
+    def _unkeyed(self, whole: Reversal, now: Any, keyed: KeyedValue | None) -> Reversal:
+        """Keeps a value that the keys have not given it, and numbers that have no keys."""
+        if keyed is None or is_close(now, whole.value):
+            return whole
+        if keyed.plays and whole.block in self._shown:
+            is_baked = any(keyed.gives(now, scene.frame_current_final) for scene in bpy.data.scenes)
+        else:  # Blender has left it as it was at some earlier frame
+            is_baked = keyed.passes_through(now)
+        value = keyed.with_keyed_from(whole.value, now) if is_baked else now
+        return Reversal(whole.block, whole.path, value, not is_close(value, whole.value))
+
+    def rest_pose(self, block: Any) -> RestPose | None:
+        """None, unless the user's Apply or Set Origin may have taken in some of the bake."""
+        note = next((e for e in self._changes.get(block, ()) if e.path == REST_POSE), None)
+        if note is None or not animated_by_user(block).isdisjoint(own_paths(block)):
+            return None
+        unbaked = {found.path: found.value for found in self.reversals(block)}
+        return disturbed_rest_pose(block, original_of(note), self.keyed_values(block), unbaked)
 
     def is_taken_over(self, camera: Any, scene: Scene) -> bool:
         """Whether the user has changed the bake's camera, or has made anything depend on it."""
@@ -162,18 +186,3 @@ class Edits:
         for block in used_by([camera]):
             for found in bake_strips(block):
                 yield found.is_edited() or self.is_edited(found.strip.action)
-
-
-def _unkeyed(whole: Reversal, now: Any, ranges: dict[int, tuple[float, float]] | None) -> Reversal:
-    """Keeps each number that neither the keys nor the original can have given."""
-    if ranges is None:
-        return whole
-    is_array = isinstance(whole.value, list)
-    parts = list(whole.value) if is_array else [whole.value]
-    holds_edit = False
-    for index, number in enumerate(now if is_array else [now]):
-        bounds = (parts[index], *ranges.get(index, ()))
-        slack = _CLOSE * max(1, abs(number))
-        if not min(bounds) - slack <= number <= max(bounds) + slack:
-            parts[index], holds_edit = number, True
-    return Reversal(whole.block, whole.path, parts if is_array else parts[0], holds_edit)

@@ -9,6 +9,7 @@ Blender would not save.
 | a property's | that the bake changed it from `original` to `baked`, or that it is `KEYED`     |
 | `MADE`       | that the bake made the holder, named `original`, with the fingerprint `baked`  |
 | `ADDED_SLOT` | that the bake gave the object its only material slot                           |
+| `REST_POSE`  | in `original`, how the object stood, and some of its vertices                  |
 | empty        | that the holder is baked; on a scene, `block` may be something the bake made   |
 """
 
@@ -21,7 +22,8 @@ from bpy.types import ID, Object, Scene
 
 from ..stored.access import stored
 
-MADE, ADDED_SLOT = "+made", "+material slot"  # in the place of a path
+# In the place of a path.
+MADE, ADDED_SLOT, REST_POSE = "+made", "+material slot", "+rest pose"
 KEYED, A_MADE_BLOCK = "keyed", "made"  # in the place of a baked value
 
 

@@ -5,7 +5,7 @@ is told.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -30,8 +30,9 @@ from .records import (
     used_by,
     users_of,
 )
+from .rest_poses import RestPose, own_paths
 from .shader_edits import remove_added_nodes
-from .stretch_keys import remove_stretch_keys
+from .stretch_keys import joined_stretch_keys, remove_stretch_keys
 from .strips import BakeStrip, bake_strips, drop_empty_animation, leave_tweak_mode
 from .upgrade import upgrade_bakes
 
@@ -43,6 +44,14 @@ def is_baked(scene: Scene) -> bool:
 
 def _bake_id(block: ID) -> str | None:
     return next((entry.bake_id for entry in records(block)), None)
+
+
+def _shown_blocks(scene: Scene) -> Collection[Any]:
+    layer = bpy.context.view_layer
+    if layer is None or layer.id_data != scene:
+        return ()
+    layer.update()
+    return used_by(obj for obj in layer.objects if obj.visible_get(view_layer=layer))
 
 
 class _Bake:
@@ -62,7 +71,7 @@ class _Bake:
             for entry in records(holder):
                 if entry.path not in ("", MADE):
                     self.changes[entry.block or holder].append(entry)
-        self.edits = Edits(self.changes)
+        self.edits = Edits(self.changes, _shown_blocks(scene))
         cameras = [b for b in blocks if isinstance(b, Object) and made_record(b)]
         self.cameras = [
             c for c in cameras if c in listed and not self.edits.is_taken_over(c, scene)
@@ -72,6 +81,15 @@ class _Bake:
         kept = {found.strip.action for block in self.taken_over for found in bake_strips(block)}
         kept |= set(self.taken_over)
         self.holders = [block for block in touched if block not in kept]
+        self.joined = {
+            block: keys
+            for block in self.users
+            if (keys := joined_stretch_keys(block))
+            and not any(f"shape_keys.{k.path_from_id('value')}" in animated_by_user(block) for k in keys)
+        }
+
+    def rest_poses(self, holders: list[Any]) -> dict[Any, RestPose]:
+        return {holder: pose for holder in holders if (pose := self.edits.rest_pose(holder))}
 
 
 def suspend_bake(scene: Scene, journal: Journal) -> None:
@@ -82,37 +100,49 @@ def suspend_bake(scene: Scene, journal: Journal) -> None:
     bake = _Bake(scene)
     strips = [found for holder in bake.holders for found in bake_strips(holder)]
     reversals = [found for holder in bake.holders for found in bake.edits.reversals(holder)]
-    keep_unkeyed_edits = _unkeyed_edits(scene, bake.holders, reversals)
-    journal.defer(keep_unkeyed_edits)
+    reversals += [
+        Reversal(key.id_data, key.path_from_id("value"), 0.0)
+        for keys in bake.joined.values()
+        for key in keys
+    ]
+    rest_poses = bake.rest_poses(bake.holders)
+    own = _own_animated(bake.holders, reversals)
+    # Outside the journal's channels, which must take the suspended state for the original one.
+    baked = [Channel(reversal.block, reversal.path) for reversal in reversals]
+    keyed = [c for r, c in zip(reversals, baked, strict=True) if r.path in bake.edits.keyed_values(r.block)]
+    journal.defer(partial(_keep_unkeyed_edits, scene, own + keyed))
     for found in strips:
         found.suspend(journal)
-    for reversal in reversals:
-        # Outside the journal's channels, which must take this state for the original one.
-        channel = Channel(reversal.block, reversal.path)
+    for reversal, channel in zip(reversals, baked, strict=True):
         journal.defer(partial(channel.put, channel.original))
         channel.put(reversal.value)
+    for obj, pose in rest_poses.items():
+        if pose.basis is not None:
+            for path in own_paths(obj):
+                journal.defer(partial(setattr, obj, path, getattr(obj, path)[:]))
+            obj.matrix_basis = pose.basis
     for camera in bake.cameras:
         for collection in camera.users_collection:
             journal.defer(partial(collection.objects.link, camera))
             collection.objects.unlink(camera)
-    keep_unkeyed_edits()
+    _keep_unkeyed_edits(scene, own)
 
 
-def _unkeyed_edits(scene: Scene, blocks: list[Any], skipped: list[Reversal]) -> Callable[[], None]:
-    """Muting a track has Blender apply the block's own keys again. The result undoes that."""
+def _own_animated(blocks: list[Any], skipped: list[Reversal]) -> list[Channel]:
     ours, channels = {(reversal.block, reversal.path) for reversal in skipped}, []
     for block in blocks:
         for path in animated_by_user(block):
             with suppress(ValueError):
                 channels += [] if (block, path) in ours else [Channel(block, path)]
+    return channels
 
-    def keep() -> None:
-        for layer in scene.view_layers if channels else ():
-            layer.update()
-        for channel in channels:
-            channel.put(channel.original)
 
-    return keep
+def _keep_unkeyed_edits(scene: Scene, channels: list[Channel]) -> None:
+    """Switching a track off or on has Blender apply the block's keys again. This undoes that."""
+    for layer in scene.view_layers if channels else ():
+        layer.update()
+    for channel in channels:
+        channel.put(channel.original)
 
 
 @contextmanager
@@ -222,6 +252,7 @@ class _Removal:
             if found.strip.action.library is None
         ]
         reversals = [found for holder in self.holders for found in self.edits.reversals(holder)]
+        rest_poses = self.bake.rest_poses(self.holders)
         made = {found.strip.action: holder for holder, found, _ in strips}
         made = {block: block for block in self.holders if made_record(block)} | made
         edited = {block for block in made if self._is_edited(block)}
@@ -243,6 +274,10 @@ class _Removal:
             self._take_out(holder, found, is_edited)
         for reversal in reversals:
             Channel(reversal.block, reversal.path).put(reversal.value)
+        for obj, pose in rest_poses.items():
+            self._put_at_rest(obj, pose)
+        for mesh in self.bake.joined:
+            remove_stretch_keys(mesh)
         _remove_added_slots(with_added_slot)
         made_for_object = {b: self.bake.users.get(h, h).name for b, h in made.items()}
         for holder in self.holders:
@@ -255,6 +290,21 @@ class _Removal:
                     original.use_fake_user = True
                     self._tell(holder, f"'{original.name}' is kept, though nothing uses it now")
         return [(reversal.block, reversal.path) for reversal in reversals]
+
+    def _put_at_rest(self, obj: Object, pose: RestPose) -> None:
+        if pose.basis is not None:
+            obj.matrix_basis = pose.basis
+            message = (
+                "you applied its transform or set its origin while the bake had moved it; "
+                "it is back where it stood before the bake"
+            )
+        else:
+            place = ", ".join(f"{part:.4g}" for part in pose.location)
+            message = (
+                "its transform was applied or cleared, or its origin set, after the bake, so it "
+                f"may be out of place; its Location was {place}"
+            )
+        self._tell(obj, message)
 
     def _is_edited(self, block: ID) -> bool:
         return not isinstance(block, Object) and self.edits.is_edited(block)

@@ -5,6 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .records import is_linked, records
+
 REACH = 100.0  # a shape key's value is limited to ±10, so each stands for this much stretch
 _NAMES = ("Resize X", "Resize Y", "Resize Z")
 
@@ -25,6 +27,13 @@ def add_stretch_keys(obj: Any) -> None:
 def stretch_keys(block: Any) -> list[Any]:
     keys = block.shape_keys.key_blocks if getattr(block, "shape_keys", None) else ()
     return [key for key in keys if key.name.startswith(_NAMES) and key.slider_min == -10]
+
+
+def joined_stretch_keys(block: Any) -> list[Any]:
+    """Those that Join has brought into a mesh of the user's, from a resized one."""
+    keys = [] if records(block) or is_linked(block) else stretch_keys(block)
+    is_ours = len(keys) >= len(_NAMES) and all(key.slider_max == 10 for key in keys)
+    return keys if is_ours else []
 
 
 def own_keys(mesh: Any) -> list[Any]:

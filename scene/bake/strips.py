@@ -49,6 +49,9 @@ class BakeStrip:
             or not strip.name.startswith((TRACK_NAME, strip.action.name))
         )
 
+    def plays(self) -> bool:
+        return not self.track.mute and plays_tracks(self.block.animation_data)
+
     def _is_alone(self) -> bool:
         return all(s == self.strip or s.type == "META" for s in all_strips(self.track))
 
@@ -74,6 +77,10 @@ class BakeStrip:
         for named in (self.strip, self.track):
             if named.name.startswith(TRACK_NAME):
                 named.name = _KEPT_NAME
+
+
+def plays_tracks(animation: Any) -> bool:
+    return bool(animation.use_nla and not any(track.is_solo for track in animation.nla_tracks))
 
 
 def add_strip(block: Any, action: Action) -> None:

@@ -19,6 +19,7 @@ from .records import (
     A_MADE_BLOCK,
     ADDED_SLOT,
     KEYED,
+    REST_POSE,
     add_record,
     animatable_parts,
     is_linked,
@@ -27,10 +28,18 @@ from .records import (
     used_by,
 )
 from .removal import changing_animation, remove_bake
-from .strips import add_strip
+from .rest_poses import note_rest_pose
+from .strips import add_strip, plays_tracks
 
 Keys = list[tuple[float, Any]]  # frames and values
 _TRACK = re.compile(r"nla_tracks\[(\d+)\]")
+
+# Blender ignores these settings of an object's Action until an NLA track plays below it.
+_PLAIN_ACTION = {
+    "action_influence": 1.0,
+    "action_extrapolation": "HOLD",
+    "action_blend_type": "REPLACE",
+}
 
 
 @collector_paused()
@@ -102,9 +111,24 @@ class _Writer:
         for channel, found in keys.items():
             self._record(channel.block, channel.path, channel.original, KEYED)
             _write_curves(actions[channel.block], channel, found)
+        for obj in dict.fromkeys(c.block for c in keys if c.path.startswith("delta_")):
+            if not is_linked(obj):
+                self._record(obj, REST_POSE, note_rest_pose(obj), "null")
         for block, action in actions.items():
+            self._keep_own_action(block)
             add_strip(block, action)
         return list(actions.values())
+
+    def _keep_own_action(self, block: Any) -> None:
+        """Have the user's Action play as it did without the bake's track."""
+        animation = block.animation_data
+        if animation and animation.action and plays_tracks(animation):
+            is_alone = not any(track.strips and not track.mute for track in animation.nla_tracks)
+            for name, value in _PLAIN_ACTION.items() if is_alone else ():
+                channel = Channel(block, f"animation_data.{name}")
+                if channel.original != value:
+                    channel.value = value
+                    self.set_up(channel)
 
     def mark(self, made: list[ID]) -> None:
         for block in made:
@@ -121,10 +145,15 @@ def _values(keys: Keys) -> Any:
 
 
 def _moving_columns(channel: Channel, keys: Keys) -> list[int]:
-    """What never changes gets no keys, and so stays free to edit. A quaternion is keyed whole."""
+    """What never changes gets no keys, and so stays free to edit.
+
+    A quaternion or a colour is keyed whole, since a part of one means nothing by itself.
+    """
     moving = (_values(keys) != np.array(channel.original, np.float32)).any(axis=0)
     if "quaternion" in channel.path:
         moving[:] = moving.any()
+    elif channel.path.endswith(("color", "default_value")):
+        moving[:3] = moving[:3].any()
     return [int(index) for index in np.flatnonzero(moving)]
 
 
@@ -157,10 +186,12 @@ def _warn_of_limits(
     for channel in keys:
         block: Any = channel.block
         animation = block.animation_data
-        if not animation.use_nla or any(track.is_solo for track in animation.nla_tracks):
+        if not plays_tracks(animation):
             said.append(
                 (block, "its NLA is switched off or has a solo track, which hides the bake")
             )
+        if animation.use_tweak_mode:
+            said.append((block, "its NLA is in tweak mode, which can hide the bake until you leave it"))
         own = action_curves(animation.action, block) if animation.action else []
         if any(curve.data_path == channel.path for curve in (*own, *animation.drivers)):
             said.append((block, f"its own keys or drivers on {channel.path} hide the bake's"))

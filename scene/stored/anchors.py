@@ -57,11 +57,15 @@ def is_anchored(data: Any) -> bool:
     return is_mesh and data.is_property_set("worldcue") and bool(stored(data).anchor)
 
 
-def note_vertices(mesh: Mesh) -> None:
-    """The note is the number of vertices, and then a number and a position for each chosen one."""
+def vertex_note(mesh: Mesh) -> str:
+    """The number of vertices, and then a number and a position for each chosen one."""
     points = arrays.positions(mesh).astype(np.float64)
     rows = [[number, *points[number].tolist()] for number in _telling(points)]
-    stored(mesh).anchor = " ".join(f"{part:.9g}" for part in (len(points), *np.ravel(rows)))
+    return " ".join(f"{part:.9g}" for part in (len(points), *np.ravel(rows)))
+
+
+def note_vertices(mesh: Mesh) -> None:
+    stored(mesh).anchor = vertex_note(mesh)
 
 
 def forget_vertices(mesh: Mesh) -> None:
@@ -83,17 +87,26 @@ def _telling(points: Array) -> Iterator[int]:
 
 def take_change(mesh: Mesh) -> Array | None:
     """The matrix that has moved the whole mesh since its note, if any. The note is renewed."""
-    count, *numbers = map(float, stored(mesh).anchor.split())
+    places = _noted_places(mesh, stored(mesh).anchor)
+    if places is not None and np.array_equal(*places):
+        return None
+    note_vertices(mesh)
+    return None if places is None else _matrix_between(*places)
+
+
+def change_since(mesh: Mesh, note: str) -> Array | None:
+    places = _noted_places(mesh, note)
+    return None if places is None or np.array_equal(*places) else _matrix_between(*places)
+
+
+def _noted_places(mesh: Mesh, note: str) -> tuple[Array, Array] | None:
+    """Where the note's vertices were and are. None if vertices have come or gone."""
+    count, *numbers = map(float, note.split())
     if count != len(mesh.vertices) or not count:
-        note_vertices(mesh)
         return None
     rows = np.reshape(numbers, (-1, 4))
     before = rows[:, 1:].astype(np.float32).astype(np.float64)
-    after = np.array([mesh.vertices[int(number)].co[:] for number in rows[:, 0]])
-    if np.array_equal(before, after):
-        return None
-    note_vertices(mesh)
-    return _matrix_between(before, after)
+    return before, np.array([mesh.vertices[int(number)].co[:] for number in rows[:, 0]])
 
 
 def _matrix_between(before: Array, after: Array) -> Array | None:
