@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import Menu
+from bpy.types import Menu, Scene, Text
 
 from ..operators.samples import SAMPLE_ITEMS
 from ..operators.text import text_errors
@@ -55,8 +55,9 @@ class WORLDCUE_PT_play(Sidebar):
             button(large, "continue_run", icon="FF")
         button(layout, "export_web", "Preview in Browser", "URL", preview=True)
         line = layout.row(align=True)
-        line.prop(stored(context.scene).play, "mode", text="")
-        line.prop(stored(context.scene).play, "speed")
+        scene: Scene = context.scene
+        line.prop(stored(scene).play, "mode", text="")
+        line.prop(stored(scene).play, "speed")
         line = layout.row(align=True)
         line.menu("WORLDCUE_MT_recipes")
         line.menu("WORLDCUE_MT_samples")
@@ -162,9 +163,12 @@ class WORLDCUE_PT_overlays(Sidebar):
             column.prop(interface(context), f"show_{name}")
 
 
+def _is_logic_text(text: Text | None, scene: Scene) -> bool:
+    return text is not None and text == stored(scene).text
+
+
 def _text_header(header: Any, context: Any) -> None:
-    text = context.space_data.text
-    if text is None or text != stored(context.scene).text:
+    if not _is_logic_text(context.space_data.text, context.scene):
         return
     line = header.layout.row(align=True)
     button(line, "apply_text", "Apply to Scene", "CHECKMARK")
@@ -174,7 +178,7 @@ def _text_header(header: Any, context: Any) -> None:
 
 
 def _text_footer(footer: Any, context: Any) -> None:
-    if text_errors and context.space_data.text == stored(context.scene).text:
+    if text_errors and _is_logic_text(context.space_data.text, context.scene):
         first, line = text_errors[0], footer.layout.row()
         line.alert = True
         place = f"Line {first.where.line}: " if first.where.line else ""

@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Scene
+from bpy.types import ID, Object, Scene
 
 from ..blender.compat import action_curves
 from ..blender.journal import Channel
@@ -164,7 +164,7 @@ class Edits:
         unbaked = {found.path: found.value for found in self.reversals(block)}
         return disturbed_rest_pose(block, original_of(note), self.keyed_values(block), unbaked)
 
-    def is_taken_over(self, camera: Any, scene: Scene) -> bool:
+    def is_taken_over(self, camera: Object, scene: Scene) -> bool:
         """Whether the user has changed the bake's camera, or has made anything depend on it."""
         users, places = users_of([camera])[camera], (Scene, bpy.types.Collection)
         return bool(

@@ -7,7 +7,7 @@ of the .blend, so this also holds after undo, and for a change made while the ad
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 import bpy
 import numpy as np
@@ -27,13 +27,15 @@ def anchor_item(owner: Object, item: Any) -> None:
     for row in item.terms:
         fields = slots(KINDS.get(row.kind, Term))
         if any(slot.form in (Form.VECTOR, Form.SIZE) for slot in fields.values()):
-            named = [getattr(row, name) for name, slot in fields.items() if slot.form is Form.NODE]
+            named: list[Object | None] = [
+                getattr(row, name) for name, slot in fields.items() if slot.form is Form.NODE
+            ]
             for obj in filter(None, named or [owner]):
                 _watch(obj.data)
                 note_parents([obj] if not any(stored(obj).parent_inverse) else [])
 
 
-def note_parents(objects: Iterable[Any]) -> None:
+def note_parents(objects: Iterable[Object]) -> None:
     """An object moves in its parent's axes, as seen through its parent inverse matrix."""
     for obj in objects:
         if obj.parent is not None and obj.library is None and _is_ours(obj.parent.data):
@@ -43,18 +45,19 @@ def note_parents(objects: Iterable[Any]) -> None:
                 stored(obj).parent_inverse = inverse
 
 
-def _watch(data: Any) -> None:
+def _watch(data: object) -> None:
     if _is_ours(data) and not stored(data).anchor:
         note_vertices(data)
 
 
-def _is_ours(data: Any) -> bool:
+def _is_ours(data: object) -> TypeGuard[Mesh]:
     return isinstance(data, bpy.types.Mesh) and data.library is None and not data.is_editmode
 
 
-def is_anchored(data: Any) -> bool:
-    is_mesh = isinstance(data, bpy.types.Mesh) and data.library is None
-    return is_mesh and data.is_property_set("worldcue") and bool(stored(data).anchor)
+def is_anchored(data: object) -> bool:
+    if not isinstance(data, Mesh) or data.library is not None:
+        return False
+    return data.is_property_set("worldcue") and bool(stored(data).anchor)
 
 
 def vertex_note(mesh: Mesh) -> str:
