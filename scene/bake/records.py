@@ -98,10 +98,13 @@ def used_by(objects: Iterable[Any]) -> dict[Any, Any]:
     for obj in objects:
         pending = [obj, obj.data, *getattr(obj.data, "materials", ())]
         pending += [slot.material for slot in obj.material_slots]
+        pending += [m.node_group for m in obj.modifiers if m.type == "NODES"]
         for block in pending:
             if block is not None and block not in found:
                 found[block] = obj
                 tree = getattr(block, "node_tree", None) or block
                 nodes = getattr(tree, "nodes", ())
                 pending += [node.node_tree for node in nodes if node.type == "GROUP"]
+                replacing = (node for node in nodes if node.type == "REPLACE_MATERIAL")
+                pending += [node.inputs["New"].default_value for node in replacing]
     return found

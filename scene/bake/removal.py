@@ -85,7 +85,9 @@ class _Bake:
             block: keys
             for block in self.users
             if (keys := joined_stretch_keys(block))
-            and not any(f"shape_keys.{k.path_from_id('value')}" in animated_by_user(block) for k in keys)
+            and not any(
+                f"shape_keys.{k.path_from_id('value')}" in animated_by_user(block) for k in keys
+            )
         }
 
     def rest_poses(self, holders: list[Any]) -> dict[Any, RestPose]:
@@ -109,7 +111,11 @@ def suspend_bake(scene: Scene, journal: Journal) -> None:
     own = _own_animated(bake.holders, reversals)
     # Outside the journal's channels, which must take the suspended state for the original one.
     baked = [Channel(reversal.block, reversal.path) for reversal in reversals]
-    keyed = [c for r, c in zip(reversals, baked, strict=True) if r.path in bake.edits.keyed_values(r.block)]
+    keyed = [
+        c
+        for r, c in zip(reversals, baked, strict=True)
+        if r.path in bake.edits.keyed_values(r.block)
+    ]
     journal.defer(partial(_keep_unkeyed_edits, scene, own + keyed))
     for found in strips:
         found.suspend(journal)

@@ -1,8 +1,8 @@
 """Finds where a baked object belongs after Apply or Set Origin.
 
-These take the object as it stands, so the bake's motion of that moment ends up in its mesh or in its
-own transform. A bake therefore notes both. If the object then stood just as at one of the bake's
-frames, that frame's motion can be taken out again.
+These take the object as it stands, so the bake's motion of that moment ends up in its mesh or in
+its own transform. A bake therefore notes both. If the object then stood just as at one of the
+bake's frames, that frame's motion can be taken out again.
 """
 
 import math

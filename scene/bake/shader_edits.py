@@ -1,4 +1,4 @@
-"""Nodes that a run puts into the copy of a material, where no free socket does what it needs."""
+"""Nodes that a run puts into its copy of a material or group, where no free socket will do."""
 
 from typing import Any
 
@@ -74,6 +74,15 @@ def add_glow(surface: Socket) -> Any:
     glow.inputs["Strength"].default_value = 0
     _splice(surface, total)
     return glow
+
+
+def add_replacement(tree: Any, old: Any, new: Any) -> None:
+    """Have a group of geometry nodes give out one material in the place of another."""
+    ends = (node for node in tree.nodes if node.type == "GROUP_OUTPUT" and node.is_active_output)
+    for socket in [s for end in ends for s in end.inputs if s.type == "GEOMETRY" and source_of(s)]:
+        node = _add(socket, "GeometryNodeReplaceMaterial", "Material")
+        node.inputs["Old"].default_value, node.inputs["New"].default_value = old, new
+        _splice(socket, node)
 
 
 def remove_added_nodes(block: Any) -> None:

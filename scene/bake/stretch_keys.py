@@ -10,6 +10,22 @@ from .records import is_linked, records
 REACH = 100.0  # a shape key's value is limited to ±10, so each stands for this much stretch
 _NAMES = ("Resize X", "Resize Y", "Resize Z")
 
+# Modifiers that add lengths of their own, which a shape key would not stretch.
+_ADDING = {"ARRAY", "DISPLACE", "NODES", "SCREW", "SKIN", "SOLIDIFY", "WIREFRAME"}
+
+
+def needs_scale(obj: Any) -> bool:
+    """Whether shape keys cannot resize it as a whole."""
+    if obj.type == "CURVE":
+        curve = obj.data
+        is_thick = curve.bevel_depth or curve.extrude or curve.bevel_object
+        return bool(is_thick or obj.modifiers or curve.dimensions == "2D")
+    return obj.type in ("FONT", "SURFACE", "META") or any(m.type in _ADDING for m in obj.modifiers)
+
+
+def is_resized_by_scale(obj: Any) -> bool:
+    return needs_scale(obj) and not obj.children
+
 
 def add_stretch_keys(obj: Any) -> None:
     if obj.data.shape_keys is None:

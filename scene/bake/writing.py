@@ -3,6 +3,7 @@
 import json
 import re
 import uuid
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -52,6 +53,8 @@ def install_bake(
     for channel in setups:
         channel.path = _with_track_name(channel)
     remove_bake(scene, report, {owner for owner, _ in owners.values()})
+    if any(channel.block == scene and channel.path == "camera" for channel in setups):
+        setups = [*setups, *_unbound_markers(scene, report)]
     with changing_animation(scene) as written:
         writer = _Writer(scene, owners)
         for block in made:
@@ -63,6 +66,22 @@ def install_bake(
         writer.mark([*actions, *made])  # a fingerprint leaves out the Actions marked before it
         written += [(channel.block, channel.path) for channel in keys]
     _warn_of_limits(scene, owners, setups, keys, report)
+
+
+def _unbound_markers(scene: Scene, report: Report) -> Iterator[Channel]:
+    """A marker's camera would take the place of the bake's."""
+    for marker in scene.timeline_markers:
+        if marker.camera is None:
+            continue
+        if scene.timeline_markers.keys().count(marker.name) == 1:
+            quoted = bpy.utils.escape_identifier(marker.name)
+            channel = Channel(scene, f'timeline_markers["{quoted}"].camera')
+            channel.value = None
+            yield channel
+            outcome = "is unbound from this camera until the bake is removed"
+        else:
+            outcome = "switches to this camera, and so hides the baked view; rename the marker"
+        report.warn(f"the marker '{marker.name}' {outcome}", Location(marker.camera.name))
 
 
 def _owners(blocks: list[Any]) -> dict[Any, tuple[Any, str]]:
@@ -191,7 +210,9 @@ def _warn_of_limits(
                 (block, "its NLA is switched off or has a solo track, which hides the bake")
             )
         if animation.use_tweak_mode:
-            said.append((block, "its NLA is in tweak mode, which can hide the bake until you leave it"))
+            said.append(
+                (block, "its NLA is in tweak mode, which can hide the bake until you leave it")
+            )
         own = action_curves(animation.action, block) if animation.action else []
         if any(curve.data_path == channel.path for curve in (*own, *animation.drivers)):
             said.append((block, f"its own keys or drivers on {channel.path} hide the bake's"))

@@ -10,6 +10,7 @@ import bpy
 from bpy.types import ID
 
 from .compat import action_curves
+from .placings import resolve_placing
 
 _CUSTOM = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
 
@@ -21,15 +22,20 @@ class Channel:
 
     def __init__(self, block: ID, path: str) -> None:
         self.block, self.path = block, path
+        self.is_setup = False  # set once so that others can change, and kept by a bake
+        self.put: Callable[[Any], None]
+        self.original: Any
+        if path.startswith("+"):
+            self.original, self.put = resolve_placing(block, path)
+            self.value = self.original
+            return
         value = block.path_resolve(path)
         is_array = hasattr(value, "__len__") and not isinstance(value, str)
-        self.original: Any = tuple(value) if is_array else value
+        self.original = tuple(value) if is_array else value
         self.value = self.original
-        self.is_setup = False  # set once so that others can change, and kept by a bake
         custom = _CUSTOM.fullmatch(path)
         above, name = custom.groups() if custom else path.rpartition(".")[::2]
         holder: Any = block.path_resolve(above) if above else block
-        self.put: Callable[[Any], None]
         if custom:
             self.put = lambda new: holder.__setitem__(bpy.utils.unescape_identifier(name), new)
         else:

@@ -14,6 +14,9 @@ from ...world.space.transforms import Array
 from .compat import assign_action, new_curve
 
 CONSTANT, LINEAR = 0, 1  # Blender's numbers for these interpolations
+POSE_PATHS = frozenset(
+    ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+)
 
 _SHEAR = 1e-5
 

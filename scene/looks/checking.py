@@ -9,6 +9,7 @@ from ...world.diagnostics import Report
 from ...world.logic.actions import Change, Paint, Quality
 from ...world.logic.rules import Declaration
 from ...world.logic.terms import descend
+from .geometry_nodes import shown_materials
 from .sockets import COLOR, Aspect
 from .writing import can_show
 
@@ -39,7 +40,7 @@ def _why_unseen(obj: Any, aspect: Aspect) -> str:
         return "it has no material or light"
     if obj.library is not None:
         return "it is linked; make a library override of it"
-    materials = [slot.material for slot in obj.material_slots]
+    materials: list[Any] = shown_materials(obj)
     if materials and not any(found is None or can_show(found, aspect) for found in materials):
         return f"no shader of its material '{materials[0].name}' has such a setting"
     return ""

@@ -8,6 +8,7 @@ from ...world.logic.actions import Quality
 from ...world.program import Look
 from ..bake.shader_edits import Socket, own_source
 from ..meshes.materials import has_nodes
+from .geometry_nodes import shown_materials
 
 COLOR, GLOW_COLOR = "color", "glow color"
 Aspect = str  # one of those two, or a Quality
@@ -109,7 +110,7 @@ def read_look(obj: Any) -> Look:
     if obj.type == "LIGHT":
         return Look(obj.data.color[:], power=obj.data.energy)
     look = Look((0.8, 0.8, 0.8))
-    material = next((slot.material for slot in obj.material_slots if slot.material), None)
+    material = next(filter(None, shown_materials(obj)), None)
     if material is None:
         return look
     for quality in (found for found in Quality if found in _NAMES):

@@ -38,6 +38,7 @@ from .fields_and_emitters import FieldMaker, build_emitter
 from .placements import place
 from .primitives import build_primitive
 from .shapes import read_color, read_plain_shape
+from .visibility import is_hidden_by_file
 
 PLACEHOLDER = Box((0.5, 0.5, 0.5))
 _EMPTY_SIZE = 0.25
@@ -243,6 +244,11 @@ class _Builder:
         self.fields.close()
         stored(built.collection).model.last_order = self.order
         self.scene.collection.children.link(built.collection)
+        hidden = [o for n, o in built.nodes if n.role is not Role.COLLIDER and is_hidden_by_file(o)]
+        for obj in hidden:
+            obj.hide_set(True)
+        for obj in hidden:
+            obj.hide_render = True
         return built
 
 

@@ -7,10 +7,12 @@ from bpy.types import Object, RigidBodyObject, Scene
 
 from ...world.diagnostics import Location, Report
 from ..blender.compat import action_curves
+from ..blender.keyframes import POSE_PATHS
 from .bodies import is_part
 from .joints import is_ground
 
 _FIRST_COLLECTION = (True, *[False] * 19)  # where Blender puts a new body
+_NAMED = 5
 _PHYSICS_PATHS = ("rigid_body.", "rigid_body_constraint.")
 
 
@@ -23,6 +25,8 @@ def warn_of_bullet_settings(scene: Scene, report: Report) -> None:
         for obj in objects
         if obj.rigid_body and not is_ground(obj) and not is_part(obj)
     }
+    if falling := [obj.name for obj in bodies if _falls(obj)]:
+        _warn_of_simulation(scene, falling, report)
     memberships = {obj: body.collision_collections[:] for obj, body in bodies.items()}
     are_together = len(set(memberships.values())) == 1
     for obj, member_of in memberships.items():
@@ -37,6 +41,36 @@ def warn_of_bullet_settings(scene: Scene, report: Report) -> None:
             messages += _of_body(bodies[obj])
         for message in messages:
             report.warn(message, Location(obj.name))
+
+
+def has_only_pose_keys(obj: Object) -> bool:
+    """Whether its Actions do nothing but move it, so that a falling body can do without them."""
+    paths, animation = set(_animated_paths(obj)), obj.animation_data
+    return bool(animation and paths and paths <= POSE_PATHS and not animation.drivers)
+
+
+def _falls(obj: Object) -> bool:
+    body = obj.rigid_body
+    return body is not None and body.type == "ACTIVE" and body.enabled and not body.kinematic
+
+
+def _warn_of_simulation(scene: Scene, falling: list[str], report: Report) -> None:
+    if scene.rigidbody_world is None:
+        return
+    cache, where = scene.rigidbody_world.point_cache, Location(scene.name)
+    names = ", ".join(f"'{name}'" for name in falling[:_NAMED])
+    names += f" and {len(falling) - _NAMED:,} more" if falling[_NAMED:] else ""
+    if not scene.rigidbody_world.enabled:
+        report.warn(f"the rigid body world is switched off, but a run simulates {names}", where)
+        return
+    if cache.is_baked:
+        report.warn(f"the baked rigid body cache is not used: a run simulates {names} anew", where)
+    if abs(scene.frame_current - cache.frame_start) > 1:
+        message = (
+            f"Blender's simulation starts at frame {cache.frame_start}, but a run lets go of "
+            f"{names} at its own start, frame {scene.frame_current}"
+        )
+        report.warn(message, where)
 
 
 def _of_body(body: RigidBodyObject) -> Iterator[str]:
@@ -56,7 +90,10 @@ def _of_body(body: RigidBodyObject) -> Iterator[str]:
 
 
 def _of_object(obj: Object) -> Iterator[str]:
-    if any(path.startswith(_PHYSICS_PATHS) for path in _animated_paths(obj)):
+    paths = set(_animated_paths(obj))
+    if _falls(obj) and paths & POSE_PATHS and not has_only_pose_keys(obj):
+        yield "the keys or drivers on its transform add to its fall, where Blender ignores them"
+    if any(path.startswith(_PHYSICS_PATHS) for path in paths):
         yield "keys on its rigid body, such as on Animated, are not used in a run"
     joint = obj.rigid_body_constraint
     if joint is not None and joint.enabled and joint.type == "HINGE" and joint.use_limit_ang_z:

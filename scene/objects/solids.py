@@ -13,9 +13,20 @@ from ...world.diagnostics import Location, Report
 from ...world.nodes import Node, Placement, Role
 from ...world.space import transforms as tf
 from ...world.space.meshes import Mesh, Submesh, Vertices
-from ...world.space.shapes import Box, Cone, Cylinder, Geometry, MeshShape, Plane, Primitive, extent
+from ...world.space.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    Cylinder,
+    Geometry,
+    MeshShape,
+    Plane,
+    Primitive,
+    Sphere,
+    extent,
+)
 from ..blender import arrays
-from ..blender.floats import tidy3
+from ..blender.floats import tidy, tidy3
 from ..blender.stand_ins import stand_in
 from ..meshes.reading import triangles_of
 from ..stored.access import stored
@@ -145,7 +156,7 @@ def solid_form(obj: Object, own: Geometry) -> Node | None:
         if isinstance(own, MeshShape) and rigid is not None:
             own = replace(own, convex=wanted == "CONVEX_HULL")
         return Node(shape=own, role=Role.COLLIDER)
-    # As in Blender, the primitive is fitted to the scaled bounds and centred on the origin.
+    # As in Blender, the primitive is fitted to the bounds, centred on the origin, and then scaled.
     scale = tidy3(abs(round(factor, 6)) or 1.0 for factor in obj.matrix_world.to_scale()[:])
     x, y, z = scale
     is_round = math.isclose(x, y, rel_tol=_EVEN)
@@ -154,5 +165,15 @@ def solid_form(obj: Object, own: Geometry) -> Node | None:
     ):
         shape = own if isinstance(own, kind) else fitted(kind, tidy3(extent(own, "z")))
         return Node(shape=shape, role=Role.COLLIDER)
-    shape = fitted(kind, tidy3(tf.times(extent(own, "z"), scale)))
+    shape = _scaled_as_by_bullet(fitted(kind, tidy3(extent(own, "z"))), scale)
     return Node(placement=Placement(scale=(1 / x, 1 / y, 1 / z)), shape=shape, role=Role.COLLIDER)
+
+
+def _scaled_as_by_bullet(shape: Primitive, scale: tf.Vec3) -> Primitive:
+    """It stays round, and each kind takes its radius from other axes."""
+    x, y, z = scale
+    if isinstance(shape, Sphere):
+        return Sphere(tidy(shape.radius * x))
+    assert isinstance(shape, Cylinder | Capsule | Cone)
+    across = {Cylinder: x, Capsule: y, Cone: (x + y) / 2}[type(shape)]
+    return type(shape)(tidy(shape.radius * across), tidy(shape.height * z))

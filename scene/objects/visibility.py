@@ -4,7 +4,7 @@ An object is there if both the viewport and a render show it. A rigid body that 
 solid, as in Blender's own simulation, unless a rule shows it or its collection is excluded.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any
 
@@ -14,14 +14,16 @@ from bpy.types import Action, Collection, LayerCollection, Object, ViewLayer
 from ...world.diagnostics import Location, Report
 from ...world.logic.actions import Animate, Show
 from ...world.logic.terms import descend
-from ...world.nodes import Role
+from ...world.nodes import Presence, Role
 from ..blender.compat import action_curves
+from ..blender.modifiers import cutters_of
 from ..logic.reading import Logic
 from ..stored.access import stored
 from .bodies import is_part
 from .scatter import is_repeated
 
 HIDING = ("hide_viewport", "hide_render")
+HIDDEN_ON_IMPORT = ("MESH", "LIGHT")  # the kinds of imported object that a render shows
 _DRAWING_NOTHING = ("EMPTY", "CAMERA", "ARMATURE", "LATTICE", "SPEAKER", "LIGHT_PROBE")
 _SEE_THROUGH = ("WIRE", "BOUNDS")
 
@@ -50,7 +52,7 @@ class Visibility:
         self._in_viewport = set(_members(layer.layer_collection, "hide_viewport"))
         self._in_viewport -= {obj for obj in self._in_viewport if obj.hide_get(view_layer=layer)}
         self._in_render = set(_members(layer.layer_collection, "hide_render"))
-        self._cutters = set(_cutters(layer.id_data.objects))  # type: ignore[union-attr]
+        self._cutters = set(cutters_of(layer.id_data.objects))  # type: ignore[union-attr]
 
     def of(self, obj: Object) -> Sight:
         """Of an object of the scene itself."""
@@ -74,7 +76,7 @@ class Visibility:
     def of_members(self, collection: Collection) -> dict[Object, Sight]:
         """Of the objects that an instance of the collection shows."""
         in_viewport, in_render = (set(_members(collection, flag)) for flag in HIDING)
-        cutters = set(_cutters(collection.all_objects)) | self._cutters
+        cutters = set(cutters_of(collection.all_objects)) | self._cutters
         return {
             obj: self._sight(obj, obj in in_viewport, obj in in_render, cutters)
             for obj in collection.all_objects
@@ -97,6 +99,8 @@ class Visibility:
     ) -> Sight:
         if stored(obj).node.role == Role.COLLIDER.name:
             return Sight.SOLID_ONLY
+        if is_hidden_by_file(obj):  # its At Start says so, and Show on a parent must bring it back
+            return Sight.SHOWN
         keyed = self.keyed(obj)
         in_viewport &= "hide_viewport" in keyed or obj not in self._disabled
         in_render &= "hide_render" in keyed or not obj.hide_render
@@ -130,12 +134,17 @@ def _members(home: Collection | LayerCollection, flag: str) -> Iterator[Object]:
             yield from _members(child, flag)
 
 
-def _cutters(objects: Iterable[Any]) -> Iterator[Object]:
-    for modifier in (m for obj in objects for m in obj.modifiers if m.type == "BOOLEAN"):
-        if modifier.operand_type == "COLLECTION":
-            yield from modifier.collection.all_objects if modifier.collection else ()
-        elif modifier.object is not None:
-            yield modifier.object
+def in_shown_collections(layer: ViewLayer) -> set[Object]:
+    """The objects that their collections show both in the viewport and in renders."""
+    return set.intersection(*(set(_members(layer.layer_collection, flag)) for flag in HIDING))
+
+
+def is_hidden_by_file(obj: Object) -> bool:
+    """Whether an import hid it, because its node or one above that starts hidden."""
+    above: Object | None = obj if stored(obj).node.order and obj.type in HIDDEN_ON_IMPORT else None
+    while above is not None and stored(above).node.presence == Presence.SHOWN.name:
+        above = above.parent
+    return above is not None
 
 
 def _renders(obj: Object, is_enabled: bool) -> bool:

@@ -14,6 +14,7 @@ from ...engine.view import RunView
 from ...world.logic.actions import Animate
 from ..blender.compat import action_curves
 from ..blender.journal import Channel, Journal
+from ..objects.bullet_settings import has_only_pose_keys
 
 
 class Clips:
@@ -34,7 +35,18 @@ class Clips:
         for node, clip in dict.fromkeys(self._keys.values()):
             self._take_over((node, clip), objects[node], actions[clip])
         self.nodes = {node for node, _ in self._curves}
+        for node in sorted(view.bodies):
+            if objects[node] is not None and has_only_pose_keys(objects[node]):
+                self._take_off_keys(objects[node])
         self._at_start = {c: c.value for curves in self._curves.values() for c in curves}
+
+    def _take_off_keys(self, body: Any) -> None:
+        """Blender's simulation ignores the keys of a falling body. Deltas would add to them."""
+        if body.animation_data.action is not None:
+            self.journal.set_up(body, "animation_data.action", None)
+        for index, track in enumerate(body.animation_data.nla_tracks):
+            if not track.mute:
+                self.journal.set_up(body, f"animation_data.nla_tracks[{index}].mute", True)
 
     def _take_over(self, key: tuple[int, str], obj: Any, action: Action) -> None:
         curves: defaultdict[Channel, list[FCurve]] = defaultdict(list)

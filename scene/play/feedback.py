@@ -19,6 +19,7 @@ from ...world.space.transforms import Array
 from ..blender.units import metres_per_unit
 from ..meshes.objects import MeshReader
 from ..objects.visibility import Visibility
+from .poses import scaled_for_size
 
 _RIGID = {"SUBSURF", "BEVEL", "SOLIDIFY", "MIRROR", "ARRAY", "TRIANGULATE", "WEIGHTED_NORMAL"}
 
@@ -40,6 +41,7 @@ class BlenderMotion:
         self._objects, self._layer = objects, layer
         self._unit = metres_per_unit(layer.id_data)  # type: ignore[arg-type]
         self._members = _instanced_objects(view.program, objects)
+        self._scaled = scaled_for_size(view, objects)
         named, sensed = _named_nodes(view)
         if walking or view.bodies:
             named.update(np.flatnonzero(view.is_solid).tolist())
@@ -103,6 +105,8 @@ class BlenderMotion:
             for node in self._driven
             if view.parents[node] == view.program.parents[node]
         }
+        for node in self._scaled & world.keys():  # the engine keeps a size apart from a pose
+            world[node][:3, :3] /= np.where(view.stretch[node] == 0, 1, view.stretch[node])
         local = {
             node: matrix
             for node in self._driven_members

@@ -1,7 +1,8 @@
 """Shows a run's sizes, colours and materials.
 
 An object that is resized gets a copy of its mesh. One whose material or light is shared, or whose
-material needs more nodes, gets a copy of that. The copies last as long as the run or its bake.
+material needs more nodes, gets a copy of that, and so do geometry nodes that set a material. The
+copies last as long as the run or its bake.
 """
 
 from typing import Any
@@ -16,11 +17,14 @@ from ...world.program import Look, Program
 from ...world.space.meshes import Material as PlainMaterial
 from ..bake.records import is_linked, made_for, made_record
 from ..bake.removal import unbaked_copy
+from ..bake.shader_edits import add_replacement
 from ..bake.stretch_keys import REACH, add_stretch_keys
 from ..blender.journal import Journal
+from ..looks.geometry_nodes import node_materials
 from ..looks.sockets import COLOR, GLOW_COLOR, Aspect
 from ..looks.writing import ShaderWriter, needs_new_nodes
 from ..meshes.materials import build_material, has_nodes, read_material
+from .poses import scaled_for_size
 
 
 class LookWriter:
@@ -32,6 +36,7 @@ class LookWriter:
         self._copied: set[Object] = set()
         self._resized: set[Object] = set()
         self._materials: dict[Object, list[ShaderWriter]] = {}
+        self._scaled = scaled_for_size(view, objects)
         self._aspects = _changed_aspects(view.program)
 
     def write(self) -> None:
@@ -60,6 +65,8 @@ class LookWriter:
         if obj.type != "MESH" or (stretch == self._stretch[node]).all():
             return
         self._stretch[node] = stretch
+        if node in self._scaled:
+            return
         mesh = self._own_data(obj)
         if obj not in self._resized:
             self._resized.add(obj)
@@ -85,24 +92,40 @@ class LookWriter:
             data.materials.append(None)
             self.journal.defer(data.materials.clear)
         slots = range(len(obj.material_slots))
-        return list(dict.fromkeys(self._own_material(obj, index) for index in slots))
+        owned = [self._own_material(obj, index) for index in slots]
+        for modifier, materials in node_materials(obj).items():
+            self.journal.created.append(tree := unbaked_copy(modifier.node_group))
+            tree.name = f"{obj.name} (changed by Worldcue)"
+            for material in materials:
+                owned.append(self._copy(obj, material))
+                add_replacement(tree, material, owned[-1])
+            self.journal.set_up(obj, modifier.path_from_id("node_group"), tree)
+        return list(dict.fromkeys(owned))
 
     def _own_material(self, obj: Any, index: int) -> Material:
         slot = obj.material_slots[index]
         material: Material | None = slot.material
+        if (
+            material is not None
+            and not needs_new_nodes(material, self._aspects)
+            and _is_private(material)
+            and (slot.link == "OBJECT" or _is_private(obj.data))
+        ):
+            return material
+        copy = self._copy(obj, material)
+        self.journal.set_up(obj, f"material_slots[{index}].link", "OBJECT")
+        self.journal.set_up(obj, f"material_slots[{index}].material", copy)
+        return copy
+
+    def _copy(self, obj: Object, material: Material | None) -> Material:
         if material is None:
             copy = build_material(PlainMaterial("Material"))
-        elif needs_new_nodes(material, self._aspects):
-            has_own = has_nodes(material)
-            copy = unbaked_copy(material) if has_own else build_material(read_material(material))
-        elif _is_private(material) and (slot.link == "OBJECT" or _is_private(obj.data)):
-            return material
+        elif needs_new_nodes(material, self._aspects) and not has_nodes(material):
+            copy = build_material(read_material(material))
         else:
             copy = unbaked_copy(material)
         copy.name = f"{obj.name} (changed by Worldcue)"
         self.journal.created.append(copy)
-        self.journal.set_up(obj, f"material_slots[{index}].link", "OBJECT")
-        self.journal.set_up(obj, f"material_slots[{index}].material", copy)
         return copy
 
 

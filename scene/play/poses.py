@@ -7,11 +7,19 @@ from bpy.types import Object
 from mathutils import Euler, Quaternion
 
 from ...engine.view import Numbers, RunView
+from ...world.logic.effects import Effect
 from ...world.space import transforms as tf
 from ...world.space.transforms import Array
+from ..bake.stretch_keys import is_resized_by_scale
 from ..blender.journal import Channel, Journal
 
 _NOTICEABLE = 1e-9
+
+
+def scaled_for_size(view: RunView, objects: list[Any]) -> set[int]:
+    """The nodes whose objects show a `Resize` in their scale."""
+    resized = view.program.changed(Effect.SHAPE)
+    return {node for node in resized if objects[node] and is_resized_by_scale(objects[node])}
 
 
 class PoseWriter:
@@ -27,6 +35,7 @@ class PoseWriter:
         self._declared: Numbers = np.array(view.program.parents, np.intp)
         self._written_at = view.version
         self._at_rest = view.local.copy()
+        self._scaled = np.isin(np.arange(count), list(scaled_for_size(view, objects)))
         self._met = np.zeros(count, bool)
         self._unbase = np.tile(np.eye(4), (count, 1, 1))  # undoes the parent inverse matrix
         self._rest_position, self._rest_scale = np.zeros((count, 3)), np.ones((count, 3))
@@ -44,11 +53,12 @@ class PoseWriter:
         # Blender's own parents stay, so a node that has another must make up for both of them.
         stirred = np.maximum(view.moved_at, view.moved_at[self._declared]) > self._written_at
         due = self._has_object & ((view.posed_at > self._written_at) | (adopted & stirred))
+        due |= self._scaled & (view.reshaped_at > self._written_at)
         self._written_at = view.version
         nodes = np.flatnonzero(due)
         if not self._met[nodes].all():  # a restore touches every node, though few have moved
             has_moved = (view.local[nodes] != self._at_rest[nodes]).any(axis=(1, 2))
-            nodes = nodes[self._met[nodes] | adopted[nodes] | has_moved]
+            nodes = nodes[self._met[nodes] | adopted[nodes] | self._scaled[nodes] | has_moved]
         if len(nodes):
             for node in nodes[~self._met[nodes]].tolist():
                 self._meet(node)
@@ -89,6 +99,7 @@ class PoseWriter:
         rotation = tf.quaternions(turn @ self._unrest[nodes])
         # Of a rotation's two quaternions take the nearer, or baked keys would spin between frames.
         rotation[(rotation * self._last[nodes, 3:7]).sum(axis=1) < 0] *= -1
+        scale *= np.where(self._scaled[nodes, None], self.view.stretch[nodes], 1)
         return np.hstack(
             [basis[:, :3, 3] - self._rest_position[nodes], rotation, scale / rest_scale]
         )

@@ -1,6 +1,6 @@
 """Shows and hides objects as a run does."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from ...engine.view import RunView
 from ...world.logic.effects import Effect
 from ...world.nodes import Presence, Role
 from ..blender.journal import Journal
-from ..objects.visibility import HIDING
+from ..blender.placings import IN_SCENE_COLLECTION, eye_path
+from ..objects.visibility import HIDING, in_shown_collections, is_hidden_by_file
 from ..stored.access import stored
 
 
@@ -41,6 +42,8 @@ class PresenceWriter:
                     self._veil(obj, True)
                 else:
                     self._show(node, obj, is_present)
+            elif is_first and is_present and self._began_hidden(node, obj):
+                self._show(node, obj, True)  # by a rule of the first tick
             elif is_first and is_present and self._is_unseen(node, obj):
                 self.journal.defer(partial(setattr, obj, "display_type", obj.display_type))
                 obj.display_type = "WIRE"  # which a click still finds
@@ -73,15 +76,26 @@ class PresenceWriter:
             self.journal.defer(partial(obj.hide_set, False, view_layer=self.layer))
             obj.hide_set(True, view_layer=self.layer)
 
+    def _began_hidden(self, node: int, obj: Object) -> bool:
+        """Only such an object is revealed against the user's own settings."""
+        declared = self.view.program.nodes[node]
+        is_away = declared.presence is not Presence.SHOWN or is_hidden_by_file(obj)
+        return is_away and declared.role is not Role.COLLIDER
+
+    @cached_property
+    def _in_shown_collections(self) -> set[Object]:
+        return in_shown_collections(self.layer)
+
     def _show(self, node: int, obj: Object, shown: bool) -> None:
-        declared, layer = self.view.program.nodes[node], self.layer
-        # Only what began hidden is revealed against the user's own setting.
-        reveals = declared.presence is not Presence.SHOWN and declared.role is not Role.COLLIDER
+        reveals = self._began_hidden(node, obj)
         for path in HIDING:
             channel = self.journal.channel(obj, path)
             channel.write(not shown or (channel.original and not reveals))
         if shown and obj in self._veiled:
             self._veil(obj, False)
-        elif shown and reveals and obj.name in layer.objects and obj.hide_get(view_layer=layer):
-            self.journal.defer(partial(obj.hide_set, True, view_layer=layer))
-            obj.hide_set(False, view_layer=layer)
+        elif shown and reveals:
+            # Neither of these can be keyed, so they hold for a whole bake.
+            if obj not in self._in_shown_collections:
+                self.journal.set_up(obj, IN_SCENE_COLLECTION, True)
+            if obj.hide_get(view_layer=self.layer):
+                self.journal.set_up(obj, eye_path(self.layer), False)

@@ -57,12 +57,14 @@ class Session:
             freeze(self.journal)
             suspend_bake(self.scene, self.journal)
             self.journal.note_animated()
+            if any(marker.camera for marker in self.scene.timeline_markers):
+                self.journal.channel(self.scene, "camera")  # which a change of frame switches
+            warn_of_bullet_settings(self.scene, report)
             if self.scene.rigidbody_world is not None:
                 self.journal.set(self.scene, "rigidbody_world.enabled", False)
             self.logic: Logic = read_logic(self.scene, list(self.scene.objects), report)
             world = read_scene(context, report, Purpose.PLAY, logic=self.logic)
             self.world: World = check_scene(self.scene, self.logic, report, world)
-            warn_of_bullet_settings(self.scene, report)
             report.raise_errors()
         except BaseException:
             self.stop()

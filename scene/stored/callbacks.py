@@ -33,5 +33,17 @@ def role_changed(node: Any, _context: Any) -> None:
         obj.display_type, obj.hide_render = "TEXTURED", False
 
 
+def presence_changed(node: Any, context: Any) -> None:
+    """An import hides in Blender too what starts hidden. That ends with the setting."""
+    pending = [node.id_data] if node.order else []
+    for obj in pending:
+        if obj.worldcue.node.presence == "SHOWN":
+            pending += obj.children
+            if obj.worldcue.node.order and obj.worldcue.node.role != "COLLIDER":
+                obj.hide_render = False
+                if obj.name in context.view_layer.objects:
+                    obj.hide_set(False)
+
+
 def group_types(_instance: Any, _context: Any, _text: str) -> tuple[str, ...]:
     return ("assembly", "lodGroup", "lodNode")

@@ -13,7 +13,7 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from ..blender.compat import PATH_OPTIONS
-from .callbacks import role_changed
+from .callbacks import presence_changed, role_changed
 
 OVERRIDABLE: set[Any] = {"LIBRARY_OVERRIDABLE"}
 # The numbers are what a .blend file holds.
@@ -39,7 +39,13 @@ class WorldcueNode(PropertyGroup):
     role: EnumProperty(
         name="Role", items=_ROLES, update=role_changed, options=set(), override=OVERRIDABLE
     )
-    presence: EnumProperty(name="At Start", items=_PRESENCES, options=set(), override=OVERRIDABLE)
+    presence: EnumProperty(
+        name="At Start",
+        items=_PRESENCES,
+        update=presence_changed,
+        options=set(),
+        override=OVERRIDABLE,
+    )
     is_start: BoolProperty(
         name="Avatar Starts Here",
         description="The avatar's feet begin at this object, facing along its Y axis",

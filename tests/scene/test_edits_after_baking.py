@@ -106,6 +106,23 @@ def test_a_colour_that_the_user_set_stays_whole(blender, kind, frame, again):
     assert color[:3] == approx((0.2, 0.3, 0.9))
 
 
+@rebaking
+@pytest.mark.parametrize(
+    ("logic", "path", "value"),
+    [
+        (SLIDE, "delta_location", (2, 0.5, 0)),
+        (SWING, "delta_rotation_euler", (0.1, 0, 0.7)),
+        ("When Startup play (Scale Door by 3 3 3 For 0.5 sec)", "delta_scale", (2, 1.5, 1)),
+    ],
+)
+def test_a_delta_that_the_user_set_within_the_keys_range_stays(blender, logic, path, value, again):
+    door, _ = baked_door(logic)
+    at(door, 30)
+    setattr(door, path, value)
+    unbake(again)
+    assert getattr(door, path)[:] == approx(value)
+
+
 def test_the_keys_replace_a_colour_whole_as_the_frame_changes(blender):
     color = shader_of(box("Door")).inputs["Base Color"].default_value
     color[:3] = (0, 1, 0)

@@ -126,13 +126,14 @@ def test_modifiers_text_and_curves_are_evaluated(blender):
     ("name", "shape"),
     [
         ("BOX", s.Box((2, 2, 2))),
-        ("SPHERE", s.Sphere(3)),
-        ("CYLINDER", s.Cylinder(2, 6)),
-        ("CONE", s.Cone(2, 6)),
-        ("CAPSULE", s.Capsule(2, 2)),
+        ("SPHERE", s.Sphere(1)),
+        ("CYLINDER", s.Cylinder(1, 6)),
+        ("CONE", s.Cone(1.5, 6)),
+        ("CAPSULE", s.Capsule(2, 0)),
     ],
 )
-def test_a_collision_shape_fits_the_scaled_bounds(blender, name, shape):
+def test_a_collision_shape_is_fitted_and_then_scaled(blender, name, shape):
+    """Bullet scales a radius by X, but a capsule's by Y and a cone's by their mean."""
     obj = rigid(blender, make(blender, "cube", "A"), name)
     obj.modifiers.new("Bevel", "BEVEL")
     obj.scale = (1, 2, 3)

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from artists import collect
 from pytest import approx
 from staging import box, write_logic
 from whole_file import changes_since, whole_file
@@ -118,6 +119,69 @@ def check(folder, action, expected):
 def test_a_textured_material_is_tinted_faded_and_lit(blender, tmp_path, surface, action, expected):
     stage(make_material(surface))
     check(tmp_path, action, expected)
+
+
+def set_by_nodes(obj, material, how):
+    """Both tiles get the one node group."""
+    if (tree := bpy.data.node_groups.get("Moss")) is None:
+        tree = bpy.data.node_groups.new("Moss", "GeometryNodeTree")
+        for way in ("INPUT", "OUTPUT"):
+            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+        tree.interface.new_socket("Material", socket_type="NodeSocketMaterial")
+        first, last = tree.nodes.new("NodeGroupInput"), tree.nodes.new("NodeGroupOutput")
+        setter = tree.nodes.new("GeometryNodeSetMaterial")
+        tree.links.new(first.outputs[0], setter.inputs[0])
+        tree.links.new(setter.outputs[0], last.inputs[0])
+        if how == "by the modifier":
+            tree.links.new(first.outputs["Material"], setter.inputs["Material"])
+        else:
+            setter.inputs["Material"].default_value = material
+        if how == "on instances":
+            grid = tree.nodes.new("GeometryNodeMeshGrid")
+            grid.inputs[0].default_value = grid.inputs[1].default_value = 2
+            instancer = tree.nodes.new("GeometryNodeGeometryToInstance")
+            tree.links.new(grid.outputs[0], instancer.inputs[0])
+            tree.links.new(instancer.outputs[0], setter.inputs[0])
+    modifier = obj.modifiers.new("Moss", "NODES")
+    modifier.node_group, name = tree, tree.interface.items_tree["Material"].identifier
+    if how == "by the modifier" and bpy.app.version < (5, 2):
+        modifier[name] = material
+    elif how == "by the modifier":
+        getattr(modifier.properties.inputs, name).value = material
+
+
+@pytest.mark.parametrize("in_slot", [False, True])
+@pytest.mark.parametrize("how", ["by a node", "by the modifier", "on instances"])
+def test_a_material_that_geometry_nodes_set_is_tinted(blender, tmp_path, how, in_slot):
+    stage(material := make_material(principled))
+    for obj in (bpy.data.objects["Tile"], bpy.data.objects["Twin"]):
+        set_by_nodes(obj, material, how)
+        if not in_slot:
+            obj.data.materials.clear()
+    check(tmp_path, "Paint Tile color 0.5 1 0", TEXTURE * (0.5, 1, 0))
+
+
+def test_geometry_nodes_that_were_edited_after_a_bake_stay(blender):
+    set_by_nodes(tile := box("Tile"), make_material(principled), "by a node")
+    write_logic("When Startup play (Paint Tile color 0 1 0)")
+    bpy.ops.worldcue.bake(seconds=0.1)
+    own = set(bpy.data.node_groups["Moss"].nodes.keys())
+    added = tile.modifiers[0].node_group.nodes.new("GeometryNodeTransform").name
+    bpy.ops.worldcue.remove_bake()
+    tree = tile.modifiers[0].node_group
+    assert set(tree.nodes.keys()) == {*own, added}
+    assert tree.nodes["Group Output"].inputs[0].links[0].from_node.type == "SET_MATERIAL"
+
+
+@pytest.mark.parametrize("flag", ["hide_render", "hide_viewport"])
+def test_what_a_collection_hides_is_rendered_once_shown(blender, tmp_path, flag):
+    stage(make_material(principled))
+    setattr(collect("Later", bpy.data.objects["Tile"]).collection, flag, True)
+    write_logic("When Time 0.1 sec play (Show Tile)")
+    bpy.ops.worldcue.bake(seconds=0.25)
+    assert render(tmp_path)[0] == approx((1, 1, 1), abs=0.04)
+    bpy.context.scene.frame_set(9)
+    assert render(tmp_path)[0] == approx(TEXTURE, abs=0.04)
 
 
 def test_a_linked_material_is_tinted(blender, tmp_path):
