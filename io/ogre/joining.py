@@ -1,5 +1,6 @@
 """Joins all that a world draws into the one mesh that an OGRE file holds."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -37,6 +38,7 @@ def drawn_meshes(world: World, where: Location, report: Report) -> list[Mesh]:
     world = turned(flatten(world, report), "y")
     lost: dict[str, list[str]] = {}
     placed: list[tuple[Node, Array, bool]] = []
+    owners: list[str] = []  # for each node, its name or the nearest above it
     meshes = []
     for node, index in walk(world.nodes):
         parent, outer, shown = placed[index] if index >= 0 else (None, np.eye(4), True)
@@ -44,8 +46,13 @@ def drawn_meshes(world: World, where: Location, report: Report) -> list[Mesh]:
         shown &= node.presence is Presence.SHOWN
         placed.append((node, matrix, shown))
         mesh = _mesh_of(node) if shown and node.role is not Role.COLLIDER else None
-        for kind in _losses(node, is_drawn=mesh is not None):
-            lost.setdefault(kind, []).append(f"'{node.name}'" if node.name else "an unnamed node")
+        owners.append(node.name or (owners[index] if index >= 0 else ""))
+        # A hidden shape is reported, and its collision shape need not be as well.
+        is_told = not (shown or node.name) and parent is not None and parent.shape is not None
+        for kind in (
+            () if is_told and node.role is Role.COLLIDER else _losses(node, mesh is not None)
+        ):
+            lost.setdefault(kind, []).append(_called(node, owners[-1]))
         if mesh is not None:
             if mesh.skeleton and not _is_even(matrix):
                 report.warn(
@@ -60,10 +67,17 @@ def drawn_meshes(world: World, where: Location, report: Report) -> list[Mesh]:
     for foreign in world.foreign:
         if foreign.label:
             lost.setdefault("data of another format", []).append(foreign.label)
-    for kind, names in lost.items():
+    for kind, losers in lost.items():
+        names = [name if n == 1 else f"{name} ({n} times)" for name, n in Counter(losers).items()]
         more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
         report.warn(f"an OGRE mesh holds no {kind}: {', '.join(names[:_NAMED])}{more}", where)
     return meshes
+
+
+def _called(node: Node, owner: str) -> str:
+    if node.name:
+        return f"'{node.name}'"
+    return f"a part of '{owner}'" if owner else "an unnamed node"
 
 
 def _is_even(matrix: Array) -> bool:

@@ -1,7 +1,6 @@
 """Reads a scene as a format needs it, for the export operators and the command line alike."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 
 from bpy.types import Context, Object
 
@@ -9,6 +8,7 @@ from ...io.formats import Content
 from ...world.diagnostics import Location, Report
 from ...world.model import World
 from ..bake.removal import without_bake
+from ..blender.render_settings import as_in_renders
 from ..logic.checking import check_scene
 from ..logic.reading import read_logic
 from ..objects.bullet_settings import warn_of_bullet_settings
@@ -24,8 +24,7 @@ def read_content(
 
     scene = context.scene
     assert scene is not None
-    # A world that is to be played starts where a run does, so a bake is left out.
-    with nullcontext() if content is Content.GEOMETRY else without_bake(context):
+    with without_bake(context), as_in_renders(context):
         objects = list((context.selected_objects if selected_only else scene.objects) or ())
         warn_of_missing_geometry(objects, report)
         if content not in (Content.GEOMETRY, Content.SET):  # which hold no bodies

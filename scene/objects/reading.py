@@ -19,6 +19,7 @@ from ...world.space.bodies import BodyJoint
 from ...world.space.shapes import Geometry, MeshShape, Primitive, Shape, Start
 from ...world.space.transforms import ZERO, Array, Vec3
 from ..blender.floats import tidy3
+from ..blender.render_settings import warn_of_viewport_geometry
 from ..blender.units import metres_per_unit
 from ..logic.reading import Logic
 from ..meshes.objects import MeshReader
@@ -167,6 +168,8 @@ class NodeReader:
         is_unseen = sight is Sight.SOLID_ONLY or not _draws_itself(obj)
         if sight is Sight.SOLID_ONLY and role is Role.BOTH:
             role = Role.COLLIDER
+        if self.purpose is not Purpose.PLAY and sight is Sight.SHOWN:
+            warn_of_viewport_geometry(obj, self.report)
         shape, color, primitive = self.shape(obj, role)
         extras = self.extras(obj, shape, role)
         if isinstance(shape, Geometry) and role is not Role.SURFACE:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -37,6 +36,8 @@ from ...world.diagnostics import Location, OutputError, Report
 from ...world.passes.axes import change_of_axes
 from ...world.space.transforms import Array
 from ..blender.frames import evaluating
+from ..blender.modifiers import cutters_of
+from ..blender.render_settings import as_in_renders, warn_of_viewport_geometry
 from ..blender.units import metres_per_unit
 from ..stored.access import stored
 from ..stored.comments import read_foreign
@@ -70,7 +71,7 @@ def scene_files(
         if (collection := _instanced(obj)) is not None and collection not in groups:
             groups[collection] = list(collection.all_objects)
             pending += groups[collection]
-    with evaluating(context, set(pending)):
+    with as_in_renders(context), evaluating(context, set(pending)):
         exporter = _Exporter(context, file, report, groups, frames_of(scene, pending), progress)
         document = SetDocument(file, exporter.instances(None))
         exporter.write_live_geometry()
@@ -109,6 +110,7 @@ class _Exporter:
         self.live: dict[Path, tuple[Object, MeshFile]] = {}  # filled in by one pass over the frames
         self.written: dict[Hashable, Instance | None] = {}
         self.lost: defaultdict[str, list[str]] = defaultdict(list)
+        self.cutters = set(cutters_of(obj for group in groups.values() for obj in group))
         self.edited: set[Object] = set()  # moved or added since the import, or above such a one
         # A file that an earlier export wrote, and that the scene now refers to, must stay.
         named = (row.file for obj in bpy.data.objects for row in (own(obj), *own(obj).proxies))
@@ -251,11 +253,14 @@ class _Exporter:
         return self.earlier.get(folded(wanted), self.folder / wanted)
 
     def note_losses(self, obj: Object) -> None:
-        data: Any = stored(obj)
+        data = stored(obj)
+        is_solid = _is_collider(obj) and obj not in self.cutters  # which are marked in the same way
+        if not obj.hide_render:
+            warn_of_viewport_geometry(obj, self.report)
         losses = {
             f"the {obj.type.lower()} data": obj.type not in (*MESH_LIKE, "EMPTY"),
             "more than the names of the materials": any(s.material for s in obj.material_slots),
-            "the physics": obj.rigid_body or obj.rigid_body_constraint or _is_collider(obj),
+            "the physics": obj.rigid_body or obj.rigid_body_constraint or is_solid,
             "the hair or particles": any(
                 found.settings.render_type in ("PATH", "HALO") for found in obj.particle_systems
             ),

@@ -3,12 +3,13 @@
 import bpy
 import numpy as np
 import pytest
-from artists import baked, collect, crate, empty, exported, keys, place, rigid, said
+from artists import baked, collect, crate, empty, exported, keys, place, rigid, said, shader_of
 from pytest import approx
 from staging import at, box, write_logic
 from whole_file import changes_since, whole_file
 
 from worldcue.scene.play.session import Session
+from worldcue.scene.scenegraph.exporting import scene_files
 from worldcue.world.diagnostics import Report
 
 
@@ -240,3 +241,92 @@ def test_a_cutter_that_moves_without_its_wall_is_warned_of(blender):
     assert warning not in baked(0.1)
     keys(cutter, "location", (1, (0, 0, 0)), (9, (0, 1, 0)))
     assert warning in baked(0.1)
+
+
+def scenegraph_warnings(folder):
+    scene_files(bpy.context, folder / "set.xml", report := Report(), False, lambda _: None)
+    return "\n".join(map(str, report.warnings))
+
+
+@pytest.mark.parametrize("name", ["a.stedel", "a.mesh", "a.model.xml", "a.x3d", "set.xml"])
+def test_an_export_has_the_geometry_of_a_render(blender, tmp_path, name):
+    """It is the same as that of a scene whose viewport has the render's settings."""
+    final = box("A").modifiers.new("Final", "ARRAY")
+    preview = box("B", (0, 3, 0)).modifiers.new("Preview", "ARRAY")
+    smooth = box("C", (0, 6, 0)).modifiers.new("Smooth", "SUBSURF")
+    rope()
+    curve = bpy.context.object.data
+
+    def files(folder):
+        (folder := tmp_path / folder).mkdir()
+        before = whole_file()
+        if name == "set.xml":
+            found = scene_files(bpy.context, folder / name, Report(), False, lambda _: None)
+            sizes = sorted(map(len, found.values()))  # an Alembic file holds its date
+        else:
+            exported(folder / name)
+            sizes = sorted(path.read_bytes() for path in folder.rglob("*.*"))
+        assert changes_since(before) == {}
+        return sizes
+
+    preview.show_viewport = preview.show_render = False
+    smooth.levels = smooth.render_levels = curve.resolution_u = 2
+    rendered = files("a")
+    final.show_viewport, preview.show_viewport, smooth.levels = False, True, 0
+    curve.resolution_u, curve.render_resolution_u = 5, 2
+    assert files("b") == rendered
+    smooth.render_levels = 0
+    assert files("c") != rendered
+
+
+def test_an_export_names_nodes_that_ask_for_the_viewport(blender, tmp_path):
+    obj = box("Lawn")
+    bpy.ops.node.new_geometry_nodes_modifier()
+    assert "viewport" not in exported(tmp_path / "a.x3d")
+    obj.modifiers[0].node_group.nodes.new("GeometryNodeIsViewport")
+    assert "is exported as in the viewport" in exported(tmp_path / "a.x3d")
+    assert "is exported as in the viewport" in scenegraph_warnings(tmp_path)
+
+
+def test_an_ogre_mesh_leaves_the_bake_out(blender, tmp_path):
+    shader_of(obj := box("Box"))
+    box("Twin", (0, 3, 0)).data.materials.append(obj.active_material)
+    write_logic("When Startup play (Move Box by 5 0 0), play (Paint Box color 1 0 0)")
+
+    def files(folder):
+        folder.mkdir()
+        exported(folder / "a.mesh")
+        return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+    unbaked = files(tmp_path / "before")
+    baked(0.1)
+    assert (at(obj, 3)[0], files(tmp_path / "after")) == (5, unbaked)
+
+
+def test_losses_are_named_by_the_object_that_has_them(blender, tmp_path):
+    cutter_in(box("Wall", size=(4, 4, 0.1)))
+    rigid(box("Crate", (9, 0, 0)), shape="SPHERE")
+    assert "holds no collision shape: a part of 'Crate'" in exported(tmp_path / "a.mesh")
+    assert "the physics of 'Crate'\n" in scenegraph_warnings(tmp_path) + "\n"
+
+
+def test_an_ordinary_exhibit_gives_no_warning(blender, tmp_path):
+    floor()
+    cutter_in(box("Wall", (0, 0, 0), (4, 0.1, 4)))
+    shader_of(plinth := box("Plinth", (3, 3, 0.5)))
+    plinth.modifiers.new("Bevel", "BEVEL")
+    bpy.ops.mesh.primitive_monkey_add(location=(3, 3, 2))
+    bpy.context.object.modifiers.new("Smooth", "SUBSURF")
+    bpy.ops.object.shade_smooth()
+    shader_of(bpy.context.object, "Bronze")
+    text(), crate((-3, 3, 1))
+    for kind in ("SUN", "SPOT", "POINT"):
+        bpy.ops.object.light_add(type=kind, location=(0, 0, 5))
+    bpy.ops.object.camera_add(location=(0, -8, 2))
+    write_logic(
+        "When Startup play (Rotate Suzanne axis 0 0 1 angle 90 For 1 sec),"
+        " play (Paint Plinth color 1 0 0), play (View from Camera)"
+    )
+    assert (baked(0.2), baked(0.2), exported(tmp_path / "a.stedel")) == ("", "", "")
+    assert exported(tmp_path / "a.x3d").count("warning") == 1  # that the crate does not fall
+    assert exported(tmp_path / "a.mesh").count("'Cut'") == 1
