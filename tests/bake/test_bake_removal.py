@@ -329,7 +329,7 @@ def test_an_export_leaves_the_bakes_camera_out(blender, tmp_path):
 @pytest.fixture
 def released(blender):
     """Baked with the first release, in Blender 4.2, and saved at frame 20."""
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("kept") / "version1_bake.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("version1_bake.blend")))
     return bpy.data.objects
 
 
