@@ -111,7 +111,7 @@ class Engine:
         return {name: matrix.ravel().tolist() for name, matrix in self._engine.poses().items()}
 
     @property
-    def variables(self) -> dict[str, float]:
+    def variables(self) -> dict[str, float | str]:
         return self._engine.view.variables
 
     def explain(self, rule: int) -> str:

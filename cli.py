@@ -17,6 +17,7 @@ from .io.disk.writing import write_files
 from .io.formats import format_of, world_files
 from .io.options import Options
 from .world.diagnostics import InputError, Location, Report, WorldcueError
+from .world.inputs import SEEDS, Seed, TimedInput
 from .world.model import World
 from .world.passes.receivers import runnable
 
@@ -37,6 +38,12 @@ def _seconds(text: str) -> float:
     raise ArgumentTypeError(f"'{text}' is not a number of seconds")
 
 
+def _seed(text: str) -> int:
+    if text.isdecimal() and len(text) < 20 and int(text) in SEEDS:
+        return int(text)
+    raise ArgumentTypeError(f"'{text}' is not a whole number from 0 to {SEEDS[-1]}")
+
+
 def _version() -> str:
     """The manifest is in the extension and in the wheel alike."""
     manifest = Path(__file__).with_name("blender_manifest.toml")
@@ -53,6 +60,7 @@ def _parser() -> ArgumentParser:
     run.add_argument("--until", type=_seconds, required=True, metavar="SECONDS")
     run.add_argument("--trace", metavar="FILE|-", help="write events and controls as JSON Lines")
     run.add_argument("--poses", metavar="FILE", help="write each node's last world matrix as JSON")
+    run.add_argument("--seed", type=_seed, metavar="N", help="for Pick; else the input's, or 0")
     run.add_argument("--trust", action="store_true", help="let Python receivers run")
     convert = commands.add_parser("convert", help="convert between formats, by extension")
     convert.add_argument("world", type=Path, metavar="IN")
@@ -165,6 +173,9 @@ def _run(call: Namespace, report: Report) -> None:
     with _opened(call, report) as (world, start):
         world = runnable(world, report)
         inputs = read_inputs(call.input, world, report) if call.input else []
+        if call.seed is not None:
+            others = (entry for entry in inputs if not isinstance(entry.input, Seed))
+            inputs = [TimedInput(0, Seed(call.seed)), *others]
         if not call.trust:
             warn_of_untrusted(world, "pass --trust", report)
         engine = start(trace if call.trace else None, call.trust)

@@ -15,15 +15,17 @@ from ..world.passes.lower import lower
 from ..world.program import Command, Program
 from ..world.space import transforms as tf
 from ..world.space.shapes import Shape
-from ..world.space.transforms import Array
+from ..world.space.transforms import Array, Vec3
 from .logic.conditions import Conditions
+from .logic.deeds import Deeds
 from .logic.expressions import Interpreter
+from .logic.grip import Grip
 from .logic.rules import Rules
 from .scripts.host import Script
 from .sensing.detectors import Detectors
-from .sensing.visitor import take_input
 from .sensing.walker import Walker
 from .sensing.zones import Zones
+from .space.avatar import place_avatar
 from .space.dynamics import BodiesSnapshot
 from .space.pose import basis_of, pose_of
 from .stage import Stage
@@ -88,8 +90,8 @@ class Engine:
         self.listener = listener
         self.animate: Callable[[], Animation] | None = None  # called after each tick's actions
         stage = self._stage = Stage(program)
-        self._state, self.view = stage.state, RunView(stage)
         interpreter = Interpreter(stage)
+        self._state, self.view, self._deeds = stage.state, RunView(interpreter), Deeds(interpreter)
         self._player, self._rules = interpreter.player, Rules(interpreter)
         self._conditions = Conditions(interpreter)
         self._zones, self._detectors = Zones(stage), Detectors(stage)
@@ -120,6 +122,8 @@ class Engine:
         state.tick += 1
         self._restarts_before = state.restarts
         stage.graph.begin_tick()
+        if self.program.probes:
+            stage.dynamics.catch_up()
         if state.tick:
             state.clock += 1
         else:
@@ -129,7 +133,7 @@ class Engine:
                 deed = replace(
                     deed, eye=turn_vector(deed.eye, change_of_axes(self.program.up, "z"))
                 )
-            take_input(stage, deed)
+            self._deeds.take(deed)
         stage.queue += self._rules.clock_events()
         stage.in_declared_order(self._player.step)
         self._animate()
@@ -164,6 +168,9 @@ class Engine:
 
     def walker(self, home: Stand, floor: float = -math.inf) -> Walker:
         return Walker(self._stage, home, floor)
+
+    def grip(self, sensor: str, node: int, point: Vec3, right: Vec3) -> Grip:
+        return Grip(self._stage, sensor, node, point, right)
 
     def poses(self) -> dict[str, Array]:
         """Each named node's world matrix, in the world's own axes."""
@@ -254,16 +261,20 @@ class Engine:
             return
         if state.restarts - self._restarts_before >= MAX_RESTARTS:
             raise self._endless_cascade()
-        kept = {variable: state.variables[variable] for variable in state.restart}
+        saved = (number for number, entry in enumerate(self.program.variables) if entry.saved)
+        kept = {variable: state.variables[variable] for variable in (*state.restart, *saved)}
         lasting = (state.tick, state.restarts + 1, state.pointed, state.standing)
+        held, random, result = set(state.held), state.random, state.result
         # What the old world raised goes with it, but the visitor did not act in vain.
         deeds = [event for event in stage.queue if isinstance(event, Touch | Key)]
         self._load(self._start, None)
         state.tick, state.restarts, state.pointed, state.standing = lasting
+        state.random, state.result = random, result
+        state.held.update(held)
         for script in self._scripts:
             script.reset()
         if state.standing is not None:
-            take_input(stage, state.standing)
+            place_avatar(stage.graph, state.standing)
         if stage.dynamics.dynamic:
             stage.dynamics.start()
         for variable, value in kept.items():

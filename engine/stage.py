@@ -6,7 +6,8 @@ from operator import itemgetter
 
 import numpy as np
 
-from ..world.logic.triggers import Event
+from ..world.logic.triggers import Changed, Event
+from ..world.logic.values import Value
 from ..world.program import Look, Program
 from ..world.space import transforms as tf
 from ..world.space.shapes import Camera, Light
@@ -15,6 +16,8 @@ from .space.colliders import Colliders
 from .space.dynamics import Dynamics
 from .space.graph import Graph
 from .state import State
+
+_WORD = 0xFFFFFFFF
 
 
 class Stage:
@@ -49,9 +52,24 @@ class Stage:
             self._batch = None
         self.queue.extend(event for _, event in sorted(batch, key=itemgetter(0)))
 
-    def assign(self, variable: int, value: float) -> None:
-        self.state.variables[variable] = value
-        self.state.due_conditions.update(self.program.variables[variable].readers)
+    def assign(self, variable: int, value: Value) -> None:
+        entry, variables = self.program.variables[variable], self.state.variables
+        if value != variables[variable]:
+            self.announce(Changed(entry.name))
+        variables[variable] = value
+        self.state.due_conditions.update(entry.readers)
+
+    def draw(self, count: int) -> int:
+        """A whole number from 0 up to but without `count`, at random."""
+        fraction = ((self._random_word() >> 5) * 2**26 + (self._random_word() >> 6)) / 2**53
+        return int(fraction * count)
+
+    def _random_word(self) -> int:
+        """A counter, scrambled by MurmurHash3's finaliser. JavaScript has the same 32 bits."""
+        word = self.state.random = (self.state.random + 0x9E3779B9) & _WORD
+        word = (word ^ word >> 16) * 0x85EBCA6B & _WORD
+        word = (word ^ word >> 13) * 0xC2B2AE35 & _WORD
+        return word ^ word >> 16
 
     def look(self, node: int) -> Look:
         return self.state.looks.get(node) or self.program.looks[node]

@@ -18,6 +18,7 @@ from ..physics.solids import Fit
 from ..world.diagnostics import Location
 from ..world.inputs import Stand
 from ..world.logic.expressions import Phase
+from ..world.logic.values import Value
 from ..world.nodes import Presence
 from ..world.program import NO_NODE, Look, Program
 from ..world.space.shapes import Shape
@@ -71,6 +72,7 @@ class Run(Generic[Memory]):
     progress: float = 0.0
     lap: int | None = 0
     shifted: Vec3 = ZERO  # how far it has moved its node's origin
+    numbers: tuple[float, ...] = ()  # what its action's formulas came to
 
 
 class Lane(NamedTuple):
@@ -83,6 +85,7 @@ class Lane(NamedTuple):
 class GroupMemory(NamedTuple):
     lanes: tuple[Lane, ...]
     history: tuple[int, ...] = ()  # every run that it has begun or taken over
+    picked: int | None = None  # the only lane that plays, if it was picked at random
 
 
 class Playback(NamedTuple):
@@ -104,7 +107,7 @@ class RuleState(NamedTuple):
     cells: tuple[Hashable, ...] = ()  # of its trigger's operators; empty until one changes
     fired: int = 0
     decided_at: int | None = None  # when its trigger last fired
-    facts: tuple[float, ...] | None = None  # what its test then read, if that was false
+    facts: tuple[Value, ...] | None = None  # what its test then read, if that was false
 
 
 class Viewpoint(NamedTuple):
@@ -113,6 +116,23 @@ class Viewpoint(NamedTuple):
     node: int
     origin: Flat | None = None
     progress: float = 1.0
+    action: int | None = None  # the `View` that chose it
+
+
+class Taken(NamedTuple):
+    action: int  # the `Carry`
+    matrix: Flat  # where the thing was in the world
+
+
+class Result(NamedTuple):
+    score: float
+    total: float
+    passed: bool | None
+    tick: int
+
+
+# Which material a node wears in place of each of its own. The name "" stands for all the others.
+Outfit: TypeAlias = tuple[tuple[str, str], ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -138,7 +158,8 @@ class State:
     unchecked: Flags
     unstarted: set[int]
     # Logic and the screen.
-    variables: list[float]
+    variables: list[Value]
+    on_screen: list[bool]
     due_conditions: set[int]
     viewpoint: Viewpoint
 
@@ -168,6 +189,14 @@ class State:
     clips: dict[int, float] = field(default_factory=dict)  # each Animate's progress, latest last
     message: str = ""
     speaker: int | None = None  # the run whose message that is
+    standing_message: tuple[int | None, str] = (None, "")  # the same of the last without a time
+    texts: dict[int, str] = field(default_factory=dict)  # what has been written on nodes
+    outfits: dict[int, Outfit] = field(default_factory=dict)
+    taken: dict[int, Taken] = field(default_factory=dict)  # see `avatar.carried_things`
+    chosen: int = NO_NODE
+    dragged: str = ""
+    births: dict[int, int] = field(default_factory=dict)  # the run that last spawned each copy
+    teleports: int = 0  # of the avatar
     clock: int = 0  # ticks since the start or the last restart
     restart: tuple[int, ...] | None = None  # the variables that a pending one keeps
 
@@ -176,6 +205,9 @@ class State:
     restarts: int = 0
     pointed: str = ""
     standing: Stand | None = None
+    held: set[str] = field(default_factory=set)  # keys, as their routes spell them
+    random: int = 0  # the generator of `Stage.draw`
+    result: Result | None = None
 
     @classmethod
     def blank(cls, program: Program) -> "State":
@@ -207,6 +239,7 @@ class State:
             unchecked=np.ones(len(detectors), bool),
             unstarted={number for number, found in enumerate(detectors) if found.paused},
             variables=[found.start for found in program.variables],
+            on_screen=[not found.hidden for found in program.parts],
             due_conditions={n for n, found in enumerate(program.conditions) if found.is_awaited},
             viewpoint=Viewpoint(program.avatar),
         )

@@ -6,17 +6,21 @@ from typing import Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
 
-from ..world.inputs import Stand
+from ..world.inputs import Stand, ticks
+from ..world.logic.actions import Animate, View
 from ..world.logic.expressions import Phase
+from ..world.logic.values import Value
 from ..world.program import Look
 from ..world.space import transforms as tf
 from ..world.space.shapes import Camera, Shape
 from ..world.space.transforms import Array, Quat, Vec3
+from .logic.deeds import Deeds
 from .logic.explaining import Say, describe, explain
+from .logic.expressions import Interpreter
+from .logic.screen import Screen
 from .sensing.walker import entrance
-from .stage import Stage
 from .state import Numbers as Numbers
-from .state import Playback
+from .state import Playback, Result, Viewpoint
 
 A = TypeVar("A", bound=NDArray[Any])
 
@@ -49,7 +53,9 @@ def _read_only(array: A) -> A:
 class RunView:
     """It follows the run, through restores too. Nodes and actions are the program's numbers."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, interpreter: Interpreter) -> None:
+        stage, self._player = interpreter.stage, interpreter.player
+        self.screen, self.is_usable = Screen(interpreter), Deeds(interpreter).is_usable
         self._stage, self._state, self._graph = stage, stage.state, stage.graph
         state, graph = stage.state, stage.graph
         self.program = stage.program
@@ -63,10 +69,11 @@ class RunView:
         self.reshaped_at = _read_only(graph.reshaped_at)
         self.looks: Mapping[int, Look] = MappingProxyType(state.looks)  # where they have changed
         self.clips: Mapping[int, float] = MappingProxyType(state.clips)
+        self.texts: Mapping[int, str] = MappingProxyType(state.texts)  # that have been written
         self.blanked: Set[int] = state.blanked
         self._sensors: dict[int, list[str]] = {}
-        for name, node in self.program.touch_sensors.items():
-            self._sensors.setdefault(node, []).append(name)
+        for name, sensor in self.program.pointer_sensors.items():
+            self._sensors.setdefault(sensor.node, []).append(name)
 
     @property
     def version(self) -> int:
@@ -83,7 +90,7 @@ class RunView:
         return self._state.message
 
     @property
-    def variables(self) -> dict[str, float]:
+    def variables(self) -> dict[str, Value]:
         names = (found.name for found in self.program.variables)
         return dict(zip(names, self._state.variables, strict=True))
 
@@ -91,6 +98,32 @@ class RunView:
     def pointed(self) -> str:
         """The touch sensor that the run takes the pointer to be on."""
         return self._state.pointed
+
+    @property
+    def result(self) -> Result | None:
+        """The last that was reported."""
+        return self._state.result
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return self._state.viewpoint
+
+    def orbit(self) -> View | None:
+        """The `View` whose `orbit` the visitor may go round, once the view has arrived."""
+        _, _, progress, action = self._state.viewpoint
+        term = None if action is None else self._player.runner(action).term
+        return term if isinstance(term, View) and term.other and progress == 1 else None
+
+    def material(self, node: int, own: str) -> str:
+        """The name of what a node wears in place of one of its own materials."""
+        outfit = dict(self._state.outfits.get(node, ()))
+        return outfit.get(own) or outfit.get("") or own
+
+    def clip_weight(self, action: int) -> float:
+        """How far an `Animate` has faded in, from 0 to 1."""
+        term, run = self._player.runner(action).term, self._player.run(action)
+        fade = ticks(term.blend) if isinstance(term, Animate) else 0
+        return min(run.elapsed / fade, 1.0) if fade and run and not run.at_end else 1.0
 
     @property
     def is_avatars_view(self) -> bool:
@@ -127,7 +160,7 @@ class RunView:
         return self._graph.lineage(node)
 
     def sensors_for(self, node: int) -> list[str]:
-        """The touch sensors that take a click on this node: those of the nearest up the tree."""
+        """The touch and drag sensors for the pointer on this node: the nearest up the tree."""
         return next((list(self._sensors[n]) for n in self.lineage(node) if n in self._sensors), [])
 
     def progress(self, action: int) -> Progress:

@@ -1,4 +1,4 @@
-"""Reads the sounds, paths and scripts that logic refers to, ahead of a run."""
+"""Reads the sounds, films, images, paths and scripts that logic refers to, ahead of a run."""
 
 import io
 import wave
@@ -6,10 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..world.diagnostics import InputError, Location, Report
+from ..world.logic.actions import Follow
 from ..world.logic.rules import Receiver
-from ..world.logic.sensors import Sound
+from ..world.logic.sensors import Sound, Video
 from ..world.logic.terms import Term
 from ..world.model import Resource
+from .disk.films import film_length
 from .disk.places import locate
 from .disk.reading import read_bytes
 from .disk.text import read_text
@@ -23,15 +25,25 @@ def read_resource(
     measure_sound: Callable[[Path], float | None] = lambda _file: None,
 ) -> Resource:
     """`measure_sound` may know the length of a sound that is not a plain WAV file."""
-    if kind is not Sound:
+    if kind is Follow:
         from .osg import read_path
 
         if not file.is_file():
             raise InputError(f"the path file {file} does not exist", where)
         return Resource(file, path=read_path(file, report))
-    if not file.is_file():
-        report.warn(f"the sound {file} does not exist, so it is silent and takes no time", where)
+    if not issubclass(kind, Sound):
+        if not file.is_file():
+            report.warn(f"the image {file} does not exist, so it is not shown", where)
         return Resource(file)
+    if not file.is_file():
+        report.warn(
+            f"the {kind.noun} {file} does not exist, so it is silent and takes no time", where
+        )
+        return Resource(file)
+    if kind is Video:
+        if (seconds := film_length(file)) is None:
+            report.warn(f"{file.name} is no MP4 or WebM film: its length counts as 0", where)
+        return Resource(file, seconds or 0.0)
     seconds = _wave_length(file) or measure_sound(file)
     if seconds is None:
         report.warn(f"{file.name} is no PCM WAV file: its length is unknown and counts as 0", where)

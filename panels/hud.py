@@ -9,7 +9,6 @@ from gpu_extras.presets import draw_circle_2d
 
 from ..scene.play.current import CURRENT
 from ..world.inputs import TICKS_PER_SECOND
-from ..world.logic.values import show_number
 from .canvas import SHADE, WHITE, fill
 from .drawing import wrap
 from .time_bar import draw_time_bar
@@ -57,9 +56,7 @@ def _help(playing: "Playing") -> str:
 
 
 def _shown_variables(playing: "Playing") -> list[str]:
-    values = playing.engine.view.variables
-    shown = (found.name for found in playing.engine.program.variables if found.shown)
-    return [f"{name}: {show_number(values[name])}" for name in shown]
+    return [readout.text for readout in playing.engine.view.screen.readouts()]
 
 
 def _draw() -> None:

@@ -12,7 +12,7 @@ from ..world.logic.actions import Use
 from ..world.logic.families import Expression, Valued
 from ..world.logic.keys import is_key
 from ..world.logic.rules import Control, Rule
-from ..world.logic.terms import Form, Slot, slots
+from ..world.logic.terms import Form, ListStyle, Slot, slots
 from .drawing import button
 
 
@@ -95,6 +95,8 @@ class ItemEditor:
         column = layout.column(align=compact)
         column.use_property_split, column.use_property_decorate = not compact, False
         for name, slot in slots(term_rows.kind_of(row)).items():
+            if slot.style is ListStyle.FORMULAS:
+                continue
             if slot.shown_if and getattr(row, slot.shown_if[0]) != slot.shown_if[1].name:
                 continue
             if slot.form in (Form.TERM, Form.TERMS) and Expression in slot.accepts:

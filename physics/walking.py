@@ -1,4 +1,4 @@
-"""Rapier's character controller, which walks the avatar."""
+"""Rapier's character controller, which walks the avatar and whatever chases."""
 
 import math
 from collections.abc import Collection
@@ -46,8 +46,13 @@ class Legs:
         return None if hit is None else int(self._world.colliders.get(hit[0]).user_data)
 
     def is_over_nothing(self, eye: Vec3) -> bool:
-        ray = rapier.Ray(eye, (0, 0, -1))
-        return self._world.query_pipeline.cast_ray(ray, 1e9, True, self._others) is None
+        return self.distance_along(eye, (0, 0, -1), 1e9) is None
+
+    def distance_along(self, point: Vec3, direction: Vec3, reach: float) -> float | None:
+        """To the first solid in a direction of length 1."""
+        ray = rapier.Ray(point, direction)
+        hit = self._world.query_pipeline.cast_ray(ray, reach, True, self._others)
+        return None if hit is None else float(hit[1])
 
     def walk(self, eye: Vec3, wish: Vec3) -> tuple[Vec3, bool]:
         """Where the eye gets to, and whether the avatar then stands on something."""

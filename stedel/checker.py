@@ -1,22 +1,26 @@
 """Finds what is wrong with a flat world before anything runs."""
 
+import math
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
-from ..world.diagnostics import Location, Report, suggest
-from ..world.logic import actions
-from ..world.logic.expressions import Condition, Named
-from ..world.logic.families import Detector, Expression
+from ..world.diagnostics import InputError, Location, Report, suggest
+from ..world.logic import actions, chance, characters, hands, screen
+from ..world.logic.expressions import Condition, Held, Named
+from ..world.logic.families import Action, Computable, Detector, Expression
 from ..world.logic.keys import is_key, unknown_key
 from ..world.logic.rules import Control, Declaration, Receiver, Verb
-from ..world.logic.sensors import DetectCollision, DetectProximity
+from ..world.logic.sensors import DetectCollision, DetectProximity, DragSensor
 from ..world.logic.terms import Form, Slot, Term, descend, parts, slots, subject
-from ..world.logic.triggers import Every, Key
+from ..world.logic.triggers import Every, Key, KeyUp, Touch, Used
 from ..world.model import World
 from ..world.nodes import AVATAR, Node, Role, walk
+from ..world.passes.pools import with_copies
 from ..world.space.shapes import Curve, Geometry, Light
 from .reachability import warn_of_dead_logic
+from .screen_checks import screen_fault
+from .value_types import ValueTypes
 
 # These count each named group or condition wherever it is used, as the engine expands them.
 MAX_GROUP_DEPTH = 50
@@ -26,6 +30,16 @@ MAX_PARTS = 100_000
 _CYCLES = 30  # each searches every group
 _SUGGESTIONS = 30  # each searches every name
 _DETECTOR_VERBS = (Verb.PLAY, Verb.PAUSE, Verb.STOP, Verb.KILL, Verb.TEST)
+_CHOSEN = (Form.NODE, Form.NAME, Form.FILE, Form.CLIP, Form.MATERIAL, Form.WORD)
+_PAIRED = (
+    DetectCollision,
+    DetectProximity,
+    actions.Attach,
+    actions.Insert,
+    characters.Face,
+    characters.Chase,
+    characters.Teleport,
+)
 _SCHEMES = ("gide", "stedel", "python")
 
 
@@ -37,6 +51,10 @@ def check(world: World, report: Report) -> None:
     checker.nesting()
     if not report.errors:
         warn_of_dead_logic(checker.declarations, report)
+        try:
+            with_copies(world)
+        except InputError as error:
+            report.extend(error.diagnostics)
 
 
 def _article(noun: str) -> str:
@@ -47,6 +65,12 @@ def _noun(kind: Any) -> str:
     return str(kind.noun)
 
 
+def _wanted(slot: Slot) -> str:
+    """A button or a card counts as a touch sensor."""
+    own = [kind for kind in slot.accepts if not issubclass(kind, screen.ScreenPart)]
+    return " or ".join(_noun(kind) for kind in own or slot.accepts)
+
+
 class _Checker:
     def __init__(self, world: World, report: Report) -> None:
         self.world, self.report = world, report
@@ -54,6 +78,8 @@ class _Checker:
         self.declarations = [*(s for node in nodes for s in node.sensors), *world.declarations]
         self.nodes: dict[str, Node] = self.index(nodes)
         self.named: dict[str, Declaration] = self.index(self.declarations)
+        self.types = ValueTypes(self.named)
+        self.settings: set[type[Term]] = set()
         self.suggestions = 0
         self.current = Declaration("", Term())
         if AVATAR in self.nodes:
@@ -81,16 +107,24 @@ class _Checker:
 
     def declaration(self, declaration: Declaration) -> None:
         self.current = declaration
+        if isinstance(setting := declaration.term, screen.Setting):
+            if type(setting) in self.settings:
+                word = setting.syntax.split()[0]
+                self.report.error(f"a world has only one {word}", self.where())
+            self.settings.add(type(setting))
         for term in descend(declaration.term):
+            if isinstance(term, Computable) and term.formulas:
+                term = term.filled([math.nan] * len(term.formulas))  # it fails no comparison
             for name, slot in slots(term).items():
                 self.field(slot, getattr(term, name))
-            if fault := self.fault(term):
+            found = (self.fault(term), self.misuse(term), screen_fault(term))
+            for fault in filter(None, (*found, *self.types.faults(term))):
                 self.report.error(fault, self.where())
-            if doubt := self.doubt(term):
+            for doubt in filter(None, (self.doubt(term), self.types.doubt(term))):
                 self.report.warn(doubt, self.where())
 
     def field(self, slot: Slot, value: Any) -> None:
-        if slot.form in (Form.NODE, Form.NAME, Form.FILE, Form.CLIP, Form.WORD) and not value:
+        if slot.form in _CHOSEN and not value:
             if not slot.optional:
                 self.report.error(f"nothing is chosen for '{slot.label}'", self.where())
         elif slot.form is Form.NODE and value not in self.nodes and value != AVATAR:
@@ -98,7 +132,7 @@ class _Checker:
         elif slot.form is Form.NAME:
             if value not in self.named or not isinstance(self.named[value].term, slot.accepts):
                 fitting = (n for n, d in self.named.items() if isinstance(d.term, slot.accepts))
-                self.misnamed(value, " or ".join(map(_noun, slot.accepts)), fitting)
+                self.misnamed(value, _wanted(slot), fitting)
         elif slot.form is Form.TERMS and len(value) < slot.fewest:
             self.report.error(f"'{slot.label}' needs at least {slot.fewest}", self.where())
         elif value is not None and slot.minimum is not None:
@@ -141,10 +175,37 @@ class _Checker:
             case actions.FollowCurve(other=name) if other := self.node(name):
                 is_curve = isinstance(other.shape, Curve) and other.shape.points
                 return "" if is_curve else f"'{name}' is no curve"
-            case DetectCollision() | DetectProximity() | actions.Attach() | actions.Insert():
+            case _ if isinstance(term, _PAIRED):
                 return f"'{term.node}' is on both sides" if node and term.node == term.other else ""
             case Receiver() if term.scheme not in _SCHEMES:
                 return f"a receiver's address begins with one of {': '.join(_SCHEMES)}:"
+        return ""
+
+    def misuse(self, term: Term) -> str:
+        """A fault of things that are named rightly, but cannot do what is asked."""
+        target = self.named.get(getattr(term, "target", ""), Declaration("", Term())).term
+        match term:
+            case chance.Pick(low=low, high=high) if low <= high and math.ceil(low) > high:
+                return f"there is no whole number from {low:g} to {high:g}"
+            case chance.Pick(low=low, high=high) if low > high:
+                return "'Pick' must go from the lower number to the higher"
+            case actions.View() if 0 < term.farthest < term.nearest or term.lowest > term.highest:
+                return "'zoom' and 'tilt' take the lower number first"
+            case DragSensor() if isinstance(target, Action) and not _can_be_dragged(target):
+                why = "that takes one gradual action, without loop, swing or harmonic"
+                return f"'{term.target}' cannot be dragged: {why}"
+            case Touch() if isinstance(target, screen.ScreenCard) and not target.closable:
+                return f"'{term.target}' is not closable, so it cannot be touched"
+            case (
+                hands.Carry()
+                | hands.Drop()
+                | hands.Throw()
+                | characters.Spawn()
+                | characters.Chase()
+                | characters.Face()
+                | Used()
+            ) if term.node == AVATAR and AVATAR not in self.nodes:
+                return f"'{term.syntax.split()[0]}' takes an object here, and not the avatar"
         return ""
 
     def control_fault(self, verb: Verb, action: Term) -> str:
@@ -168,13 +229,20 @@ class _Checker:
                     if hollow
                     else ""
                 )
-            case actions.Push() if node and not any(_has_mass(n) for n, _ in walk([node])):
-                return f"'{node.name}' has no mass, so a push does nothing"
+            case actions.Push() | hands.Throw() if node and not any(
+                _has_mass(n) for n, _ in walk([node])
+            ):
+                return f"'{node.name}' has no mass, so a {type(term).__name__.lower()} does nothing"
+            case actions.Show(name) | actions.Hide(name) if node and name in self.named:
+                is_part = isinstance(self.named[name].term, screen.ScreenPart)
+                return (
+                    f"'{name}' means the object here; rename it or the screen's" if is_part else ""
+                )
             case actions.Change(quality=actions.Quality.POWER) if node:
                 return "" if isinstance(node.shape, Light) else f"'{node.name}' is no light"
             case actions.Animate(limit=None) if term.clip and term.clip not in self.world.resources:
                 return f"the Action '{term.clip}' exists only in Blender; here it takes no time"
-            case Key(key) if key and not is_key(key):
+            case Key(key) | KeyUp(key) | Held(key) if key and not is_key(key):
                 return unknown_key(key)
             case Receiver() if term.scheme == "gide":
                 return f"{term.url} is Deeptown's own bytecode: it is kept, but does not run"
@@ -237,6 +305,12 @@ def _size(term: Term, named: dict[str, _Size]) -> _Size:
         count += size.parts
     is_group, is_expression = isinstance(term, actions.Group), isinstance(term, Expression)
     return _Size(groups + is_group, expressions + is_expression, count)
+
+
+def _can_be_dragged(action: Term) -> bool:
+    is_gradual = isinstance(action, actions.Gradual | actions.Animate)
+    repeats = getattr(action, "repeat", None) is not actions.Repeat.ONCE
+    return is_gradual and not repeats and getattr(action, "law", None) is not actions.Law.HARMONIC
 
 
 def _has_solid(root: Node) -> bool:

@@ -10,6 +10,7 @@ from lark.parsers.lalr_analysis import Shift
 
 from ..world.diagnostics import Report, suggest
 from .grammar import grammar
+from .keywords import weak_keywords
 from .shape_properties import PROPERTIES
 from .tokens import QUOTES, Source, unquote
 
@@ -20,11 +21,10 @@ MAX_ERRORS = 100
 
 _LOOKAHEAD = 4
 _END = "$END"
-# Keywords that are read as a name where either fits, so a node may be called Plane or Serial.
-_WEAK = {"capsule", "plane", "mesh", "curve", "serial", "parallel"}
 # Keywords that are read as a name only in the place of a node's, so it may be called Ghost.
 _FLAGS = {"hidden", "spare", "ghost", "collider"}
-_GROUPS = ("serial", "parallel")
+# Words that stand before the brace of a block that holds no statements, and how far before.
+_BLOCKS = {"serial": 1, "parallel": 1, "pick": 1, "screentheme": 1, "ask": 2, "screencard": 2}
 _TOP_LEVEL = ("up", "physics", "statement")
 _LISTED = 8
 
@@ -71,7 +71,8 @@ class _Feeder:
         readings = [found for found in (keyword, token.type == "NAME" and "NAME") if found]
         if word in _FLAGS and index and self.tokens[index - 1].lower() in ("spatialgraph", ">"):
             return readings[::-1]
-        return readings[::-1] if word in _WEAK and not self.opens_properties(index) else readings
+        is_weak = word in weak_keywords() and not self.opens_properties(index)
+        return readings[::-1] if is_weak else readings
 
     def opens_properties(self, index: int) -> bool:
         ahead = [token.lower() for token in self.tokens[index + 1 : index + 3]]
@@ -220,7 +221,7 @@ def read_statements(source: Source, report: Report) -> ParseTrees:
             if tokens[at] == "{":
                 is_model = tokens[max(at - 2, 0)].lower() == "define"
                 spoilt_until = max(spoilt_until, closings.get(at, len(tokens) * is_model))
-                if tokens[at - 1].lower() in _GROUPS:  # its members are no statements
+                if any(tokens[max(at - far, 0)].lower() == word for word, far in _BLOCKS.items()):
                     resume = max(resume, closings.get(at, 0))
         index = feeder.next_statement(resume, index)
     else:
@@ -234,8 +235,8 @@ def read_statements(source: Source, report: Report) -> ParseTrees:
     )
 
 
-def read_expression(source: Source, report: Report) -> Branch | None:
-    feeder = _Feeder(source, "expression")
+def read_fragment(source: Source, rule: str, report: Report) -> Branch | None:
+    feeder = _Feeder(source, rule)
     if isinstance(result := feeder.feed(0), int):
         feeder.complain(result, report)
         return None

@@ -11,9 +11,10 @@ from lark import Lark
 from ..world.logic.actions import Wait
 from ..world.logic.families import Action, Detector, Expression, Sensor
 from ..world.logic.rules import Receiver
+from ..world.logic.screen import Answer, ScreenPart, Setting
 from ..world.logic.terms import Form, ListStyle, Slot, Term, kinds_of, slots
 from ..world.logic.triggers import Event
-from .syntax import Optional, Part, syntax_of
+from .syntax import Optional, Part, fields_in, syntax_of
 
 _FAMILIES: dict[str, type[Term]] = {
     "sensor": Sensor,
@@ -22,21 +23,30 @@ _FAMILIES: dict[str, type[Term]] = {
     "event": Event,
     "query": Expression,
     "receiver": Receiver,
+    "part": ScreenPart,
+    "setting": Setting,
 }
 _BY_FORM = {
     Form.NODE: "name",
     Form.NAME: "name",
     Form.CLIP: "name",
+    Form.MATERIAL: "name",
     Form.WORD: "name | NUMBER",
     Form.FILE: "STRING",
     Form.TEXT: "STRING",
-    Form.NUMBER: "number",
-    Form.VECTOR: "vector",
-    Form.SIZE: "vector",
-    Form.COLOR: "vector",
+    Form.COUNT: "number",
+    Form.NUMBER: "amount",
+    Form.VECTOR: "amounts",
+    Form.SIZE: "amounts",
+    Form.COLOR: "amounts",
     Form.JOINT: "joint",
 }
-_BY_STYLE = {ListStyle.MEMBERS: "member+", ListStyle.NAMES: "name+", ListStyle.MESSAGE: "STRING"}
+_BY_STYLE = {
+    ListStyle.MEMBERS: "member+",
+    ListStyle.NAMES: "name+",
+    ListStyle.MESSAGE: "STRING",
+    ListStyle.VALUES: 'expression ("," expression)*',
+}
 _KEYWORD = re.compile(r'"(\w+)"i')
 
 
@@ -53,7 +63,7 @@ def _rule_name(kind: type[Term]) -> str:
 
 
 def _spoken_kinds() -> list[type[Term]]:
-    return [kind for kind in kinds_of(*_FAMILIES.values(), Wait) if kind.syntax]
+    return [kind for kind in kinds_of(*_FAMILIES.values(), Wait, Answer) if kind.syntax]
 
 
 def grammar_text() -> str:
@@ -64,7 +74,7 @@ def grammar_text() -> str:
         members = (_rule_name(kind) for kind in kinds if issubclass(kind, family))
         lines.append(f"?{name}: {' | '.join(members)}")
     lines += [f"{_rule_name(kind)}: {_sequence(syntax_of(kind))}" for kind in kinds]
-    fields = {name: slot for kind in kinds for name, slot in slots(kind).items()}
+    fields = {name: slots(kind)[name] for kind in kinds for name in fields_in(syntax_of(kind))}
     lines += [f"field_{name}: {_field(name, slot)}" for name, slot in fields.items()]
     return "\n".join(lines)
 
@@ -96,6 +106,8 @@ def _field(name: str, slot: Slot) -> str:
         return _word(name)
     if slot.form is Form.TERM:
         return "expression" if Expression in slot.accepts else "member"
+    if slot.style is ListStyle.PARTS:
+        return f"{_rule_name(slot.accepts[0])}+"
     return _BY_STYLE[slot.style] if slot.form is Form.TERMS else _BY_FORM[slot.form]
 
 
@@ -106,7 +118,11 @@ def grammar() -> Grammar:
     # Lark would make two terminals of "Scale" and "scale".
     text = _KEYWORD.sub(lambda match: match[0].lower(), text)
     lark = Lark(
-        text, parser="lalr", lexer="basic", start=["start", "expression"], keep_all_tokens=True
+        text,
+        parser="lalr",
+        lexer="basic",
+        start=["start", "expression", "field_choices"],
+        keep_all_tokens=True,
     )
     fixed = {t.pattern.value: t.name for t in lark.terminals if t.pattern.type == "str"}
     spellings = {name: f"'{written.get(word, word)}'" for word, name in fixed.items()}

@@ -58,6 +58,11 @@ def parse_expression(text: str, report: Report) -> Expression:
     return TermBuilder(scan("", ""), report).expression_in(text, Location())
 
 
+def parse_values(text: str, report: Report) -> tuple[Expression, ...]:
+    """Expressions with commas between them."""
+    return TermBuilder(scan("", ""), report).expressions_in(text, Location(), "field_choices")
+
+
 def parse_message(text: str, report: Report) -> tuple[Expression, ...]:
     return TermBuilder(scan("", ""), report).message(text, Location())
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..world.logic.expressions import Variable
+from ..world.logic.expressions import Changeable
 from ..world.logic.families import Action, Detector, Sensor
 from ..world.logic.rules import Declaration, Note, Receiver
+from ..world.logic.screen import ScreenPart
 from ..world.logic.terms import kinds_of
 from ..world.model import Definition, Fitting, Statement, World
 from ..world.nodes import Node, Presence, Role
@@ -22,7 +23,11 @@ _BRANCH_KEYWORDS = frozenset(word.lower() for word in (*SHAPES, "Model")) | {
 }
 _STATEMENT_KEYWORDS = _BRANCH_KEYWORDS | {
     *("define", "sensors", "muted", "variable", "condition", "when"),
-    *(kind.syntax.split()[0].lower() for kind in kinds_of(Action, Detector, Receiver)),
+    *(
+        kind.syntax.split()[0].lower()
+        for kind in kinds_of(Action, Detector, Receiver)
+        if kind.syntax
+    ),
 }
 
 
@@ -39,7 +44,7 @@ def print_world(world: World) -> str:
 
 def print_declaration(declaration: Declaration) -> str:
     text = print_term(declaration.term, declaration.name)
-    if declaration.name and not isinstance(declaration.term, Sensor | Variable):
+    if declaration.name and not isinstance(declaration.term, Sensor | Changeable | ScreenPart):
         text += f" is {print_name(declaration.name)}"
     return f"Muted {text}" if declaration.muted else text
 

@@ -7,10 +7,10 @@ either way, and the visitor may do anything.
 from collections import defaultdict
 
 from ..world.diagnostics import Report
-from ..world.logic import actions, triggers
+from ..world.logic import actions, characters, screen, triggers
 from ..world.logic.families import Action, Controlled, Detector, Trigger
 from ..world.logic.rules import Declaration, Receiver, Rule, Verb
-from ..world.logic.sensors import Sound
+from ..world.logic.sensors import DragSensor, Sound
 from ..world.logic.terms import Form, Term, descend, first_name
 from .term_printer import print_term
 
@@ -31,7 +31,9 @@ def warn_of_dead_logic(declarations: list[Declaration], report: Report) -> None:
 
 
 def _is_endless(term: Term) -> bool:
-    if isinstance(term, actions.Timer | actions.Launch | Detector):
+    if isinstance(
+        term, actions.Timer | actions.Launch | characters.Face | characters.Chase | Detector
+    ):
         return getattr(term, "limit", None) is None
     return getattr(term, "repeat", "once") != "once" or getattr(term, "loop", False)
 
@@ -44,10 +46,14 @@ class _Reach:
         self.signals: set[str] = set()
         self.waiting: defaultdict[str, list[Rule]] = defaultdict(list)
         started = [action for rule in self.rules for action in _started_by(rule)]
+        dragged = [actions.Use(t.target) for t in self.terms.values() if isinstance(t, DragSensor)]
+        self.has_host = any(
+            isinstance(found.term, screen.PageSettings) and found.term.origins for found in live
+        )
         groups = [term for term in self.terms.values() if isinstance(term, actions.Group)]
         self.mentioned = {
             part.target
-            for term in (*started, *groups)
+            for term in (*started, *dragged, *groups)
             for part in descend(term)
             if isinstance(part, actions.Use)
         }
@@ -59,6 +65,8 @@ class _Reach:
         for name, term in self.terms.items():
             if isinstance(term, Detector) and not getattr(term, "paused", False):
                 self.played.add(name)
+        for use in dragged:
+            self.play(use)
         while self.pending:
             rule = self.pending.pop()
             if not self.obstacle(rule.trigger):
@@ -71,7 +79,7 @@ class _Reach:
                 self.played.add(term.target)
                 self.pending += self.waiting[term.target]
                 self.play(self.terms.get(term.target, Term()))
-            elif isinstance(term, actions.Send) and term.signal not in self.signals:
+            elif isinstance(term, actions.Send | screen.Answer) and term.signal not in self.signals:
                 self.signals.add(term.signal)
                 self.pending += self.waiting[term.signal]
 
@@ -89,7 +97,8 @@ class _Reach:
             case triggers.Pair(left, right):
                 return self.obstacle(left) or self.obstacle(right)
             case triggers.Signal(signal):
-                return "" if signal in self.signals else f"nothing sends the signal '{signal}'"
+                is_sent = signal in self.signals or self.has_host
+                return "" if is_sent else f"nothing sends the signal '{signal}'"
         name = first_name(trigger, Form.NAME)
         if not name:
             return ""

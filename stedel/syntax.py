@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..world.logic.terms import Term
+from ..world.logic.terms import Term, slots
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +41,12 @@ def fields_in(parts: tuple[Part, ...]) -> list[str]:
         elif part.startswith("$"):
             names.append(part[1:])
     return names
+
+
+def first_words(kind: type[Term]) -> list[str]:
+    """The keywords that it can begin with, after any optional part, in lower case."""
+    first = next((part for part in syntax_of(kind) if isinstance(part, str)), None)
+    if first is None:
+        return []
+    choices = slots(kind)[first[1:]].choices if first[0] == "$" else [first]
+    return [word.lower() for word in choices or ()]

@@ -1,6 +1,7 @@
 """Builds terms from parse trees."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, cast
 
 from lark import Token, Tree
@@ -8,17 +9,18 @@ from lark import Token, Tree
 from ..world.diagnostics import Location, Report
 from ..world.logic import expressions as ex
 from ..world.logic.actions import Use
-from ..world.logic.families import Expression, Trigger
+from ..world.logic.families import NUMERIC, Computable, Expression, Formula, Trigger
 from ..world.logic.rules import Control, Rule, Verb
 from ..world.logic.terms import Form, ListStyle, Slot, Term, kinds_of, slots
 from ..world.logic.triggers import FirstTimes, NotVisible, Pair, Times
 from ..world.space.surface_joints import Joint
 from ..world.space.transforms import Vec3
-from .feeder import Branch, first_token, read_expression
+from .feeder import Branch, first_token, read_fragment
 from .grammar import grammar
 from .tokens import Source, scan, unquote
 
 MAX_NUMBER = 1e12
+_FULL_BAR = 100.0  # for a variable that starts at 0
 
 # Of a message: fixed words, an expression, whose quoted names may hold braces, or a lone brace.
 _PIECE = re.compile(r'(?:[^{}]|\{\{|\}\})+|\{(?:"(?:\\.|[^"\\])*"|[^{}"])*\}|[{}]')
@@ -53,7 +55,7 @@ class TermBuilder:
         return name
 
     def number(self, tree: Branch) -> float:
-        value = float("".join(keywords(tree)))
+        value = 0.0 if tree.data == "formula" else float("".join(keywords(tree)))
         if abs(value) > MAX_NUMBER:
             self.report.error(
                 f"this number is beyond the limit of {MAX_NUMBER:g}", self.where(tree)
@@ -80,13 +82,28 @@ class TermBuilder:
 
     def declared_kind(self, kind: type[Term], tree: Branch) -> Term:
         given: dict[str, Any] = {}
+        formulas: list[Formula] = []
         for child in subtrees(tree):
             if child.data.startswith("field_"):
                 name = child.data.removeprefix("field_")
                 if name in given:
                     self.report.error("this is given twice", self.where(child))
                 given[name] = self.field(slots(kind)[name], child)
+                formulas += self.formulas(kind, name, child)
+        if formulas:
+            order = list(slots(kind))
+            given["formulas"] = tuple(sorted(formulas, key=lambda f: order.index(f.stands_for)))
         return kind(**given)
+
+    def formulas(self, kind: type[Term], name: str, field: Branch) -> Iterator[Formula]:
+        if slots(kind)[name].form not in NUMERIC:
+            return
+        (inner,) = subtrees(field)
+        for part, tree in enumerate(subtrees(inner) if inner.data == "amounts" else [inner]):
+            if tree.data == "formula" and issubclass(kind, Computable):
+                yield Formula(name, part, self._bracketed(tree), keywords(tree)[0] == "-")
+            elif tree.data == "formula":
+                self.report.error("only an action's numbers can be expressions", self.where(tree))
 
     def field(self, slot: Slot, tree: Branch) -> Any:
         if slot.choices is not None:
@@ -97,6 +114,10 @@ class TermBuilder:
                 return True
             case Form.NUMBER:
                 return self.number(inner[0])
+            case Form.COUNT:
+                if not (number := self.number(inner[0])).is_integer():
+                    self.report.error("this must be a whole number", self.where(tree))
+                return int(number)
             case Form.VECTOR | Form.SIZE | Form.COLOR:
                 return self.vector(inner[0])
             case Form.JOINT:
@@ -125,13 +146,17 @@ class TermBuilder:
         return tuple(parts)
 
     def expression_in(self, text: str, where: Location) -> Expression:
-        """Read a text of its own, and report its faults at `where`."""
+        return self.expressions_in(text, where, "expression")[0]
+
+    def expressions_in(self, text: str, where: Location, rule: str) -> tuple[Expression, ...]:
+        """Read a text of its own by a rule of the grammar, and report its faults at `where`."""
         source, report = scan(text, where.file), Report()
-        tree = read_expression(source, report)
-        expression: Expression = TermBuilder(source, report).term(tree) if tree else ex.Number()
+        tree = read_fragment(source, rule, report)
+        trees = [] if tree is None else subtrees(tree) if tree.data == rule else [tree]
+        expressions = tuple(map(TermBuilder(source, report).term, trees)) or (ex.Number(),)
         for found in report.errors:
             self.report.error(f"in '{text}': {found.message}", where)
-        return expression
+        return expressions
 
     def _bracketed(self, tree: Branch) -> Any:
         return self.term(subtrees(tree)[0])
@@ -195,4 +220,26 @@ class TermBuilder:
         return ex.Condition(self._bracketed(tree))
 
     def _variable(self, tree: Branch) -> Term:
-        return ex.Variable(self.term(subtrees(tree)[1]).number, "shown" in keywords(tree))
+        start, showings = self.term(subtrees(tree)[1]), subtrees(tree, "showing")
+        if len(showings) > 1 or keywords(tree).count("saved") > 1:
+            self.report.error("this is given twice", self.where(tree))
+        caption: tuple[Expression, ...] = ()
+        full = None
+        for showing in showings:
+            for text in subtrees(showing, "quote"):
+                caption = self.message(unquote(first_token(text)), self.where(text))
+            if "bar" in keywords(showing) and isinstance(start, ex.Quote):
+                self.report.error("a text cannot be shown as a bar", self.where(showing))
+            elif "bar" in keywords(showing):
+                given = map(self.number, subtrees(showing, "number"))
+                full = next(given, start.number if start.number > 0 else _FULL_BAR)
+        shown, saved = bool(showings), "saved" in keywords(tree)
+        if isinstance(start, ex.Quote):
+            return ex.TextVariable(start.text, shown, caption, saved)
+        return ex.Variable(start.number, shown, caption, full, saved)
+
+    def _quote(self, tree: Branch) -> Expression:
+        return ex.Quote(self.name(tree))
+
+    def _as_clock(self, tree: Branch) -> Expression:
+        return ex.AsClock(self._bracketed(tree))

@@ -5,27 +5,25 @@ from typing import Any
 
 from ..world.logic import expressions as ex
 from ..world.logic.actions import Group, Use, Wait
-from ..world.logic.families import Action, Expression, Trigger
-from ..world.logic.rules import Control, Rule
+from ..world.logic.families import NUMERIC, Action, Expression, Formula, Trigger
+from ..world.logic.rules import Control, Rule, Verb
+from ..world.logic.screen import HideOnScreen, OnScreen, ShowOnScreen
 from ..world.logic.terms import Form, ListStyle, Term, fields_of, kinds_of, slots
 from ..world.logic.triggers import Counted, FirstTimes, Intime, NotIntime, Pair
-from .syntax import Optional, Part, fields_in, syntax_of
+from .keywords import weak_keywords
+from .syntax import Optional, Part, fields_in, first_words, syntax_of
 
 _PLAIN = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
-_RANKS = {"Or": 1, "And": 2, "+": 5, "-": 5, "*": 6, "/": 6}
-_NOT, _COMPARISON, _SIGN = 3, 4, 7
+_RANKS = {"Or": 1, "And": 2, "+": 6, "-": 6, "*": 7, "/": 7, "mod": 7}
+_NOT, _COMPARISON, _CLOCK, _SIGN = 3, 4, 5, 8
 _IN_GROUPS = frozenset({"wait", "serial", "parallel"})
 
 
-def _first_words(kind: type[Term]) -> list[str]:
-    first = kind.syntax.split()[0]
-    choices = slots(kind)[first[1:]].choices if first[0] == "$" else [first]
-    return [word.lower() for word in choices or ()]
-
-
-_IN_EXPRESSIONS = frozenset(
-    {"not", "true", "false"}
-    | {word for kind in kinds_of(Expression) if kind.syntax for word in _first_words(kind)}
+_OPENERS = {word for kind in kinds_of(Expression) for word in first_words(kind)}
+_IN_EXPRESSIONS = frozenset({"not", "true", "false"} | _OPENERS - weak_keywords())
+# After `carrying` or `held`, these would make that word a node's or a variable's name.
+_AFTER_A_NAME = frozenset(
+    {"has", "and", "or", "mod", "as", "is", "of", *Verb, *(r.split()[0] for r in ex.Relation)}
 )
 
 
@@ -55,15 +53,36 @@ def print_term(term: Term, name: str = "") -> str:
             return f"{verb} {print_name(target)}"
         case Control(verb, action):
             return f"{verb} ({print_term(action)})"
-        case ex.Variable(number, shown):
-            return f"Variable {print_name(name)} {print_number(number)}" + " shown" * shown
+        case ex.Variable() | ex.TextVariable():
+            return _variable(term, name)
+        case ShowOnScreen(target) | HideOnScreen(target) | OnScreen(target):
+            return f"{term.written_as} {print_name(target)}"
         case ex.Condition(value):
             return f"Condition {print_term(value)}"
         case Trigger() if not term.syntax:
             return _trigger(term)
         case Expression() if not term.syntax:
             return _expression(term, 0)
-    return " ".join(_words(syntax_of(type(term)), term, name))
+    text = ""
+    for word in _words(syntax_of(type(term)), term, name):
+        text += word if word in ("(", ")", ",") or text[-1:] in ("", "(") else f" {word}"
+    return text
+
+
+def _variable(term: ex.Variable | ex.TextVariable, name: str) -> str:
+    """Its caption and its bar count only while it is shown."""
+    start = quote(term.text) if isinstance(term, ex.TextVariable) else print_number(term.number)
+    words = ["Variable", print_name(name), start]
+    if term.shown:
+        words += ["shown", *[quote(print_message(term.message))] * bool(term.message)]
+        if isinstance(term, ex.Variable) and term.full is not None:
+            is_implied = term.full == term.number > 0
+            words.append("as bar" if is_implied else f"as bar of {print_number(term.full)}")
+    return " ".join(words + ["saved"] * term.saved)
+
+
+def print_values(values: tuple[Expression, ...]) -> str:
+    return ", ".join(map(print_term, values))
 
 
 def print_message(parts: tuple[Expression, ...]) -> str:
@@ -79,7 +98,8 @@ def _words(parts: tuple[Part, ...], term: Term, name: str) -> list[str]:
     words: list[str] = []
     for part in parts:
         if isinstance(part, Optional):
-            if any(getattr(term, f) != getattr(type(term), f) for f in fields_in(part.parts)):
+            names = fields_in(part.parts)
+            if any(getattr(term, f) != getattr(type(term), f) or _formulas(term, f) for f in names):
                 words += _words(part.parts, term, name)
         elif part == "@":
             words.append(print_name(name))
@@ -90,31 +110,48 @@ def _words(parts: tuple[Part, ...], term: Term, name: str) -> list[str]:
     return words
 
 
+def _formulas(term: Term, name: str) -> dict[int, Formula]:
+    return {f.part: f for f in getattr(term, "formulas", ()) if f.stands_for == name}
+
+
+def _numbers(term: Term, name: str) -> str:
+    value, formulas = getattr(term, name), _formulas(term, name)
+    numbers = (value,) if slots(term)[name].form is Form.NUMBER else value or (0, 0, 0)
+    return " ".join(
+        f"{'-' * formula.negated}({print_term(formula.value)})"
+        if (formula := formulas.get(part))
+        else print_number(number)
+        for part, number in enumerate(numbers)
+    )
+
+
 def _field(term: Term, name: str, opens: bool) -> str:
     value: Any = getattr(term, name)
     slot = slots(term)[name]
     match slot.form:
+        case Form.NODE | Form.NAME | Form.WORD if isinstance(term, Expression):
+            return print_name(value, _IN_EXPRESSIONS if opens else _AFTER_A_NAME)
         case Form.NODE | Form.NAME | Form.WORD:
-            return print_name(value, _IN_EXPRESSIONS if opens else frozenset())
-        case Form.FILE | Form.TEXT | Form.CLIP:
+            return print_name(value)
+        case Form.FILE | Form.TEXT | Form.CLIP | Form.MATERIAL:
             return quote(value)
-        case Form.NUMBER:
-            return print_number(value)
-        case Form.VECTOR | Form.SIZE | Form.COLOR:
-            return " ".join(map(print_number, value))
+        case form if form in NUMERIC:
+            return _numbers(term, name)
         case Form.FLAG:
             return name
         case Form.TERM:
             return print_term(value) if Expression in slot.accepts else _member(value, type(term))
         case Form.TERMS if slot.style is ListStyle.MESSAGE:
             return quote(print_message(value))
+        case Form.TERMS if slot.style is ListStyle.VALUES:
+            return print_values(value)
         case Form.TERMS:
             return " ".join(_member(part, type(term)) for part in value)
     return str(value)
 
 
 def _member(member: Term, owner: type[Term]) -> str:
-    if not member.syntax:  # it is only a name
+    if not (member.syntax or member.written_as):  # it is only a name
         (field,) = slots(member)
         return print_name(getattr(member, field), _IN_GROUPS | _later_keywords(owner))
     bare = isinstance(member, Wait | Group) or not isinstance(member, Action)
@@ -149,8 +186,12 @@ def _expression(expression: Expression, needed: int) -> str:
     match expression:
         case ex.Number(number):
             return print_number(number)
+        case ex.Quote(text) | ex.Named(text, True):
+            return quote(text)
         case ex.Named(target):
             return print_name(target, _IN_EXPRESSIONS)
+        case ex.AsClock(value):
+            rank, text = _CLOCK, f"{_expression(value, _CLOCK + 1)} as clock"
         case ex.Operation(left, operator, right):
             rank = _RANKS.get(operator, _COMPARISON)
             first = _expression(left, rank + (rank == _COMPARISON))

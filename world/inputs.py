@@ -42,7 +42,75 @@ class Stand:
     pitch: float = 0.0
 
 
-Input: TypeAlias = Click | Point | Press | Stand
+@dataclass(frozen=True, slots=True)
+class Release:
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Drag:
+    """Holds a drag sensor at a fraction of its motion, or lets go if the name is empty."""
+
+    sensor: str = ""
+    fraction: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Choose:
+    """Picks a carried thing from the bar, or none if the name is empty."""
+
+    node: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """The number of an answer, from 1, or what was typed."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Adjust:
+    slider: str
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    """What a saved variable was left at by an earlier visit."""
+
+    variable: str
+    value: float | str
+
+
+@dataclass(frozen=True, slots=True)
+class Notify:
+    """A signal from a host page."""
+
+    signal: str
+
+
+@dataclass(frozen=True, slots=True)
+class Seed:
+    number: int
+
+
+SEEDS = range(1 << 32)
+
+Input: TypeAlias = (
+    Click
+    | Point
+    | Press
+    | Release
+    | Stand
+    | Drag
+    | Choose
+    | Reply
+    | Adjust
+    | Recall
+    | Notify
+    | Seed
+)
 
 
 @dataclass(frozen=True, slots=True)

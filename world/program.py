@@ -6,6 +6,7 @@ variable or condition its name.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from .diagnostics import Location
@@ -13,9 +14,11 @@ from .logic.actions import Quality
 from .logic.effects import Effect, changed_nodes
 from .logic.families import Expression, Trigger
 from .logic.rules import Receiver, Verb
+from .logic.screen import PageSettings, ScreenPart, ScreenTheme
 from .logic.sensors import ProximitySensor, VisibilitySensor
 from .logic.terms import Term, descend
 from .logic.triggers import Event, Passed
+from .logic.values import Value
 from .model import Resource, World
 from .nodes import Node, Role
 from .space.shapes import Geometry, MeshShape
@@ -89,10 +92,46 @@ class ZoneEntry:
 
 
 @dataclass(frozen=True, slots=True)
+class PointerEntry:
+    """A touch sensor or a drag sensor."""
+
+    node: int
+    reach: float | None
+    highlight: bool
+    is_drag: bool
+    action: int | None = None  # that it scrubs, unless that is muted
+    test: Expression | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PartEntry:
+    name: str
+    term: ScreenPart
+    hidden: bool  # at the start
+    copy: int | None  # the root of the spawned copy that it belongs to
+
+
+@dataclass(frozen=True, slots=True)
+class CopyEntry:
+    """A spare copy for `Spawn`, with the numbers of all that is its own."""
+
+    nodes: tuple[int, ...]  # its root first
+    actions: tuple[int, ...]
+    detectors: tuple[int, ...]
+    variables: tuple[int, ...]
+    conditions: tuple[int, ...]
+    parts: tuple[int, ...]
+    rules: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class VariableEntry:
     name: str
-    start: float
+    start: Value
     shown: bool
+    caption: tuple[Expression, ...]
+    full: float | None  # the value of a full bar, if it is shown as one
+    saved: bool
     readers: tuple[int, ...]  # the awaited conditions that depend on it
 
 
@@ -123,6 +162,7 @@ class RuleEntry:
     test: Expression | None
     then: tuple[Command, ...]
     otherwise: tuple[Command, ...]
+    copy: int | None = None  # the root of the spawned copy that it belongs to
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,11 +184,19 @@ class Program:
     actions: tuple[ActionEntry, ...]
     detectors: tuple[DetectorEntry, ...]
     zones: tuple[ZoneEntry, ...]
-    touch_sensors: Mapping[str, int]  # each one's node
+    pointer_sensors: Mapping[str, PointerEntry]
+    parts: tuple[PartEntry, ...]
+    questions: tuple[int, ...]  # the actions that ask
+    theme: ScreenTheme
+    page: PageSettings
+    pools: Mapping[int, tuple[CopyEntry, ...]]  # by the node that they are copies of
+    originals: Mapping[int, int]  # of each node of each copy
+    is_random: bool  # whether a run depends on its seed
+    probes: bool  # whether an action asks physics where the ground and the walls are
     variables: tuple[VariableEntry, ...]
     conditions: tuple[ConditionEntry, ...]
     rules: Mapping[int, RuleEntry]  # by number
-    rule_count: int
+    rule_count: int  # as written; the rules of spawned copies have higher numbers
     scripts: tuple[ScriptEntry, ...]
     listeners: Mapping[Event, tuple[int, ...]]  # the rules that name each event
     key_routes: Mapping[str, str]  # see `keys.key_routes`
@@ -158,6 +206,12 @@ class Program:
     detector_numbers: Mapping[str, int]
     variable_numbers: Mapping[str, int]
     condition_numbers: Mapping[str, int]
+    part_numbers: Mapping[str, int]
+
+    @cached_property
+    def touch_sensors(self) -> dict[str, int]:
+        """Each one's node."""
+        return {name: e.node for name, e in self.pointer_sensors.items() if not e.is_drag}
 
     @property
     def avatar(self) -> int:

@@ -1,8 +1,10 @@
-"""The runs of serial and parallel groups."""
+"""The runs of groups of actions."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ...world.logic.actions import Group
+from ...world.logic.chance import PickAction
 from ...world.logic.expressions import MOVING, Phase
 from ...world.logic.rules import Verb
 from ...world.program import ActionEntry
@@ -24,8 +26,11 @@ class GroupRunner(Runner[Group, GroupMemory]):
         self.player, self.members = player, action.lanes or ()
 
     def period(self) -> int | None:
+        return self._longest(self.members)
+
+    def _longest(self, lanes: Iterable[tuple[int, ...]]) -> int | None:
         longest = 0
-        for lane in self.members:
+        for lane in lanes:
             periods = [
                 None if is_repeated(self.program.actions[m].term) else self.player.period(m)
                 for m in lane
@@ -38,6 +43,10 @@ class GroupRunner(Runner[Group, GroupMemory]):
     def begin(self, run: Run[GroupMemory]) -> None:
         run.duration = None  # its members say when it ends
         run.memory = GroupMemory((Lane(),) * len(self.members))
+        if isinstance(self.term, PickAction) and self.members:
+            picked = self.stage.draw(len(self.members))
+            run.memory = run.memory._replace(picked=picked)
+            run.period = self._longest([self.members[picked]])
 
     def resume(self, run: Run[GroupMemory]) -> None:
         for lane in range(len(self.members)):
@@ -69,7 +78,7 @@ class GroupRunner(Runner[Group, GroupMemory]):
             if member.run == number:
                 self.player.control(part.action, Verb.REWIND)
             elif not part.at_start and member.phase is not Phase.KILLED:
-                self.player.runner(part.action).undo(part)
+                self.player.runner(part.action, part.numbers).undo(part)
                 part.at_start = True
         run.memory = run.memory._replace(history=())
 
@@ -110,7 +119,7 @@ class GroupRunner(Runner[Group, GroupMemory]):
         return self._latest(run, lane)
 
     def _go_forward(self, run: Run[GroupMemory], lane: int) -> bool:
-        members = self.members[lane]
+        members = self.members[lane] if run.memory.picked in (None, lane) else ()
         while run.memory.lanes[lane].ended_at is None:
             if run.memory.lanes[lane].runs and not self._settled(run, lane).at_end:
                 return False
@@ -149,6 +158,6 @@ def _set_lane(
     ended_at: int | None = None,
     begun: int | None = None,
 ) -> None:
-    lanes, history = run.memory
+    lanes, history, picked = run.memory
     lanes = (*lanes[:lane], Lane(runs, ended_at), *lanes[lane + 1 :])
-    run.memory = GroupMemory(lanes, history if begun is None else (*history, begun))
+    run.memory = GroupMemory(lanes, history if begun is None else (*history, begun), picked)

@@ -5,12 +5,13 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from ...world.diagnostics import RunError
+from ...world.inputs import Stand
 from ...world.logic import actions as act
 from ...world.logic.triggers import Restyled
 from ...world.nodes import Presence
 from ...world.program import NO_NODE
 from ...world.space import transforms as tf
-from ...world.space.transforms import Flat, Vec3
+from ...world.space.transforms import Array, Flat, Vec3
 from ..space.graph import Graph
 from ..space.pose import basis_of, pose_of
 from ..state import Run
@@ -80,29 +81,38 @@ class AttachRunner(Progressing[act.Attach, _Flight]):
         self.graph.jump(self.node)
 
 
-class _Before(NamedTuple):
+class Before(NamedTuple):
     places: tuple[_Place, ...] = ()
     presence: Presence | None = None
+    standing: Stand | None = None  # of the avatar
 
 
-class _Regrafting(Runner[T, _Before]):
-    def begin(self, run: Run[_Before]) -> None:
-        run.memory = _Before()
+class Regrafting(Runner[T, Before]):
+    def begin(self, run: Run[Before]) -> None:
+        run.memory = Before()
 
-    def remember(self, run: Run[_Before], *nodes: int) -> None:
+    def remember(self, run: Run[Before], *nodes: int) -> None:
         places = (_Place.of(self.graph, node) for node in nodes)
         run.memory = run.memory._replace(places=(*run.memory.places, *places))
 
-    def set_presence(self, run: Run[_Before], presence: Presence) -> None:
+    def set_presence(self, run: Run[Before], presence: Presence) -> None:
         run.memory = run.memory._replace(presence=self.state.presence[self.node])
         self._show(presence)
+
+    def put(self, turned_as: Array, at: Vec3 | None = None) -> None:
+        """Put its node at once where a matrix without scale says, or only turn it so."""
+        graph, node = self.graph, self.node
+        position, rotation, _ = tf.decompose(turned_as)
+        matrix = tf.compose(at or position, rotation, tf.decompose(graph.matrix(node))[2])
+        graph.set_pose(node, pose_of(tf.invert(graph.frame(node)) @ matrix, graph.pose(node).base))
+        graph.jump(node)
 
     def _show(self, presence: Presence) -> None:
         if presence is not self.state.presence[self.node]:
             self.graph.set_presence(self.node, presence)
             self.stage.announce(Restyled(self.graph.nodes[self.node].name))
 
-    def undo(self, run: Run[_Before]) -> None:
+    def undo(self, run: Run[Before]) -> None:
         _put_back(self.graph, run.memory.places)
         if run.memory.presence is not None:
             self._show(run.memory.presence)
@@ -110,24 +120,24 @@ class _Regrafting(Runner[T, _Before]):
 
 
 @runs(act.Detach)
-class DetachRunner(_Regrafting[act.Detach]):
-    def seek(self, run: Run[_Before]) -> None:
+class DetachRunner(Regrafting[act.Detach]):
+    def seek(self, run: Run[Before]) -> None:
         self.remember(run, self.node)
         self.graph.hand_over(self.node, NO_NODE)
         self.state.carried.difference_update(self.graph.subtree(self.node))
 
 
 @runs(act.Show, act.Hide)
-class ShowRunner(_Regrafting[act.Show | act.Hide]):
-    def seek(self, run: Run[_Before]) -> None:
+class ShowRunner(Regrafting[act.Show | act.Hide]):
+    def seek(self, run: Run[Before]) -> None:
         if self.state.presence[self.node] is not Presence.SPARE:
             shows = isinstance(self.term, act.Show)
             self.set_presence(run, Presence.SHOWN if shows else Presence.HIDDEN)
 
 
 @runs(act.Delete)
-class DeleteRunner(_Regrafting[act.Delete]):
-    def seek(self, run: Run[_Before]) -> None:
+class DeleteRunner(Regrafting[act.Delete]):
+    def seek(self, run: Run[Before]) -> None:
         graph = self.graph
         orphans = graph.children[self.node] if self.term.alone else ()
         self.remember(run, *orphans)
@@ -137,8 +147,8 @@ class DeleteRunner(_Regrafting[act.Delete]):
 
 
 @runs(act.Insert)
-class InsertRunner(_Regrafting[act.Insert]):
-    def seek(self, run: Run[_Before]) -> None:
+class InsertRunner(Regrafting[act.Insert]):
+    def seek(self, run: Run[Before]) -> None:
         graph, term, numbers = self.graph, self.term, self.program.node_numbers
         parent, holder = numbers[term.other], numbers[term.holder or term.node]
         _refuse_loop(graph, self.node, parent)

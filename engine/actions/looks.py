@@ -6,8 +6,8 @@ from ...world.logic.triggers import Restyled
 from ...world.program import Look
 from ...world.space import transforms as tf
 from ...world.space.transforms import Flat, Vec3
-from ..state import Memory, Run, Viewpoint
-from .runs import Progressing, T, runs
+from ..state import Memory, Outfit, Run, Viewpoint
+from .runs import Progressing, Runner, T, runs
 
 
 @runs(act.Animate)
@@ -17,7 +17,10 @@ class AnimateRunner(Progressing[act.Animate, None]):
     def period(self) -> int:
         resource = self.program.world.resources.get(self.term.clip)
         natural = resource.seconds if resource else 0.0
-        return ticks((natural if self.term.limit is None else self.term.limit) / self.term.speed)
+        seconds = natural if self.term.limit is None else self.term.limit
+        return ticks(
+            seconds / (self.term.speed if self.term.speed > 0 else 1)
+        )  # a formula's may be 0
 
     def advance(self, run: Run[None], step: float, progress: float) -> None:
         self.state.clips.pop(run.action, None)  # the latest is applied last
@@ -56,6 +59,25 @@ class ChangeRunner(_Restyling[act.Change, float]):
         self.restyle(look.with_amount(quality, amount))
 
 
+@runs(act.Dress)
+class DressRunner(Runner[act.Dress, tuple[tuple[int, Outfit], ...]]):
+    """Remembers what each node wore."""
+
+    def seek(self, run: Run[tuple[tuple[int, Outfit], ...]]) -> None:
+        new, old = self.term.material, self.term.replaced
+        run.memory = tuple(
+            (n, self.state.outfits.get(n, ())) for n in self.graph.subtree(self.node)
+        )
+        for node, outfit in run.memory:
+            kept = {own: new if worn == old else worn for own, worn in outfit} if old else {}
+            self.state.outfits[node] = tuple((kept | {old: new}).items())
+        self.stage.announce(Restyled(self.term.node))
+
+    def undo(self, run: Run[tuple[tuple[int, Outfit], ...]]) -> None:
+        self.state.outfits.update(run.memory)
+        self.stage.announce(Restyled(self.term.node))
+
+
 @runs(act.View)
 class ViewRunner(Progressing[act.View, tuple[Viewpoint, Flat | None]]):
     """Remembers the viewpoint before it, and where that looked from."""
@@ -68,4 +90,6 @@ class ViewRunner(Progressing[act.View, tuple[Viewpoint, Flat | None]]):
         self, run: Run[tuple[Viewpoint, Flat | None]], step: float, progress: float
     ) -> None:
         before, origin = run.memory
-        self.state.viewpoint = Viewpoint(self.node, origin, progress) if progress else before
+        self.state.viewpoint = (
+            Viewpoint(self.node, origin, progress, run.action) if progress else before
+        )

@@ -1,19 +1,22 @@
 """The controls, and what they leave an action at."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ...world.diagnostics import RunError
 from ...world.logic.expressions import MOVING, Phase
+from ...world.logic.families import Computable
 from ...world.logic.rules import Verb
 from ...world.logic.triggers import Event, Finished, Reversed, Started
 from ..stage import Stage
 from ..state import GroupMemory, Playback, Run
-from . import flow, following, hierarchy, looks, motions, screen
+from . import chance, characters, flow, following, hands, hierarchy, looks, motions, screen
 from .groups import GroupRunner
-from .runs import RUNNERS, Evaluate, Runner, is_repeated
+from .runs import RUNNERS, Evaluate, Progressing, Runner, is_repeated
 
-RUNNER_MODULES = (flow, following, hierarchy, looks, motions, screen)  # which fill RUNNERS
+# These fill RUNNERS.
+RUNNER_MODULES = (chance, characters, flow, following, hands, hierarchy, looks, motions, screen)
 _IDLE = Playback()
 _SPARE_RUNS = 16  # that may pile up before a sweep, beyond twice the number in use
 
@@ -24,17 +27,25 @@ class Player:
     def __init__(self, stage: Stage, evaluate: Evaluate) -> None:
         self.stage, self.evaluate = stage, evaluate
         self.state, self.actions = stage.state, stage.program.actions
-        self._runners: dict[int, Runner[Any, Any]] = {}  # each made when it is first needed
+        # Each is made when it is first needed, and again when its formulas come to other numbers.
+        self._runners: dict[int, tuple[tuple[float, ...], Runner[Any, Any]]] = {}
 
-    def runner(self, action: int) -> Runner[Any, Any]:
-        if action not in self._runners:
+    def runner(self, action: int, numbers: tuple[float, ...] | None = None) -> Runner[Any, Any]:
+        """For the numbers of one of its runs; by default of its latest."""
+        if numbers is None:
+            numbers = run.numbers if (run := self.run(action)) else ()
+        known = self._runners.get(action)
+        if known is None or known[0] != numbers:
             entry = self.actions[action]
-            self._runners[action] = (
+            if numbers and isinstance(entry.term, Computable):
+                entry = replace(entry, term=entry.term.filled(numbers))
+            runner = (
                 RUNNERS[type(entry.term)](entry, self.stage, self.evaluate)
                 if entry.lanes is None
                 else GroupRunner(entry, self)
             )
-        return self._runners[action]
+            known = self._runners[action] = (numbers, runner)
+        return known[1]
 
     def playback(self, action: int) -> Playback:
         return self.state.playbacks.get(action, _IDLE)
@@ -66,6 +77,36 @@ class Player:
         except RunError as error:
             raise error.at(self.actions[action].where) from None
 
+    def fraction(self, action: int) -> float:
+        """How far along its motion a gradual action is."""
+        run = self.run(action)
+        return run.progress if run and self.playback(action).phase is not Phase.IDLE else 0.0
+
+    def scrub(self, action: int, fraction: float) -> None:
+        """Take a gradual action to a fraction of its motion, and hold it there."""
+        entry, phase, before = (
+            self.actions[action],
+            self.playback(action).phase,
+            self.fraction(action),
+        )
+        if phase is Phase.KILLED or (fraction == before and phase not in MOVING):
+            return
+        self.stage.acting = entry.order
+        try:
+            run = (phase is not Phase.IDLE and self.run(action)) or self._begin(action)
+            runner = self.runner(action, run.numbers)
+            assert isinstance(runner, Progressing)
+            runner.scrub(run, fraction)
+        except RunError as error:
+            raise error.at(entry.where) from None
+        run.at_end = run.at_start = False
+        self._enter(action, Playback(Phase.PAUSED, run.number, backward=fraction < 0.5))
+        for mark in entry.marks:
+            if before < max(mark.fraction, 1e-9) <= fraction:
+                self.stage.raise_event(mark, entry.order)
+        if fraction in (0, 1):
+            self.arrive(action)
+
     def step(self) -> None:
         state, stage = self.state, self.stage
         if len(state.runs) > 2 * state.runs_kept + _SPARE_RUNS:
@@ -77,7 +118,7 @@ class Player:
             run, stage.acting = state.runs[number], entry.order
             run.elapsed += -1 if backward else 1
             try:
-                (self._runners.get(action) or self.runner(action)).seek(run)
+                self.runner(action, run.numbers).seek(run)
             except RunError as error:
                 raise error.at(entry.where) from None
             if entry.marks and not backward:
@@ -138,23 +179,26 @@ class Player:
                 self.stage.raise_event(mark, entry.order)
 
     def _begin(self, action: int) -> Run[Any]:
-        state, runner = self.state, self.runner(action)
+        state, formulas = self.state, getattr(self.actions[action].term, "formulas", ())
+        numbers = tuple(self.evaluate(formula.value) for formula in formulas)
+        runner = self.runner(action, numbers)
         state.playbacks[action] = self.playback(action)._replace(run=None)
         period = runner.period()
         duration = None if is_repeated(runner.term) else period
         run = state.runs[state.runs_begun] = Run(state.runs_begun, action, period, duration, None)
+        run.numbers = numbers
         state.runs_begun += 1
         runner.begin(run)
         self._announce(Started, action)
         return run
 
     def _play(self, action: int) -> None:
-        phase, runner = self.playback(action).phase, self.runner(action)
-        if phase is Phase.RUNNING:
+        if (phase := self.playback(action).phase) is Phase.RUNNING:
             return
         is_fresh = phase not in (Phase.PAUSED, Phase.REVERSING)
         run = self._begin(action) if is_fresh else self.run(action)
         assert run is not None
+        runner = self.runner(action, run.numbers)
         if runner.displaces:
             self.state.moved_by[runner.node] = self.actions[action].where
         run.at_end = run.at_start = False

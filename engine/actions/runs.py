@@ -4,13 +4,15 @@ A runner holds nothing that changes: that is all in the `Run` that it is handed.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 from ...world.inputs import ticks
 from ...world.logic.actions import Law, Repeat
 from ...world.logic.families import Expression
 from ...world.logic.terms import Term
+from ...world.logic.values import Value
 from ...world.program import ActionEntry
 from ..limits import LARGEST, too_large
 from ..stage import Stage
@@ -32,6 +34,8 @@ _LAWS: dict[Law, Callable[[float, float], float]] = {
 
 class Evaluate(Protocol):
     def __call__(self, expression: Expression, /) -> float: ...
+    def value(self, expression: Expression, /) -> Value: ...
+    def text(self, message: Sequence[Expression], has_lines: bool = False) -> str: ...
 
 
 def runs(*kinds: type[Term]) -> Callable[[R], R]:
@@ -70,6 +74,13 @@ class Runner(Generic[T, Memory]):
     def undo(self, run: Run[Memory]) -> None:
         """Take back all that this run has done."""
 
+    def is_going_back(self, run: Run[Memory]) -> bool:
+        """For a kind that cannot retrace its way: it waits, and at the start takes all back."""
+        backward = self.state.playbacks[run.action].backward
+        if backward and not run.elapsed:
+            self.undo(run)
+        return backward
+
     def check_range(self, what: str, numbers: Iterable[float]) -> None:
         """Stop the run if these numbers of its node's have grown too large."""
         if not sum(map(abs, numbers)) < LARGEST:
@@ -100,6 +111,14 @@ class Progressing(Runner[T, Memory]):
                 self.undo(run)
             fraction = tick / run.period
         progress = self._law(fraction, self._cycles)
+        self.advance(run, progress - run.progress, progress)
+        run.progress = progress
+
+    def scrub(self, run: Run[Memory], progress: float) -> None:
+        """Go to a progress, and to the tick at which the law comes nearest to that."""
+        period = run.period = run.duration = max(run.period or 0, 2)  # so that it has a middle
+        tick = bisect_left(range(period), progress, key=lambda t: self._law((t + 0.5) / period, 1))
+        run.elapsed = min(max(tick, progress > 0), period - (progress < 1))
         self.advance(run, progress - run.progress, progress)
         run.progress = progress
 

@@ -2,16 +2,15 @@
 
 from ...world.inputs import ticks
 from ...world.logic import actions as act
-from ...world.logic.expressions import Words
-from ...world.logic.sensors import Sound
-from ...world.logic.values import show_number
-from ..state import Run
+from ...world.logic import screen
+from ...world.logic.sensors import Sound, Video
+from ..state import Result, Run
 from .runs import Runner, runs
 
 
-@runs(Sound)
+@runs(Sound, Video)
 class SoundRunner(Runner[Sound, None]):
-    """Whoever shows the run makes the noise."""
+    """Whoever shows the run makes the noise, or shows the film."""
 
     def period(self) -> int:
         resource = self.program.world.resources.get(self.term.file)
@@ -28,14 +27,65 @@ class SayRunner(Runner[act.Say, None]):
         self.seek(run)
 
     def seek(self, run: Run[None]) -> None:
+        state = self.state
         if run.period and run.elapsed == run.period:
             self.undo(run)
-        elif self.state.speaker == run.number:
-            self.state.message = "".join(
-                part.text if isinstance(part, Words) else show_number(self.evaluate(part))
-                for part in self.term.message
-            )
+        elif state.speaker == run.number:
+            state.message = self.evaluate.text(self.term.message)
+            if not run.period:
+                state.standing_message = (run.number, state.message)
 
     def undo(self, run: Run[None]) -> None:
-        if self.state.speaker == run.number:
-            self.state.speaker, self.state.message = None, ""
+        state = self.state
+        if state.standing_message[0] == run.number:
+            state.standing_message = (None, "")
+        if state.speaker == run.number:
+            state.speaker, state.message = state.standing_message
+
+
+@runs(screen.Ask, screen.AskText)
+class AskRunner(Runner[screen.Ask | screen.AskText, None]):
+    """It has no end until an answer gives it one."""
+
+    def period(self) -> None:
+        return None
+
+
+@runs(screen.ShowOnScreen, screen.HideOnScreen)
+class OnScreenRunner(Runner[screen.ShowOnScreen | screen.HideOnScreen, bool]):
+    """Remembers whether the part was shown."""
+
+    def seek(self, run: Run[bool]) -> None:
+        run.memory = self._swap(isinstance(self.term, screen.ShowOnScreen))
+
+    def undo(self, run: Run[bool]) -> None:
+        self._swap(run.memory)
+
+    def _swap(self, shown: bool) -> bool:
+        if (part := self.program.part_numbers.get(self.term.target)) is not None:  # or it is muted
+            self.state.on_screen[part], shown = shown, self.state.on_screen[part]
+        return shown
+
+
+@runs(screen.Write)
+class WriteRunner(Runner[screen.Write, str | None]):
+    """Remembers what was written there before."""
+
+    def seek(self, run: Run[str | None]) -> None:
+        run.memory = self.state.texts.get(self.node)
+        self.state.texts[self.node] = self.evaluate.text(self.term.message, has_lines=True)
+
+    def undo(self, run: Run[str | None]) -> None:
+        self.state.texts.pop(self.node, None)
+        if run.memory is not None:
+            self.state.texts[self.node] = run.memory
+
+
+@runs(screen.ReportScore)
+class ReportRunner(Runner[screen.ReportScore, None]):
+    """What has been reported cannot be taken back."""
+
+    def seek(self, run: Run[None]) -> None:
+        term = self.term
+        passed = None if term.test is None else self.evaluate(term.test) != 0
+        self.state.result = Result(self.evaluate(term.value), term.total, passed, self.state.tick)

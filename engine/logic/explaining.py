@@ -8,7 +8,8 @@ from ...world.inputs import TICKS_PER_SECOND
 from ...world.logic import expressions as ex
 from ...world.logic import triggers as tr
 from ...world.logic.families import Expression
-from ...world.logic.values import show_number
+from ...world.logic.hands import Carrying
+from ...world.logic.values import Value, show_number
 from ...world.program import Program
 from ..state import RuleState, State
 from .rules import facts_of
@@ -38,9 +39,13 @@ def explain(program: Program, state: State, rule: int, say: Say = describe) -> s
     return f"condition false{facts and ': '}{facts} (at {time} s); {waits}"
 
 
-def _fact(term: Expression, value: float) -> str:
-    number = show_number(value)
+def _fact(term: Expression, value: Value) -> str:
+    number = f'"{value}"' if isinstance(value, str) else show_number(value)
     match term:
+        case Carrying():
+            return f"{term.node} is {'' if value else 'not '}carried"
+        case ex.Held():
+            return f"key {term.key} is {'' if value else 'not '}held"
         case ex.MeasureOf():
             return f"the {term.measure} of {term.node} is {number}"
         case ex.Distance():

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...world.diagnostics import RunError
@@ -10,10 +10,15 @@ from ...world.inputs import TICKS_PER_SECOND
 from ...world.logic import expressions as ex
 from ...world.logic.expressions import Operator
 from ...world.logic.families import Expression
+from ...world.logic.hands import Carrying
+from ...world.logic.screen import OnScreen
+from ...world.logic.values import LONGEST_TEXT, Value, show_clock, show_value
 from ...world.space import transforms as tf
 from ..actions.player import Player
 from ..sensing import queries
 from ..sensing.closeness import gap_between
+from ..sensing.visitor import is_on_screen
+from ..space.avatar import carried_things
 from ..stage import Stage
 
 
@@ -33,7 +38,28 @@ _OPERATORS: dict[Operator, Callable[[float, float], float]] = {
     Operator.MINUS: operator.sub,
     Operator.TIMES: operator.mul,
     Operator.OVER: operator.truediv,
+    Operator.MOD: operator.mod,
 }
+
+
+def _floor(number: float) -> float:
+    """So that 0.3 / 0.1 is not taken for less than 3."""
+    return math.floor(number + 1e-9)
+
+
+_FUNCTIONS: dict[ex.Calculation, Callable[[float], float]] = {
+    ex.Calculation.ROUND: lambda number: math.copysign(_floor(abs(number) + 0.5), number),
+    ex.Calculation.FLOOR: _floor,
+    ex.Calculation.ABS: abs,
+}
+
+
+def _of_texts(left: str, operator: Operator, right: str) -> str | bool:
+    if operator is not Operator.PLUS:
+        return (left == right) == (operator is Operator.EQUAL)
+    if len(left) + len(right) > LONGEST_TEXT:
+        raise RunError(f"a text has grown longer than {LONGEST_TEXT} letters")
+    return left + right
 
 
 class Interpreter:
@@ -45,26 +71,59 @@ class Interpreter:
         self._nodes = self.program.node_numbers
 
     def __call__(self, expression: Expression) -> float:
+        """Of one that the checker knows to be a number."""
         return float(_METHODS[type(expression)](self, expression))
 
-    def named(self, term: ex.Named) -> float:
+    def value(self, expression: Expression) -> Value:
+        found = _METHODS[type(expression)](self, expression)
+        return found if isinstance(found, str) else float(found)
+
+    def text(self, message: Sequence[Expression], has_lines: bool = False) -> str:
+        """With `has_lines`, a backslash and an n in its fixed words begin a new line."""
+        return "".join(
+            part.text.replace("\\n", "\n")
+            if has_lines and isinstance(part, ex.Words)
+            else show_value(self.value(part))
+            for part in message
+        )
+
+    def named(self, term: ex.Named) -> Value:
         condition = self.program.condition_numbers.get(term.target)
         if condition is not None:
             return self(self.program.conditions[condition].value) != 0
         return self.state.variables[self.program.variable_numbers[term.target]]
 
-    def operation(self, term: ex.Operation) -> float:
-        left = self(term.left)
+    def operation(self, term: ex.Operation) -> Value:
+        left = self.value(term.left)
         if term.operator is Operator.AND:
             return left != 0 and self(term.right) != 0
         if term.operator is Operator.OR:
             return left != 0 or self(term.right) != 0
-        right = self(term.right)
-        if term.operator is Operator.OVER and right == 0:
+        right = self.value(term.right)
+        if isinstance(left, str) or isinstance(right, str):
+            return _of_texts(show_value(left), term.operator, show_value(right))
+        if term.operator in (Operator.OVER, Operator.MOD) and right == 0:
             raise RunError("division by zero")
         if not math.isfinite(result := _OPERATORS[term.operator](left, right)):
             raise RunError("a number has grown too large")
         return result
+
+    def applied(self, term: ex.Applied) -> float:
+        value = self.value(term.value)
+        return len(value) if isinstance(value, str) else _FUNCTIONS[term.function](value)
+
+    def extreme(self, term: ex.ExtremeOf) -> float:
+        return (min if term.extreme is ex.Extreme.MIN else max)(self(term.left), self(term.right))
+
+    def held(self, term: ex.Held) -> bool:
+        return self.program.key_routes.get(term.key.upper()) in self.state.held
+
+    def carrying(self, term: Carrying) -> bool:
+        return self._nodes[term.node] in carried_things(self.stage.graph)
+
+    def on_screen(self, term: OnScreen) -> bool:
+        part = self.program.part_numbers.get(term.target)
+        return part is not None and is_on_screen(self.stage, part)
 
     def action_time(self, term: ex.ActionTime) -> float:
         program, repeats = self.program, False
@@ -119,7 +178,15 @@ class Interpreter:
         return max(map(abs, tf.subtract(color, term.color))) <= 0.01
 
 
-_METHODS: dict[type[Expression], Callable[[Interpreter, Any], float]] = {
+_METHODS: dict[type[Expression], Callable[[Interpreter, Any], Value]] = {
+    ex.Words: lambda _, term: term.text,
+    ex.Quote: lambda _, term: term.text,
+    ex.AsClock: lambda value_of, term: show_clock(value_of(term.value)),
+    ex.Applied: Interpreter.applied,
+    ex.ExtremeOf: Interpreter.extreme,
+    ex.Held: Interpreter.held,
+    Carrying: Interpreter.carrying,
+    OnScreen: Interpreter.on_screen,
     ex.Number: lambda _, term: term.number,
     ex.Named: Interpreter.named,
     ex.Operation: Interpreter.operation,

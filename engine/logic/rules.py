@@ -10,8 +10,10 @@ from ...world.diagnostics import RunError
 from ...world.inputs import ticks
 from ...world.logic import expressions as ex
 from ...world.logic.families import Expression
+from ...world.logic.hands import Carrying
 from ...world.logic.terms import descend
-from ...world.logic.triggers import Event, Every, Key, Time
+from ...world.logic.triggers import Event, Every, Key, KeyUp, Time
+from ...world.nodes import Presence
 from ...world.passes.lower import awaited
 from ...world.program import Command, Program, RuleEntry
 from ..state import RuleState, Timeout
@@ -19,7 +21,16 @@ from .expressions import Interpreter
 from .triggers import Hearing, Machine, build
 
 _UNTOUCHED = RuleState()
-_FACTS = (ex.Named, ex.MeasureOf, ex.Distance, ex.Gap, ex.ActionTime, ex.ActionIs)
+_FACTS = (
+    ex.Named,
+    ex.MeasureOf,
+    ex.Distance,
+    ex.Gap,
+    ex.ActionTime,
+    ex.ActionIs,
+    ex.Held,
+    Carrying,
+)
 
 
 class Rules:
@@ -48,8 +59,8 @@ class Rules:
 
     def as_awaited(self, event: Event) -> Event:
         """A key is traced as its input spells it, and reaches the rules however they spell it."""
-        if isinstance(event, Key):
-            return awaited(Key(self.program.key_routes.get(event.key, event.key)))
+        if isinstance(event, Key | KeyUp):
+            return awaited(type(event)(self.program.key_routes.get(event.key, event.key)))
         return event
 
     def next_timeout(self) -> tuple[Timeout, int] | None:
@@ -65,6 +76,9 @@ class Rules:
         return [(rule, self._decide(rule)) for rule in fired]
 
     def _hears(self, rule: int, event: Event | Timeout) -> bool:
+        copy = self.program.rules[rule].copy
+        if copy is not None and self.state.presence[copy] is Presence.SPARE:
+            return False
         if rule not in self._machines:
             self._machines[rule] = build(self.program.rules[rule].trigger)
         machine, blank = self._machines[rule]
@@ -90,7 +104,7 @@ class Rules:
             raise error.at(rule.where) from None
         facts = None
         if rule.test is not None and not holds:
-            facts = tuple(map(self._value_of, facts_of(self.program, rule.test)))
+            facts = tuple(map(self._value_of.value, facts_of(self.program, rule.test)))
         self.state.rules[rule.number] = RuleState(cells, fired + holds, self.state.clock, facts)
         return rule.then if holds else rule.otherwise
 

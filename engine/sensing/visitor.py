@@ -1,52 +1,37 @@
-"""Turns input into events, and puts the avatar where the visitor is."""
+"""What the visitor can reach, and what is on the screen for them."""
 
-import math
+import numpy as np
 
-from ...world.inputs import Click, Input, Point, Press, Stand
-from ...world.logic.triggers import Hover, Key, Touch, Unhover
-from ...world.nodes import Presence
-from ...world.program import NO_NODE
+from ...world.logic.expressions import Phase
 from ...world.space import transforms as tf
-from ..space.pose import new_pose
 from ..stage import Stage
-
-_LONGEST_STRIDE = 0.5  # in a tick; anything longer is a jump that hits nothing on the way
-
-
-def take_input(stage: Stage, deed: Input) -> None:
-    state = stage.state
-    match deed:
-        case Click(sensor) if _is_touchable(stage, sensor):
-            stage.raise_event(Touch(sensor))
-        case Press(key):
-            stage.raise_event(Key(key.upper()))
-        case Point(sensor) if sensor != state.pointed:
-            if state.pointed:
-                stage.raise_event(Unhover(state.pointed))
-            state.pointed = sensor if _is_touchable(stage, sensor) else ""
-            if state.pointed:
-                stage.raise_event(Hover(sensor))
-        case Stand():
-            _stand(stage, deed)
+from ..state import Run
 
 
-def _is_touchable(stage: Stage, sensor: str) -> bool:
-    node = stage.program.touch_sensors.get(sensor)
-    return node is not None and bool(stage.state.shown[node])
-
-
-def _stand(stage: Stage, stand: Stand) -> None:
-    graph, avatar = stage.graph, stage.program.avatar
-    if stand.yaw is None:
-        last = stage.state.standing or Stand(tf.ZERO, 0.0)
-        stand = Stand(stand.eye, last.yaw, last.pitch)
-    if math.dist(graph.position(avatar), stand.eye) > _LONGEST_STRIDE or not stage.has_avatar:
-        graph.jump(avatar)
-    turn = tf.turn((0, 0, 1), stand.yaw or 0.0)
-    if graph.parents[avatar] == NO_NODE:
-        graph.set_pose(avatar, new_pose(stand.eye, turn, tf.ONE))
-    else:
-        graph.impose([avatar], tf.compose(stand.eye, turn)[None])
+def is_within_reach(stage: Stage, node: int, reach: float) -> bool:
+    """Whether the eye is that near the box around any shape of the node's, or else its origin."""
     if not stage.has_avatar:
-        graph.set_presence(stage.program.avatar_body, Presence.SHOWN)
-    stage.state.standing = stand
+        return False
+    graph, eye = stage.graph, (*stage.graph.position(stage.program.avatar), 1.0)
+    for part in stage.colliders.shaped(node):
+        matrix, (middle, half) = graph.matrix(part), stage.colliders.box(part)
+        nearest = np.clip((tf.invert(matrix) @ eye)[:3], middle - half, middle + half)
+        if np.linalg.norm(matrix @ (*nearest, 1.0) - eye) <= reach + 1e-6:
+            return True
+    return False
+
+
+def is_on_screen(stage: Stage, part: int) -> bool:
+    """A card that is pinned on a hidden object is not, nor is any part of a spare copy."""
+    entry = stage.program.parts[part]
+    anchors = (stage.program.node_numbers.get(getattr(entry.term, "node", "")), entry.copy)
+    is_anchored = all(node is None or stage.state.present[node] for node in anchors)
+    return stage.state.on_screen[part] and is_anchored
+
+
+def open_question(stage: Stage) -> Run[None] | None:
+    """The latest that runs and has no answer yet."""
+    state = stage.state
+    playbacks = (state.playbacks.get(action) for action in stage.program.questions)
+    asking = [p.run for p in playbacks if p and p.run is not None and p.phase is Phase.RUNNING]
+    return next((r for n in sorted(asking)[::-1] if (r := state.runs[n]).duration is None), None)

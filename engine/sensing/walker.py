@@ -11,21 +11,22 @@ from ...world.inputs import TICKS_PER_SECOND, Stand
 from ...world.space import transforms as tf
 from ...world.space.shapes import Start
 from ...world.space.transforms import Vec3
+from ..space.avatar import yaw_at
 from ..stage import Stage
 
 WALK, RUN = 2.5, 5.0  # metres a second
 _JUMP, _FASTEST_FALL = 4.0, 25.0
 _LONGEST_FALL = 42  # ticks, after which a visitor with nothing at all below is put back
 _STILL = 5e-4  # metres
+_CLEARANCE = 0.02  # above the ground, for feet that are put there
 
 
 def entrance(stage: Stage) -> Stand | None:
     """Where the world's `Start` puts the avatar."""
     for node, declared in enumerate(stage.program.nodes):
         if isinstance(declared.shape, Start):
-            matrix = stage.graph.matrix(node)
-            eye = tf.add(tf.vec3(matrix[:3, 3]), (0.0, 0.0, EYE_HEIGHT + 0.02))
-            return Stand(eye, math.degrees(math.atan2(-matrix[0, 1], matrix[1, 1])))
+            eye = tf.add(stage.graph.position(node), (0.0, 0.0, EYE_HEIGHT + _CLEARANCE))
+            return Stand(eye, yaw_at(stage.graph, node))
     return None
 
 
@@ -40,7 +41,7 @@ class Walker:
         stand = self._stage.state.standing or self._home
         self.yaw, self.pitch = stand.yaw or 0.0, stand.pitch
         self._rise, self._falling, self._grounded = 0.0, 0, False
-        self._restarts = self._stage.state.restarts
+        self._restarts, self._teleports = self._stage.state.restarts, self._stage.state.teleports
 
     def look(self, left: float, up: float) -> None:
         self.yaw = (self.yaw + left + 180) % 360 - 180
@@ -58,9 +59,13 @@ class Walker:
     def step(self, rightward: float, forward: float, jump: bool = False) -> Stand:
         """One tick at these speeds, in metres a second."""
         stage, graph = self._stage, self._stage.graph
-        if not stage.has_avatar or self._restarts != stage.state.restarts:
+        is_new = self._restarts != stage.state.restarts and not stage.state.teleports
+        if not stage.has_avatar or is_new:
             return self._go_home()
         eye = graph.position(stage.program.avatar)
+        if (self._restarts, self._teleports) != (stage.state.restarts, stage.state.teleports):
+            self.take_over()
+            eye = tf.add(eye, (0.0, 0.0, _CLEARANCE))
         legs = Legs(stage.dynamics.start(), graph.subtree(stage.program.avatar))
         if (
             self._falling > _LONGEST_FALL

@@ -29,6 +29,24 @@ class Colliders:
         """The solid nodes of a subtree. A subtree without any counts as the point at its origin."""
         return [found for found in self.graph.subtree(node) if self.is_solid[found]] or [node]
 
+    def shaped(self, node: int) -> list[int]:
+        """As `below`, but with what is only seen."""
+        shape = self.graph.shape
+        return [n for n in self.graph.subtree(node) if isinstance(shape(n), Geometry)] or [node]
+
+    def box(self, node: int) -> tuple[Array, Array]:
+        """The middle and half the size of the box around a node's shape, in its own axes."""
+        if self.graph.reshaped_at[node] > self._measured_at[node]:
+            self._measure(node)
+        return self._centers[node], self._halves[node]
+
+    def heights(self, node: int) -> tuple[float, float]:
+        """The lowest and the highest that the boxes of a subtree's shapes reach."""
+        self.graph.refresh()
+        nodes = np.array(self.shaped(node))
+        low, high = self.bounds(nodes, self.graph.world[nodes])
+        return float(low[:, 2].min()), float(high[:, 2].max())
+
     def solid(self, node: int) -> Solid:
         graph = self.graph
         solid, placed_at = self._solids.get(node, (None, -1))

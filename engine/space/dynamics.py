@@ -95,6 +95,13 @@ class Dynamics:
             self.simulation.finish_building()
         return self.simulation
 
+    def catch_up(self) -> None:
+        """Make a simulation that is only a cache the same as one that is built afresh would be."""
+        if not self.dynamic:
+            self.start()
+            if self.graph.unseen(_FOR_PHYSICS).any():
+                self.step()
+
     def step(self) -> None:
         if self.simulation is None and not self.dynamic:
             return

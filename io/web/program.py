@@ -16,8 +16,9 @@ import numpy as np
 from ...world.diagnostics import OutputError
 from ...world.logic.actions import Group
 from ...world.logic.expressions import Related
+from ...world.logic.screen import PageSettings, ScreenTheme
 from ...world.logic.terms import Form, Term, slots, values
-from ...world.logic.triggers import Event, Key
+from ...world.logic.triggers import Event, Key, KeyUp
 from ...world.model import Resource
 from ...world.nodes import Node, Presence, Role, basis_matrix
 from ...world.passes.axes import turned
@@ -26,8 +27,11 @@ from ...world.program import (
     NO_NODE,
     ActionEntry,
     ConditionEntry,
+    CopyEntry,
     DetectorEntry,
     Look,
+    PartEntry,
+    PointerEntry,
     Program,
     RuleEntry,
     VariableEntry,
@@ -72,6 +76,7 @@ class Reference(NamedTuple):
     detector: int | None
     variable: int | None
     condition: int | None
+    part: int | None
 
 
 class JointData(NamedTuple):
@@ -143,7 +148,15 @@ class ProgramData:
     conditions: tuple[ConditionEntry, ...]
     rules: Mapping[int, RuleEntry]
     resources: list[ResourceData]
-    touch_sensors: list[tuple[str, int]]
+    pointer_sensors: list[tuple[str, PointerEntry]]
+    parts: tuple[PartEntry, ...]
+    questions: tuple[int, ...]
+    theme: ScreenTheme
+    page: PageSettings
+    pools: Mapping[int, tuple[CopyEntry, ...]]
+    originals: Mapping[int, int]
+    is_random: bool
+    probes: bool
     listeners: list[tuple[Event, tuple[int, ...]]]
     key_routes: list[tuple[str, str]]
 
@@ -152,6 +165,16 @@ def serialise(program: Program, wants_surface: Callable[[Node], bool]) -> tuple[
     """With the packed surfaces of the wanted nodes, and of those that a detector may touch."""
     serialiser = _Serialiser(program, wants_surface)
     return serialiser.plain(serialiser.data()), packed(serialiser.surfaces)
+
+
+def used_resources(program: Program) -> dict[str, Form]:
+    """The keys of the files and Blender Actions that logic names, in the order of their numbers."""
+    return {
+        getattr(term, name): slot.form
+        for term in program.terms()
+        for name, slot in slots(term).items()
+        if slot.form in (Form.FILE, Form.CLIP) and getattr(term, name) in program.world.resources
+    }
 
 
 def as_json(data: Json) -> str:
@@ -189,12 +212,7 @@ class _Serialiser:
         self.surfaces: dict[Mesh, int] = {}
         shapes = {node.shape for node in program.nodes}  # so that a mesh is measured once
         self.boxes = {shape: (extent(shape, "z"), center(shape)) for shape in shapes}
-        self.forms = {
-            key: slot.form
-            for action in program.actions
-            for _, slot, key in values(action.term, Form.FILE, Form.CLIP)
-            if key in program.world.resources
-        }
+        self.forms = used_resources(program)
         self.resource_numbers = {key: number for number, key in enumerate(self.forms)}
 
     def data(self) -> ProgramData:
@@ -216,7 +234,15 @@ class _Serialiser:
             conditions=program.conditions,
             rules=program.rules,
             resources=[self.resource(key, world.resources[key]) for key in self.forms],
-            touch_sensors=list(program.touch_sensors.items()),
+            pointer_sensors=list(program.pointer_sensors.items()),
+            parts=program.parts,
+            questions=program.questions,
+            theme=program.theme,
+            page=program.page,
+            pools=program.pools,
+            originals=program.originals,
+            is_random=program.is_random,
+            probes=program.probes,
             listeners=list(program.listeners.items()),
             key_routes=list(program.key_routes.items()),
         )
@@ -260,6 +286,8 @@ class _Serialiser:
     def resource(self, key: str, resource: Resource) -> ResourceData:
         players = turned(resource.world, "z").nodes if resource.world else ()
         poses = {self.number(n.name): _rows(n.track.matrices) for n in players if n.track}
+        originals, parents = self.program.originals, self.program.parents
+        poses |= {c: poses[n] for c, n in originals.items() if n in poses and parents[c] != NO_NODE}
         clip = key if self.forms[key] is Form.CLIP else None
         return ResourceData(clip, resource.seconds, resource.path, poses)
 
@@ -305,11 +333,14 @@ class _Serialiser:
             program.detector_numbers.get(name),
             program.variable_numbers.get(name),
             program.condition_numbers.get(name),
+            program.part_numbers.get(name),
         )
 
     def occurrence(self, event: Event) -> Occurrence:
         name = event.trace_name
-        if isinstance(event, Key):  # its route's spelling, so that the runtime needs no table
+        if isinstance(
+            event, Key | KeyUp
+        ):  # its route's spelling, so that the runtime needs no table
             name = self.program.key_routes[name.upper()]
         detail = next((value for _, _, value in values(event, Form.NUMBER)), 0.0)
         return Occurrence(type(event).__name__, name, detail)

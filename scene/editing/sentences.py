@@ -5,13 +5,13 @@ from typing import Any
 
 from bpy.types import Scene
 
-from ...stedel.term_printer import print_message, print_name, print_number, print_term
+from ...stedel.term_printer import print_message, print_name, print_number, print_term, print_values
 from ...world.logic import triggers as tr
 from ...world.logic.actions import Use
 from ...world.logic.families import Controlled, Trigger, Valued
 from ...world.logic.rules import Control, Rule, Verb
 from ...world.logic.sensors import DetectCollision, DetectProximity, ProximitySensor, TouchSensor
-from ...world.logic.terms import Form, descend, fields_of, first_name
+from ...world.logic.terms import Form, ListStyle, descend, fields_of, first_name, slots
 from ...world.passes.units import rescaled_term
 from ..blender.units import metres_per_unit
 from ..logic.items import ItemRef
@@ -114,9 +114,12 @@ class Narrator:
 def field_text(scene: Scene, ref: ItemRef, index: int, field: str) -> str:
     """An expression or a message as the user would type it."""
     whole = inventory(scene).term(ref)
-    value = getattr(list(descend(whole))[index], field) if whole else None
+    if whole is None:
+        return ""
+    value = getattr(term := list(descend(whole))[index], field)
     if isinstance(value, tuple):
-        return print_message(value)
+        is_message = slots(term)[field].style is ListStyle.MESSAGE
+        return print_message(value) if is_message else print_values(value)
     return "" if value is None else print_term(value)
 
 

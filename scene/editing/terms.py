@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import Action, Material, Object
 
 from ...world.diagnostics import InputError
 from ...world.logic import actions, triggers
@@ -26,7 +26,7 @@ class Handles:
     def __init__(self) -> None:
         self._things: dict[str, Any] = {}
 
-    def of(self, thing: Object | ItemRef | Action | None) -> str:
+    def of(self, thing: Object | ItemRef | Action | Material | None) -> str:
         if thing is None:
             return ""
         self._things[handle := f"#{len(self._things)}"] = thing
@@ -41,13 +41,16 @@ class Handles:
     def clip_name(self, action: Action) -> str:
         return self.of(action)
 
+    def material_name(self, material: Material) -> str:
+        return self.of(material)
+
     def file_name(self, path: str, row: WorldcueTerm) -> str:
         return path
 
     def find_node(self, name: str) -> Any:
         return self._things.get(name)
 
-    find_clip = find_node
+    find_clip = find_material = find_node
 
     def find_item(self, name: str) -> tuple[Object | None, str]:
         ref = self._things.get(name)

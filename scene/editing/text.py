@@ -9,16 +9,17 @@ import bpy
 from bpy.types import Context, Object, Scene
 
 from ...stedel.checker import check
-from ...stedel.parser import parse, parse_expression, parse_message
+from ...stedel.parser import parse, parse_expression, parse_message, parse_values
 from ...stedel.printer import print_world
 from ...world.diagnostics import Report, suggest
 from ...world.logic.families import Sensor
 from ...world.logic.rules import Declaration, Note
-from ...world.logic.terms import Form, Slot, Term, fields_of, rewrite
+from ...world.logic.terms import Form, ListStyle, Slot, Term, fields_of, rewrite
 from ...world.model import Fitting, Resource, Statement, World
 from ...world.nodes import AVATAR, Node, walk
 from ...world.passes.axes import turned
 from ...world.passes.flatten import flatten
+from ...world.passes.meanings import with_meanings
 from ...world.passes.receivers import runnable
 from ...world.passes.units import rescaled_declaration, rescaled_term
 from ..blender.units import metres_per_unit
@@ -184,10 +185,11 @@ def _with_notes(world: World) -> tuple[Statement, ...]:
 
 
 def parse_field(scene: Scene, editor: Editor, text: str, slot: Slot, report: Report) -> Any:
-    """An expression or a message as typed, with its names turned into the editor's handles."""
+    """An expression, values or a message as typed, with names turned into the editor's handles."""
+    found = inventory(scene)
     things: dict[Form, dict[str, Any]] = {
         Form.NODE: {obj.name: obj for obj in scene.objects},
-        Form.NAME: inventory(scene).refs,
+        Form.NAME: found.refs,
     }
 
     def resolve(_term: Term, inner: Slot, value: Any) -> Any:
@@ -198,10 +200,14 @@ def parse_field(scene: Scene, editor: Editor, text: str, slot: Slot, report: Rep
             report.error(f"unknown name '{value}'{suggest(value, known)}")
         return editor.handles.of(known.get(value))
 
+    def named(name: str) -> Term | None:
+        return found.term(found.refs[name]) if name in found.refs else None
+
+    def resolved(term: Term) -> Term:
+        return rewrite(with_meanings(term, named, things[Form.NODE].__contains__), resolve)
+
+    if slot.style is ListStyle.VALUES:
+        return tuple(map(resolved, parse_values(text, report)))
     if slot.form is Form.TERMS:
-        return tuple(rewrite(part, resolve) for part in parse_message(text, report))
-    return (
-        None
-        if slot.optional and not text.strip()
-        else rewrite(parse_expression(text, report), resolve)
-    )
+        return tuple(map(resolved, parse_message(text, report)))
+    return None if slot.optional and not text.strip() else resolved(parse_expression(text, report))

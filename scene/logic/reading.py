@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, Object, Scene
+from bpy.types import ID, Action, Material, Object, Scene
 
 from ...world.diagnostics import InputError, Location, Report
 from ...world.logic.families import Sensor
@@ -27,6 +27,7 @@ class Logic:
     declarations: tuple[Declaration, ...] = ()
     resources: dict[str, Resource] = field(default_factory=dict)
     clips: dict[str, Action] = field(default_factory=dict)
+    materials: dict[str, Material] = field(default_factory=dict)
     spellings: dict[str, str] = field(default_factory=dict)  # of files, as stored: "//door.wav"
     # Errors in the logic. They stop a run, but not an export that carries no logic.
     problems: Report = field(default_factory=Report)
@@ -130,6 +131,10 @@ class _LogicReader:
         self.logic.resources[action.name] = Resource(seconds=seconds)
         self.logic.clips[action.name] = action
         return action.name
+
+    def material_name(self, material: Material) -> str:
+        self.logic.materials[material.name] = material
+        return material.name
 
     def file_name(self, path: str, row: WorldcueTerm) -> str:
         owner: Any = row.id_data

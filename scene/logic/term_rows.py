@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from bpy.types import Action, Object
+from bpy.types import Action, Material, Object
 
 from ...world.diagnostics import InputError
 from ...world.logic.terms import KINDS, Form, Slot, Term, slots
@@ -21,6 +21,7 @@ class PointerNames(Protocol):
     def node_name(self, obj: Object) -> str: ...
     def item_name(self, owner: Object, uid: str) -> str: ...
     def clip_name(self, action: Action) -> str: ...
+    def material_name(self, material: Material) -> str: ...
     def file_name(self, path: str, row: WorldcueTerm) -> str: ...
 
 
@@ -30,6 +31,7 @@ class PointerFinder(Protocol):
     def find_node(self, name: str) -> Object | None: ...
     def find_item(self, name: str) -> tuple[Object | None, str]: ...
     def find_clip(self, name: str) -> Action | None: ...
+    def find_material(self, name: str) -> Material | None: ...
     def find_file(self, name: str) -> str: ...
 
 
@@ -114,7 +116,7 @@ def _read(row: WorldcueTerm, name: str, slot: Slot, naming: PointerNames) -> Any
     match slot.form:
         case Form.NODE if getattr(row, f"{name}_is_avatar"):
             return AVATAR
-        case Form.NODE | Form.NAME | Form.CLIP | Form.FILE if not value:
+        case Form.NODE | Form.NAME | Form.CLIP | Form.MATERIAL | Form.FILE if not value:
             return ""
         case Form.NODE:
             return naming.node_name(value)
@@ -122,6 +124,8 @@ def _read(row: WorldcueTerm, name: str, slot: Slot, naming: PointerNames) -> Any
             return naming.item_name(value, getattr(row, f"{name}_id"))
         case Form.CLIP:
             return naming.clip_name(value)
+        case Form.MATERIAL:
+            return naming.material_name(value)
         case Form.FILE:
             return naming.file_name(value, row)
     return _read_plain(value, slot)
@@ -180,6 +184,8 @@ def _write(row: WorldcueTerm, name: str, slot: Slot, value: Any, finding: Pointe
         put(row, f"{name}_id", uid)
     elif slot.form is Form.CLIP:
         value = finding.find_clip(value)
+    elif slot.form is Form.MATERIAL:
+        value = finding.find_material(value)
     elif slot.form is Form.FILE:
         value = finding.find_file(value)
     elif slot.form is Form.JOINT:

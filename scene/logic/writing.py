@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import bpy
-from bpy.types import Action, Collection, Object
+from bpy.types import Action, Collection, Material, Object
 
 from ...world.diagnostics import Report
 from ...world.logic.actions import Animate
@@ -97,6 +97,9 @@ class LogicWriter:
         anchor_item(ref.owner, item)
         if isinstance(found.term, Animate) and self.find_clip(found.term.clip) is None:
             report.warn(f"this .blend has no Action '{found.term.clip}'", found.note.where)
+        for _, _, name in values(found.term, Form.MATERIAL):
+            if name and self.find_material(name) is None:
+                report.warn(f"this .blend has no material '{name}'", found.note.where)
 
     def owner(self, found: Declaration, depth: int = 0) -> Object | None:
         """The first object that the declaration mentions, or else its model's own."""
@@ -126,6 +129,9 @@ class LogicWriter:
 
     def find_clip(self, name: str) -> Action | None:
         return bpy.data.actions.get(name)
+
+    def find_material(self, name: str) -> Material | None:
+        return bpy.data.materials.get(name)
 
     def find_file(self, name: str) -> str:
         resource = self.resources.get(name)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...engine.view import Numbers, RunView
 from ...world.inputs import TICKS_PER_SECOND
-from ...world.logic.values import show_number
+from ...world.logic.values import Value, show_value
 from ...world.program import Look
 from ...world.space.transforms import Array
 from .log import MOST_LINES, LogLine
@@ -21,7 +21,7 @@ _NOTICEABLE = 1e-3
 class _Sample(NamedTuple):
     moved: Numbers  # the nodes that are not where they began
     matrices: Array
-    variables: Mapping[str, float]
+    variables: Mapping[str, Value]
     looks: Mapping[str, Look]
     message: str
 
@@ -78,8 +78,10 @@ def _other_place(name: str, now: Array, then: Array) -> str:
 
 def _other_values(now: _Sample, then: _Sample) -> Iterator[str]:
     for name, value in now.variables.items():
-        if abs(value - then.variables.get(name, value)) > _NOTICEABLE:
-            yield f"{name} is {show_number(value)}, and was {show_number(then.variables[name])}"
+        was = then.variables.get(name, value)
+        is_text = isinstance(value, str) or isinstance(was, str)
+        if value != was and (is_text or abs(float(value) - float(was)) > _NOTICEABLE):
+            yield f"{name} is {show_value(value)}, and was {show_value(was)}"
     for name in sorted(now.looks.keys() | then.looks.keys()):
         if now.looks.get(name) != then.looks.get(name):
             yield f"'{name}' looks different"

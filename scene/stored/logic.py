@@ -15,12 +15,12 @@ import bpy
 from bpy import props
 from bpy.types import PropertyGroup
 
-from ...world.logic import rules
 from ...world.logic.terms import KINDS, Form, Slot
 from ..blender.compat import PATH_OPTIONS
 from .callbacks import logic_edited, on_pick
 
 _props: Any = props  # the stubs say that these calls return nothing
+_BLOCKS = {Form.CLIP: bpy.types.Action, Form.MATERIAL: bpy.types.Material}
 _VECTOR_SUBTYPES = {Form.VECTOR: "XYZ", Form.SIZE: "XYZ", Form.COLOR: "COLOR"}
 
 
@@ -38,6 +38,7 @@ def _field_properties(name: str, slot: Slot, default: Any) -> Iterator[tuple[str
     limits: dict[str, Any] = {"min": slot.minimum, "max": slot.maximum}
     limits = {key: value for key, value in limits.items() if value is not None}
     limits |= {"unit": slot.unit} if slot.unit else {}
+    limits |= {"default": default} if slot.came_later else {}
     if slot.form is Form.NODE:
         yield (
             f"{name}_is_avatar",
@@ -49,8 +50,8 @@ def _field_properties(name: str, slot: Slot, default: Any) -> Iterator[tuple[str
         common.update(name="Object", description="The object that has it", update=on_pick(name))
         yield f"{name}_id", _props.StringProperty()
         yield name, _props.PointerProperty(type=bpy.types.Object, **common)
-    elif slot.form is Form.CLIP:
-        yield name, _props.PointerProperty(type=bpy.types.Action, **common)
+    elif slot.form in _BLOCKS:
+        yield name, _props.PointerProperty(type=_BLOCKS[slot.form], **common)
     elif slot.form in _VECTOR_SUBTYPES:
         limits.update({"soft_max": 1} if slot.form is Form.COLOR else {})
         subtype = _VECTOR_SUBTYPES[slot.form]
@@ -86,7 +87,6 @@ class WorldcueTerm(PropertyGroup):
 
 
 def _add_declared_fields() -> None:
-    assert rules.Rule in KINDS.values()  # importing the rules declares every kind
     for cls in KINDS.values():
         for field in fields(cls):
             for name, made in _field_properties(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from author import Author
-from playing import Played, diagnose
+from playing import Played
 
 import worldcue
 
@@ -47,9 +47,8 @@ def assert_repeats(played, until, stops):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_worlds(seed):
-    author = Author(seed)
-    text = next(text for text in iter(author.world, None) if not diagnose(text).errors)
-    assert_repeats(Played(text, 0, author.inputs(2)), 2, (0.3, 0.75, 1.4))
+    text, inputs = Author(seed).playable(2)
+    assert_repeats(Played(text, 0, inputs), 2, (0.3, 0.75, 1.4))
 
 
 def test_bodies_that_tumble_are_carried_hidden_and_restarted():

@@ -7,7 +7,7 @@ import sys
 from typing import Annotated
 
 from worldcue.world.logic.actions import Kept, Timer, Use
-from worldcue.world.logic.expressions import Variable
+from worldcue.world.logic.expressions import Changeable
 from worldcue.world.logic.families import Action, NodeName
 from worldcue.world.logic.sensors import TouchSensor
 from worldcue.world.logic.terms import Form, ListStyle, Slot, Term, kind
@@ -22,7 +22,7 @@ class Guest(Term):
 class Party(Action):
     """Has two references, three lists and an action of its own"""
 
-    purse: Annotated[str, Slot(Form.NAME, "Purse", accepts=(Variable,))] = ""
+    purse: Annotated[str, Slot(Form.NAME, "Purse", accepts=(Changeable,))] = ""
     bell: Annotated[str, Slot(Form.NAME, "Bell", accepts=(TouchSensor,))] = ""
     guests: Annotated[
         tuple[Guest, ...],
@@ -64,7 +64,7 @@ def check_text():
     assert errors(PARTY) == []
     assert errors("Party Ring at gold guests Nobody lose Nap then Nap") == [
         "'Ring' is a touch sensor, not a variable",
-        "'gold' is a variable, not a touch sensor",
+        "'gold' is a number variable, not a touch sensor",
         "unknown name 'Nobody': there is no such node",
         "'Nap' is an action, not a variable",
     ]

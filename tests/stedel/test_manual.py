@@ -1,4 +1,4 @@
-"""docs/language.md is true.
+"""docs/language.md and docs/interaction.md are true.
 
 To rewrite its tables of kinds: `PYTHONPATH=tests/support python tests/stedel/test_manual.py`.
 """
@@ -10,11 +10,13 @@ import pytest
 from playing import Played, diagnose
 
 from worldcue.stedel.syntax import Optional, syntax_of
+from worldcue.world.logic.screen import Answer
 from worldcue.world.logic.terms import KINDS, Form, ListStyle, slots
 
 MANUAL = Path(__file__).parents[2] / "docs/language.md"
 TEXT = MANUAL.read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```stedel\n(.*?)```(?:\n\n```input\n(.*?)```)?", TEXT, re.DOTALL)
+BOTH = TEXT + MANUAL.with_name("interaction.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```stedel\n(.*?)```(?:\n\n```input\n(.*?)```)?", BOTH, re.DOTALL)
 TABLE = re.compile(r"(<!-- kinds: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 FROM_THE_THESIS = {
     *("TouchSensor", "CollisionSensor", "ProximitySensor", "VisibilitySensor", "Sound"),
@@ -24,6 +26,7 @@ FROM_THE_THESIS = {
 OUR_PARTS = {
     "DetectedDistance": "; the spelling is ours",
     "Sound": "; `{ }` is ours",
+    "TouchSensor": "; `{ }` is ours",
     "DetectCollision": "; `paused`, and the spelling of `time_step`, are ours",
     "DetectProximity": "; `paused`, and the spelling of `time_step`, are ours",
 }
@@ -35,15 +38,26 @@ BY_FORM = {
     Form.SIZE: "x y z",
     Form.COLOR: "r g b",
     Form.TERM: "EXPRESSION",
+    Form.MATERIAL: '"MATERIAL"',
 }
 BY_WORD = {
     "@": "NAME",
     "~": "WithLaw [ … ]",
     "$law": "LAW",
-    "$limit": "SECONDS",
+    **dict.fromkeys(("$limit", "$blend"), "SECONDS"),
+    **dict.fromkeys(("$within", "$gap"), "METRES"),
+    "$pace": "SPEED",
+    "$turning": "DEGREES",
+    "$place": "PLACE",
     "$time_step": "SECONDS",
 }
-BY_STYLE = {ListStyle.MESSAGE: '"TEXT"', ListStyle.NAMES: "NAME …", ListStyle.MEMBERS: "MEMBER …"}
+BY_STYLE = {
+    ListStyle.MESSAGE: '"TEXT"',
+    ListStyle.NAMES: "NAME …",
+    ListStyle.MEMBERS: "MEMBER …",
+    ListStyle.VALUES: "EXPRESSION, …",
+    ListStyle.PARTS: '"TEXT" SIGNAL …',
+}
 
 
 def spelt(part, kind):
@@ -72,6 +86,7 @@ def table(families):
     rows = [("Form", "Meaning", "Origin"), ("---",) * 3]
     for kind in kinds_in(families):
         form = " ".join(spelt(part, kind) for part in syntax_of(kind)).replace(TIMED, "TIMED")
+        form = form.replace(" ( ", "(").replace(" )", ")").replace(" ,", ",")
         origin = (
             "thesis" + OUR_PARTS.get(kind.__name__, "")
             if kind.__name__ in FROM_THE_THESIS
@@ -89,7 +104,7 @@ def with_fresh_tables():
 def test_the_tables_follow_from_the_declared_kinds():
     assert with_fresh_tables() == TEXT, __doc__
     listed = {kind for _, families, _ in TABLE.findall(TEXT) for kind in kinds_in(families)}
-    assert listed == {kind for kind in KINDS.values() if kind.syntax}
+    assert listed == {kind for kind in KINDS.values() if kind.syntax} - {Answer}
 
 
 @pytest.mark.parametrize(("text", "inputs"), EXAMPLES, ids=range(len(EXAMPLES)))

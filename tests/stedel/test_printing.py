@@ -9,17 +9,19 @@ import stedel_strategies as some
 from hypothesis import HealthCheck, Phase, assume, given, settings
 from playing import Played
 
+from worldcue.stedel.keywords import weak_keywords
 from worldcue.stedel.parser import parse
 from worldcue.stedel.printer import print_world
 from worldcue.world.diagnostics import Report
-from worldcue.world.logic import actions, triggers
+from worldcue.world.logic import actions, screen, triggers
 from worldcue.world.logic import expressions as ex
 from worldcue.world.logic.families import Expression, Sensor, Trigger
 from worldcue.world.logic.rules import Control, Declaration, Receiver, Rule
-from worldcue.world.logic.terms import KINDS, Form, rewrite, slots
+from worldcue.world.logic.terms import KINDS, Form, descend, rewrite, slots
 from worldcue.world.model import World
 from worldcue.world.nodes import Node, walk
 from worldcue.world.passes.axes import turned
+from worldcue.world.passes.flatten import flatten
 from worldcue.world.space.shapes import Camera, Light
 
 SAMPLES = sorted((Path(__file__).parents[2] / "samples").glob("*/*.stedel"))
@@ -47,7 +49,7 @@ def statement_with(term, name="N"):
     match term:
         case Sensor():
             return Node(name, sensors=(Declaration(name, term),))
-        case Rule() | Receiver():
+        case Rule() | Receiver() | screen.Setting():
             return Declaration("", term)
         case Trigger():
             return statement_with(Rule(term, then=(Control(action=actions.Use(name)),)))
@@ -61,6 +63,8 @@ def statement_with(term, name="N"):
             term = actions.Serial((term, term))
         case actions.Kept():
             term = actions.Restart((term, term))
+        case screen.Answer():
+            term = screen.Ask(answers=(term, term))
     return Declaration(name, term)
 
 
@@ -69,7 +73,10 @@ def assert_survives(world):
     assert read(text) == world, text
 
 
-@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+SPELT = {name: kind for name, kind in KINDS.items() if some.is_spelt(kind)}
+
+
+@pytest.mark.parametrize("kind", SPELT.values(), ids=SPELT)
 def test_every_kind_is_read_as_it_was_printed(kind):
     @seeded(5)
     @given(some.of_kind(kind), some.names)
@@ -79,7 +86,7 @@ def test_every_kind_is_read_as_it_was_printed(kind):
     survives()
 
 
-@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+@pytest.mark.parametrize("kind", SPELT.values(), ids=SPELT)
 def test_every_keyword_can_be_every_name_of_a_kind(kind):
     forms = (Form.NODE, Form.NAME, Form.WORD, Form.CLIP)
     statements = []
@@ -87,7 +94,7 @@ def test_every_keyword_can_be_every_name_of_a_kind(kind):
         term = rewrite(
             kind(), lambda _, slot, value, word=word: word if slot.form in forms else value
         )
-        statements.append(statement_with(term, word))
+        statements.append(statement_with(some.as_read(term), word))
     assert read(print_world(World(tuple(statements)))).statements == tuple(statements)
 
 
@@ -124,7 +131,7 @@ def test_a_definition_whose_name_looks_like_a_file_is_no_file():
 
 
 def test_a_name_in_a_message_may_hold_braces_and_quotes():
-    message = (ex.Words("{"), ex.Named('}a"{'), ex.Words("}"))
+    message = (ex.Words("{"), ex.Quote('}a"{'), ex.Words("}"))
     assert_survives(World((Declaration("N", actions.Say(message)),)))
 
 
@@ -219,3 +226,29 @@ def test_a_world_printed_with_z_up_runs_the_same():
 def test_our_own_keywords_do_not_take_a_nodes_name(name, sensors):
     world = parse(f"SpatialGraph {sensors} {name} Box SpatialGraph Next", "a.stedel", Report())
     assert [node.name for node in world.nodes] == [name, "Next"]
+
+
+@pytest.mark.parametrize(
+    "word", sorted({*weak_keywords(), "mod", "as", "clock", "saved", "bar", "score", "reach"})
+)
+def test_a_newer_keyword_is_still_a_name(word):
+    name = word.title()
+    text = f"""SpatialGraph < Touch {name} Touch Other > {name} Box SpatialGraph Top {{ SpatialGraph }}
+        Variable {word} 1 Variable n 0 Hide Top is Toggle Serial {{ Toggle (Set n to {word}) }} is Both
+        When Touch {name} If {word} And {word} - 1 < ({word}) Or {name} above Top Or {word} play Toggle
+        When Touch {name} play Both, play (Move {name} by 1 0 0), play (Say "{{{word}}}")
+        Condition {word} is Holds"""
+    played = Played(text, 1, f"1 touch {name}")
+    assert (played.value("n"), played.at(name), played.engine.view.message) == (1, (1, 0, 0), "1")
+
+
+def test_what_is_settled_by_its_names_is_printed_as_it_was_written():
+    text = """Variable "my n" 1
+hidden ScreenCard Info { title "Hello" }
+When Startup If Not shown Info And "my n" play (Show Info), toggle (Hide Info)
+"""
+    world = flatten(read(text), Report())
+    assert {screen.OnScreen("Info"), screen.ShowOnScreen("Info")} < set(
+        descend(world.statements[2].term)
+    )
+    assert print_world(world) == text

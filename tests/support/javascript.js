@@ -20,10 +20,24 @@ function run(engine, inputs, last) {
   while (engine.tick < last) engine.step(inputs[engine.tick + 1]);
 }
 
+function screenOf(view) {
+  const { screen, program } = view;
+  return {
+    readouts: screen.readouts().map(Object.values),
+    parts: screen.parts().map(({ name, title, text, value }) => [name, title, text, value]),
+    question: screen.question() && Object.values(screen.question()).slice(1),
+    things: screen.things().map(({ name, label, isChosen }) => [name, label, isChosen]),
+    texts: Object.entries(view.texts).map(([node, text]) => [program.nodes[node].name, text]),
+    worn: program.nodes.map((_, node) => ["Fabric", "Wood"].map((own) => view.material(node, own))),
+    result: view.result && Object.values(view.result),
+    orbit: view.orbit() && [view.orbit().nearest, view.orbit().highest],
+  };
+}
+
 function outcome({ view }, trace, error = "") {
   view.version;
   const { world: poses, shown, message, variables } = view;
-  return structuredClone({ trace, error, poses, shown, message, variables: [...variables], view: view.eye() });
+  return structuredClone({ trace, error, poses, shown, message, variables: [...variables], view: view.eye(), screen: screenOf(view) });
 }
 
 const TASKS = {
@@ -65,6 +79,14 @@ const TASKS = {
       }),
     );
     return { straight, again };
+  },
+
+  /** The fraction for each ray in turn, after a grab at the start. */
+  grip({ program, sensor, node, point, rays }) {
+    const engine = open(program);
+    engine.step();
+    const grip = engine.grip(sensor, node, point, [1, 0, 0]);
+    return rays.map((ray) => grip.follow(...ray));
   },
 
   /** Each of the `steering` is for one tick. Gives the walker's input and the eye for each. */

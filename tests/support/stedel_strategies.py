@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from functools import cache
 
 from hypothesis import strategies as st
 
 from worldcue.stedel.grammar import grammar
+from worldcue.stedel.term_printer import print_term
 from worldcue.world.logic import expressions as ex
-from worldcue.world.logic.families import Action, Detector, Sensor
+from worldcue.world.logic.families import NUMERIC, Action, Computable, Detector, Formula, Sensor
 from worldcue.world.logic.rules import Declaration, Receiver, Rule
+from worldcue.world.logic.screen import ScreenPart, Setting
 from worldcue.world.logic.terms import Form, ListStyle, kinds_of, slots
 from worldcue.world.model import Definition, Fitting, World
 from worldcue.world.nodes import Node, Placement, Presence, Role
@@ -75,19 +78,51 @@ _PLAIN = {
 
 
 def _has_terms(kind):
-    return any(slot.form in (Form.TERM, Form.TERMS) for slot in slots(kind).values())
+    return any(s.form in (Form.TERM, Form.TERMS) for n, s in slots(kind).items() if n != "formulas")
+
+
+def is_spelt(kind):
+    """The others stand only in the place of a number, or are made once the names are known."""
+    return kind is not Formula and (kind.syntax or not kind.written_as)
+
+
+def as_read(term):
+    """What the parser makes of a term's text, where two terms have one text."""
+    if isinstance(term, ex.Named) and (term.quoted or print_term(term)[0] == '"'):
+        return ex.Quote(term.target)
+    if isinstance(term, ex.Changeable) and not term.shown:
+        return replace(term, message=(), **{"full": None} if isinstance(term, ex.Variable) else {})
+    return term
+
+
+@st.composite
+def _with_formulas(draw, term, depth):
+    places = [
+        (name, part)
+        for name, slot in slots(term).items()
+        for part in range((slot.form in NUMERIC) * (1 if slot.form is Form.NUMBER else 3))
+    ]
+    if not places or depth < 1 or draw(st.booleans()):
+        return term
+    value = draw(terms((ex.Expression,), depth - 1))
+    formulas = (Formula(*draw(st.sampled_from(places)), value, draw(st.booleans())),)
+    return replace(replace(term, formulas=formulas).filled([0.0]), formulas=formulas)
 
 
 @cache
 def terms(families, depth=2):
-    kinds = [kind for kind in kinds_of(*families) if kind is not ex.Words]
+    kinds = [kind for kind in kinds_of(*families) if kind is not ex.Words and is_spelt(kind)]
     shallow = [kind for kind in kinds if depth > 0 or not _has_terms(kind)] or kinds
     return st.sampled_from(shallow).flatmap(lambda kind: of_kind(kind, depth))
 
 
 @cache
 def of_kind(kind, depth=2):
-    return st.builds(kind, **{name: _field(slot, depth - 1) for name, slot in slots(kind).items()})
+    given = {n: _field(slot, depth - 1) for n, slot in slots(kind).items() if n != "formulas"}
+    plain = st.builds(kind, **given).map(as_read)
+    return (
+        plain.flatmap(lambda t: _with_formulas(t, depth)) if issubclass(kind, Computable) else plain
+    )
 
 
 def _field(slot, depth):
@@ -113,9 +148,9 @@ def _declared(family, name):
 
 sensors = st.lists(_declared((Sensor,), names), max_size=2).map(tuple)
 declarations = st.one_of(
-    _declared((Action, ex.Variable, ex.Condition), names),
+    _declared((Action, ex.Changeable, ex.Condition, ScreenPart), names),
     _declared((Detector,), names | st.just("")),
-    _declared((Rule, Receiver), st.just("")),
+    _declared((Rule, Receiver, Setting), st.just("")),
 )
 _solids = st.one_of(
     st.builds(shapes.Box, sizes),

@@ -71,7 +71,7 @@ def test_worked_trigger(both, case):
 def test_random_triggers(both, seed):
     author = Author(seed)
     rules = (f"When {author.trigger(3, author.touch)} play (Set n to n + 1)" for _ in range(30))
-    python, javascript = both(world_of(BUTTONS + " ".join(rules)), 8, author.inputs(6))
+    python, javascript = both(world_of(BUTTONS + " ".join(rules)), 8, author.touches(6))
     assert len({entry[3] for entry in python.trace}) > 15
     assert_same(python, javascript)
 

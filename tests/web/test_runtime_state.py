@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from author import Author
-from playing import Played, diagnose
+from playing import Played
 from pytest import approx
 
 from worldcue.world.model import World
@@ -29,9 +29,8 @@ def assert_repeats(javascript, played, last, stops):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_random_world_that_is_taken_back_ends_the_same(javascript, seed):
-    author = Author(seed)
-    text = next(text for text in iter(author.world, None) if not diagnose(text).errors)
-    assert_repeats(javascript, Played(text, 0, author.inputs(2)), 120, [18, 45, 84])
+    text, inputs = Author(seed).playable(2)
+    assert_repeats(javascript, Played(text, 0, inputs), 120, [18, 45, 84])
 
 
 def test_tumbling_bodies_that_are_taken_back_end_the_same(javascript):

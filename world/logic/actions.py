@@ -7,16 +7,16 @@ from typing import Annotated, TypeAlias
 from ..space.surface_joints import Joint
 from ..space.transforms import ONE, ZERO, Vec3
 from .effects import Effect, changes
-from .expressions import Color, Number, Variable, Words
+from .expressions import Color, Message, Number, VariableName, Words
 from .families import (
     Action,
+    Computable,
+    Computed,
     ControlledName,
-    Expression,
     Limit,
     NodeName,
     Seconds,
     SignalName,
-    Value,
 )
 from .terms import Form, ListStyle, Slot, Term, kind
 
@@ -199,7 +199,10 @@ class FollowLine(Following):
 
 
 @changes(node=Effect.POSE)
-@kind("Blender Action", "Animate $node with $clip [speed $speed] [For $limit sec] [$repeat]")
+@kind(
+    "Blender Action",
+    "Animate $node with $clip [speed $speed] [For $limit sec] [$repeat] [blend $blend sec]",
+)
 class Animate(Action):
     """Play one of your own Blender Actions: keyframes, an armature's or shape keys'"""
 
@@ -218,6 +221,9 @@ class Animate(Action):
         ),
     ] = None
     repeat: Repeats = Repeat.ONCE
+    blend: Annotated[
+        float, Slot(Form.NUMBER, "Blend", "Seconds to fade in from the pose before", minimum=0)
+    ] = 0.0
 
 
 @changes(node=Effect.VELOCITY)
@@ -332,8 +338,25 @@ class Change(Gradual):
     amount: Annotated[float, Slot(Form.NUMBER, "To", minimum=0)] = 1.0
 
 
+@changes(node=Effect.MATERIALS)
+@kind("Dress", "Dress $node with $material [replacing $replaced]")
+class Dress(Action):
+    """Give an object, and all below it, another material"""
+
+    node: NodeName = ""
+    material: Annotated[str, Slot(Form.MATERIAL, "With")] = ""
+    replaced: Annotated[
+        str,
+        Slot(Form.MATERIAL, "Replacing", "Only where it has this, or had at first", optional=True),
+    ] = ""
+
+
 @changes(node=Effect.NOTHING)
-@kind("View", "View from $node [For $seconds sec] [WithLaw $law [$cycles]]")
+@kind(
+    "View",
+    "View from $node [For $seconds sec] [WithLaw $law [$cycles]] [orbit $other] "
+    "[zoom $nearest $farthest] [tilt $lowest $highest]",
+)
 class View(Action):
     """Switch or fly the view to a camera, or back to the avatar"""
 
@@ -341,22 +364,42 @@ class View(Action):
     seconds: Seconds = 0.0
     law: Easing = Law.LINEAR
     cycles: Cycles = 1.0
+    other: Annotated[
+        str, Slot(Form.NODE, "Orbit", "The visitor can then go round this", optional=True)
+    ] = ""
+    nearest: Annotated[float, Slot(Form.NUMBER, "Nearest", minimum=0, unit="LENGTH")] = 0.0
+    farthest: Annotated[
+        float, Slot(Form.NUMBER, "Farthest", "0 is no limit", minimum=0, unit="LENGTH")
+    ] = 0.0
+    lowest: Annotated[
+        float,
+        Slot(
+            Form.NUMBER,
+            "Lowest Tilt",
+            "Degrees above level",
+            minimum=-90,
+            maximum=90,
+            came_later=True,
+        ),
+    ] = -89.0
+    highest: Annotated[
+        float,
+        Slot(
+            Form.NUMBER,
+            "Highest Tilt",
+            "Degrees above level",
+            minimum=-90,
+            maximum=90,
+            came_later=True,
+        ),
+    ] = 89.0
 
 
 @kind("Message", "Say $message [For $limit sec]")
 class Say(Action):
-    """Show a message, with each {expression} filled in. Without a time it stays until the next"""
+    """Show a message, with each {expression} filled in. A timed one covers the last for a while"""
 
-    message: Annotated[
-        tuple[Expression, ...],
-        Slot(
-            Form.TERMS,
-            "Text",
-            "Values in {braces} are filled in",
-            accepts=(Words, Expression),
-            style=ListStyle.MESSAGE,
-        ),
-    ] = (Words("Hello"),)
+    message: Message = (Words("Hello"),)
     limit: Limit = None
 
 
@@ -371,8 +414,8 @@ class Send(Action):
 class Set(Action):
     """Give a variable a new value"""
 
-    target: Annotated[str, Slot(Form.NAME, "Variable", accepts=(Variable,))] = ""
-    value: Value = Number()
+    target: VariableName = ""
+    value: Computed = Number()
 
 
 @kind("Timer", "Timer [For $limit sec]")
@@ -386,7 +429,7 @@ class Timer(Action):
 class Kept(Term):
     """A variable that keeps its value"""
 
-    target: Annotated[str, Slot(Form.NAME, "Variable", accepts=(Variable,))] = ""
+    target: VariableName = ""
 
 
 @kind("Restart", "Restart [keep $keep]")
@@ -406,7 +449,7 @@ class Use(Term):
 
 
 @kind("Wait", "Wait $seconds sec")
-class Wait(Term):
+class Wait(Computable):
     """Delay the next member of the group"""
 
     seconds: Seconds = 1.0

@@ -21,6 +21,8 @@ class Effect(Flag):
     PRESENCE = auto()  # whether it is shown, hidden or spare
     LOOK = auto()  # its colour, material or light
     SHAPE = auto()  # its own geometry, but not its children's
+    TEXT = auto()  # what a text object says
+    MATERIALS = auto()  # which it and all below it wear
 
 
 T = TypeVar("T", bound=Term)

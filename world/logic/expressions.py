@@ -4,8 +4,17 @@ from enum import StrEnum
 from typing import Annotated, ClassVar, TypeAlias
 
 from ..space.transforms import ONE, Vec3
-from .families import ControlledName, Expression, Measuring, NodeName, OtherNode, Value, Valued
-from .terms import Form, Slot, kind
+from .families import (
+    Computed,
+    ControlledName,
+    Expression,
+    KeyName,
+    Measuring,
+    NodeName,
+    OtherNode,
+    Valued,
+)
+from .terms import Form, ListStyle, Slot, kind
 
 
 @kind("Number")
@@ -13,13 +22,64 @@ class Number(Expression):
     number: Annotated[float, Slot(Form.NUMBER, "Value")] = 0.0
 
 
-@kind("Variable")
-class Variable(Valued):
-    """A number that actions set and rules test"""
+@kind("Words")
+class Words(Expression):
+    """The fixed part of a message."""
+
+    text: Annotated[str, Slot(Form.TEXT, "Text")] = ""
+
+
+def message_slot(label: str) -> Slot:
+    tip = "Values in {braces} are filled in"
+    return Slot(Form.TERMS, label, tip, accepts=(Words, Expression), style=ListStyle.MESSAGE)
+
+
+Message: TypeAlias = Annotated[tuple[Expression, ...], message_slot("Text")]
+Shown: TypeAlias = Annotated[bool, Slot(Form.FLAG, "Show on Screen", "Show it during Play")]
+Caption: TypeAlias = Annotated[tuple[Expression, ...], message_slot("Caption")]
+Saved: TypeAlias = Annotated[
+    bool, Slot(Form.FLAG, "Saved", "It lasts through restarts, and between visits to a page")
+]
+
+
+class Changeable(Valued):
+    """A variable of either type."""
 
     noun: ClassVar[str] = "variable"
+    shown: bool
+    message: tuple[Expression, ...]
+    saved: bool
+
+
+VariableName: TypeAlias = Annotated[str, Slot(Form.NAME, "Variable", accepts=(Changeable,))]
+Lowest: TypeAlias = Annotated[float, Slot(Form.NUMBER, "From")]
+Highest: TypeAlias = Annotated[float, Slot(Form.NUMBER, "To")]
+
+
+@kind("Variable")
+class Variable(Changeable):
+    """A number that actions set and rules test"""
+
+    noun: ClassVar[str] = "number variable"
     number: Annotated[float, Slot(Form.NUMBER, "Value", "The value at the start")] = 0.0
-    shown: Annotated[bool, Slot(Form.FLAG, "Show on Screen", "Show it during Play")] = False
+    shown: Shown = False
+    message: Caption = ()
+    full: Annotated[
+        float | None,
+        Slot(Form.NUMBER, "Full At", "The value of a full bar", optional=True, switch="As a Bar"),
+    ] = None
+    saved: Saved = False
+
+
+@kind("Text Variable")
+class TextVariable(Changeable):
+    """A text that actions set and rules test"""
+
+    noun: ClassVar[str] = "text variable"
+    text: Annotated[str, Slot(Form.TEXT, "Value", "The value at the start")] = ""
+    shown: Shown = False
+    message: Caption = ()
+    saved: Saved = False
 
 
 @kind("Condition")
@@ -27,12 +87,20 @@ class Condition(Valued):
     """A named test, for rules to check or to wait for"""
 
     noun: ClassVar[str] = "condition"
-    value: Value = Number(1.0)
+    value: Computed = Number(1.0)
 
 
 @kind("Name")
 class Named(Expression):
     target: Annotated[str, Slot(Form.NAME, "Name", accepts=(Valued,))] = ""
+    quoted: Annotated[bool, Slot(Form.FLAG, "Quoted")] = False
+
+
+@kind("Text")
+class Quote(Expression):
+    """A text, unless `passes.meanings` finds that it names a variable or a condition."""
+
+    text: Annotated[str, Slot(Form.TEXT, "Text")] = ""
 
 
 class Operator(StrEnum):
@@ -48,6 +116,7 @@ class Operator(StrEnum):
     MINUS = "-"
     TIMES = "*"
     OVER = "/"
+    MOD = "mod"
 
 
 Operand: TypeAlias = Annotated[Expression, Slot(Form.TERM, "Operand", accepts=(Expression,))]
@@ -62,19 +131,55 @@ class Operation(Expression):
 
 @kind("Not")
 class Not(Expression):
-    value: Value = Number()
+    value: Computed = Number()
 
 
 @kind("Negative")
 class Negative(Expression):
-    value: Value = Number()
+    value: Computed = Number()
 
 
-@kind("Words")
-class Words(Expression):
-    """The fixed part of a message."""
+@kind("As a Clock")
+class AsClock(Expression):
+    value: Computed = Number()
 
-    text: Annotated[str, Slot(Form.TEXT, "Text")] = ""
+
+class Calculation(StrEnum):
+    ROUND = "round"
+    FLOOR = "floor"
+    ABS = "abs"
+    LENGTH = "length"
+
+
+@kind("Function", "$function ( $value )")
+class Applied(Expression):
+    """The nearest whole number, the one below, the number without its sign, or a text's length"""
+
+    function: Annotated[Calculation, Slot(Form.CHOICE, "Function", choices=Calculation)] = (
+        Calculation.ROUND
+    )
+    value: Computed = Number()
+
+
+class Extreme(StrEnum):
+    MIN = "min"
+    MAX = "max"
+
+
+@kind("Least or Most", "$extreme ( $left , $right )")
+class ExtremeOf(Expression):
+    """The smaller or the larger of two numbers"""
+
+    extreme: Annotated[Extreme, Slot(Form.CHOICE, "Take", choices=Extreme)] = Extreme.MIN
+    left: Operand = Number()
+    right: Operand = Number()
+
+
+@kind("Key Held", "held $key")
+class Held(Expression):
+    """Whether the visitor holds a key down"""
+
+    key: KeyName = "SPACE"
 
 
 @kind("Time", "time")

@@ -1,9 +1,10 @@
 """Sensors, which watch the visitor, and detectors, which watch pairs of nodes."""
 
+from dataclasses import dataclass
 from typing import Annotated, ClassVar, TypeAlias
 
 from ..space.transforms import ZERO, Vec3
-from .families import Controlled, Detector, Limit, NodeName, OtherNode, Sensor
+from .families import Action, Controlled, Detector, Expression, Limit, NodeName, OtherNode, Sensor
 from .terms import Form, Slot, kind
 
 BoxSize: TypeAlias = Annotated[
@@ -19,11 +20,42 @@ TimeStep: TypeAlias = Annotated[
 _WATCHING = "[For $limit sec] [time_step $time_step [sec]] [~] [$paused]"
 
 
-@kind("Touch (a Click)", "Touch @")
-class TouchSensor(Sensor):
+@dataclass(frozen=True)
+class PointerSensor(Sensor):
+    """Takes the pointer on its object or anything below it."""
+
+    noun: ClassVar[str] = "touch or drag sensor"
+    within: Annotated[
+        float | None,
+        Slot(
+            Form.NUMBER,
+            "Reach",
+            "The avatar's eye must be this near the object",
+            minimum=0,
+            optional=True,
+            switch="Limit Reach",
+            unit="LENGTH",
+        ),
+    ] = None
+    highlight: Annotated[bool, Slot(Form.FLAG, "Highlight", "Light up under the pointer")] = False
+
+
+@kind("Touch (a Click)", "Touch @ [{ [reach $within] [$highlight] }]")
+class TouchSensor(PointerSensor):
     """Notices clicks on the object or anything below it"""
 
     noun: ClassVar[str] = "touch sensor"
+
+
+@kind("Drag", "Drag @ scrubs $target [{ [reach $within] [$highlight] [If $test] }]")
+class DragSensor(PointerSensor):
+    """Lets the pointer move an action along its own motion: a drawer, a lever or a valve"""
+
+    noun: ClassVar[str] = "drag sensor"
+    target: Annotated[str, Slot(Form.NAME, "Action", accepts=(Action,))] = ""
+    test: Annotated[
+        Expression | None, Slot(Form.TERM, "If", accepts=(Expression,), optional=True)
+    ] = None
 
 
 @kind("Collision with the Avatar", "Collision @")
@@ -69,6 +101,13 @@ class Sound(Sensor, Controlled):
         ),
     ] = 5.0
     loop: Annotated[bool, Slot(Form.FLAG, "Loop", "Start again at the end")] = False
+
+
+@kind("Video", "Video @ { [file $file] [volume $volume] [range $reach] [$loop] }")
+class Video(Sound):
+    """A film on the object's surface, controlled like a sound"""
+
+    noun: ClassVar[str] = "video"
 
 
 @kind("Objects Touch", f"DetectCollision $node $other {_WATCHING}")

@@ -8,7 +8,17 @@ that one declaration.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from enum import Enum, StrEnum, auto
-from typing import Any, ClassVar, Literal, TypeVar, dataclass_transform, get_type_hints
+from typing import (
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    TypeAlias,
+    TypeVar,
+    cast,
+    dataclass_transform,
+    get_type_hints,
+)
 
 
 class Form(Enum):
@@ -25,6 +35,7 @@ class Form(Enum):
     FILE = auto()
     TEXT = auto()
     CLIP = auto()  # a Blender Action's name
+    MATERIAL = auto()  # a Blender material's name
     JOINT = auto()
     TERM = auto()
     TERMS = auto()
@@ -36,6 +47,9 @@ class ListStyle(Enum):
     MEMBERS = auto()  # as in a group: `Open (Hide Door)`
     NAMES = auto()  # `score lives`; each part is of one kind, whose only field is a name
     MESSAGE = auto()  # `"Score: {score}"`
+    VALUES = auto()  # `1, "two", n + 1`
+    PARTS = auto()  # each is of one kind, in its own syntax: `"Yes" Go "No" Bye`
+    FORMULAS = auto()  # each in parentheses, in the place of the number that it stands for
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +74,9 @@ class Slot:
     maximum: float | None = None
     optional: bool = False  # may be None, or an empty name
     switch: str = ""  # the label of the checkbox that turns an optional number or vector on
+    # NUMBER: the kind was released without it. Stored rows then lack it, and must read as its
+    # default, and not as 0.
+    came_later: bool = False
     shown_if: tuple[str, StrEnum] | None = None  # in the panel: another field, and its choice
 
 
@@ -71,8 +88,15 @@ class Term:
     # `WithLaw [ ... ]`. Empty where the grammar file spells the kind out.
     syntax: ClassVar[str] = ""
     label: ClassVar[str] = ""
+    written_as: ClassVar[str] = ""  # its word in text and traces, if it shares another kind's
     declared: ClassVar[dict[str, Slot]] = {}
 
+    def after_rewrite(self, change: "FieldChange") -> Self:
+        """Lets a kind follow a change of its fields with one of its own."""
+        return self
+
+
+FieldChange: TypeAlias = Callable[[Term, Slot, Any], Any]
 
 KINDS: dict[str, type[Term]] = {}
 T = TypeVar("T", bound=Term)
@@ -162,7 +186,7 @@ def values(term: Term, *forms: Form) -> Iterator[tuple[Term, Slot, Any]]:
                 yield found, slot, getattr(found, name)
 
 
-def rewrite(term: T, change: Callable[[Term, Slot, Any], Any]) -> T:
+def rewrite(term: T, change: FieldChange) -> T:
     """A copy with each plain field, at any depth, replaced by `change(term, slot, value)`."""
     changed: dict[str, Any] = {}
     for name, slot in slots(term).items():
@@ -177,4 +201,16 @@ def rewrite(term: T, change: Callable[[Term, Slot, Any], Any]) -> T:
             new = change(term, slot, value)
         if new != value:
             changed[name] = new
-    return replace(term, **changed) if changed else term
+    return (replace(term, **changed) if changed else term).after_rewrite(change)
+
+
+def substitute(term: T, change: Callable[[Term], Term]) -> T:
+    """A copy with each term in it, the innermost first, replaced by `change(term)`."""
+    changed: dict[str, Any] = {}
+    for name, slot in slots(term).items():
+        value = getattr(term, name)
+        if slot.form is Form.TERMS and value:
+            changed[name] = tuple(substitute(part, change) for part in value)
+        elif slot.form is Form.TERM and value is not None:
+            changed[name] = substitute(value, change)
+    return cast(T, change(replace(term, **changed) if changed else term))

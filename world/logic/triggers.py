@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, TypeAlias
 
-from .expressions import Condition
-from .families import ControlledName, Detector, Measuring, NodeName, SignalName, Trigger
+from .expressions import Condition, VariableName
+from .families import ControlledName, Detector, KeyName, Measuring, NodeName, SignalName, Trigger
+from .screen import ScreenButton, ScreenCard
 from .sensors import (
     CollisionSensor,
     DetectCollision,
+    DragSensor,
+    PointerSensor,
     ProximitySensor,
     TouchSensor,
     VisibilitySensor,
@@ -28,7 +31,11 @@ class Event(Trigger):
         return first if isinstance(first, str) else f"{first:g}"
 
 
-Touchable: TypeAlias = Annotated[str, Slot(Form.NAME, "Sensor", accepts=(TouchSensor,))]
+Touchable: TypeAlias = Annotated[
+    str, Slot(Form.NAME, "Sensor", accepts=(TouchSensor, ScreenButton, ScreenCard))
+]
+Hovered: TypeAlias = Annotated[str, Slot(Form.NAME, "Sensor", accepts=(PointerSensor,))]
+Dragged: TypeAlias = Annotated[str, Slot(Form.NAME, "Sensor", accepts=(DragSensor,))]
 Zone: TypeAlias = Annotated[str, Slot(Form.NAME, "Sensor", accepts=(ProximitySensor, Detector))]
 Seen: TypeAlias = Annotated[str, Slot(Form.NAME, "Sensor", accepts=(VisibilitySensor,))]
 Delay: TypeAlias = Annotated[float, Slot(Form.NUMBER, "Seconds", minimum=0)]
@@ -36,7 +43,7 @@ Delay: TypeAlias = Annotated[float, Slot(Form.NUMBER, "Seconds", minimum=0)]
 
 @kind("Touch", "Touch $target")
 class Touch(Event):
-    """The visitor clicks a touch sensor"""
+    """The visitor clicks a touch sensor or a button, or closes a card"""
 
     phrase = "{target} is clicked"
     target: Touchable = ""
@@ -110,7 +117,7 @@ class Hover(Event):
     """The pointer comes onto a touch sensor"""
 
     phrase = "the pointer comes onto {target}"
-    target: Touchable = ""
+    target: Hovered = ""
 
 
 @kind("Pointer Off", "Unhover $target")
@@ -118,7 +125,7 @@ class Unhover(Event):
     """The pointer leaves a touch sensor"""
 
     phrase = "the pointer leaves {target}"
-    target: Touchable = ""
+    target: Hovered = ""
 
 
 @kind("Key", "Key $key")
@@ -126,7 +133,44 @@ class Key(Event):
     """The visitor presses a key"""
 
     phrase = "key {key} is pressed"
-    key: Annotated[str, Slot(Form.WORD, "Key", "Such as E, 1 or SPACE")] = "SPACE"
+    key: KeyName = "SPACE"
+
+
+@kind("Key Up", "KeyUp $key")
+class KeyUp(Event):
+    """The visitor lets a key go"""
+
+    phrase = "key {key} is let go"
+    key: KeyName = "SPACE"
+
+
+@kind("Grab", "Grab $target")
+class Grab(Event):
+    """The visitor takes hold of a drag sensor"""
+
+    phrase = "{target} is grabbed"
+    target: Dragged = ""
+
+
+@kind("Let Go", "LetGo $target")
+class LetGo(Event):
+    """The visitor lets a drag sensor go"""
+
+    phrase = "{target} is let go"
+    target: Dragged = ""
+
+
+@kind("Thing Is Used", "Used $node on $target")
+class Used(Event):
+    """The visitor clicks a touch sensor with a carried thing chosen. It replaces that `Touch`"""
+
+    phrase = "{node} is used on {target}"
+    node: NodeName = ""
+    target: Annotated[str, Slot(Form.NAME, "Sensor", accepts=(TouchSensor,))] = ""
+
+    @property
+    def trace_name(self) -> str:
+        return f"{self.node} on {self.target}"
 
 
 @kind("Action Finishes", "Finished $target")
@@ -186,9 +230,25 @@ class Becomes(Event):
     target: Annotated[str, Slot(Form.NAME, "Condition", accepts=(Condition,))] = ""
 
 
+@kind("Variable Changes", "Changed $target")
+class Changed(Event):
+    """A variable gets a different value"""
+
+    phrase = "{target} changes"
+    target: VariableName = ""
+
+
+@kind("Copy Is Made", "Spawned $node")
+class Spawned(Event):
+    """`Spawn` makes a copy of an object. In this rule, the object's name means the copy"""
+
+    phrase = "a copy of {node} is made"
+    node: NodeName = ""
+
+
 @kind("Signal", "Signal $signal")
 class Signal(Event):
-    """An action or a receiver sends a signal"""
+    """An action, an answer, a receiver or a host page sends a signal"""
 
     phrase = "signal {signal} is sent"
     signal: SignalName = "Go"

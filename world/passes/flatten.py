@@ -16,6 +16,7 @@ from ..space.bodies import Physics
 from ..space.shapes import Model
 from .axes import turned
 from .contacts import convert_marked, marked
+from .meanings import settled, with_meanings
 
 MAX_NESTING = 32
 MAX_EXPANDED = 1_000_000  # nodes and terms
@@ -39,7 +40,7 @@ def flatten(world: World, report: Report) -> World:
     if not any(isinstance(s, Definition | Fitting) for s in world.statements) and not any(
         isinstance(node.shape, Model) for node, _ in walk(world.nodes)
     ):
-        return world
+        return settled(world)
     return _Flattener(world, report).flatten()
 
 
@@ -79,6 +80,7 @@ class _Flattener:
         self.world, self.report = world, report
         self.resources: dict[str, Resource] = {}
         self.names: dict[Form, set[str]] = {Form.NODE: set(), Form.NAME: set()}
+        self.declared: dict[str, Term] = {}
         self.scopes: dict[int, _Scope] = {}  # by the id of what was expanded in it
         self.upright: dict[int, World] = {}  # by the id of a placed file's world
         self.sizes: dict[int, int] = {}  # by the id of a scope's source
@@ -149,6 +151,8 @@ class _Flattener:
         self.count(declaration, scope)
         name = declaration.name and scope.prefix + declaration.name
         self.names[Form.NAME].add(name)
+        if name:
+            self.declared[name] = declaration.term
         declared = replace(declaration, name=name)
         self.scopes[id(declared)] = scope
         return declared
@@ -260,7 +264,12 @@ class _Flattener:
                     self.resources[value] = resource
             return value
 
-        term = rewrite(declaration.term, qualify)
+        term = with_meanings(
+            declaration.term,
+            lambda name: self.declared.get(self.lookup(name, Form.NAME, scope)),
+            lambda name: self.lookup(name, Form.NODE, scope) in self.names[Form.NODE],
+        )
+        term = rewrite(term, qualify)
         if isinstance(written := declaration.term, Receiver) and isinstance(term, Receiver):
             term = replace(term, node=term.node or scope.prefix[:-1])
             if script := scope.world.script(written):

@@ -3,19 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from ..avatar import AVATAR_NODE
 from ..diagnostics import Location, Report
 from ..inputs import ticks
 from ..logic import actions as act
+from ..logic import chance, characters, hands, screen, sensors
 from ..logic import expressions as ex
-from ..logic import sensors
 from ..logic import triggers as tr
 from ..logic.effects import Effect, changed_nodes
-from ..logic.families import Controlled, Detector
+from ..logic.families import Computable, Controlled, Detector, Formula
 from ..logic.keys import key_name, key_routes
 from ..logic.rules import Control, Declaration, Receiver, Rule
-from ..logic.terms import Form, Term, descend, values
+from ..logic.terms import Form, Term, descend, slots, values
 from ..model import World
 from ..nodes import Node, walk
 from ..program import (
@@ -23,8 +24,11 @@ from ..program import (
     ActionEntry,
     Command,
     ConditionEntry,
+    CopyEntry,
     DetectorEntry,
     Look,
+    PartEntry,
+    PointerEntry,
     Program,
     RuleEntry,
     ScriptEntry,
@@ -34,9 +38,16 @@ from ..program import (
 from ..space import transforms as tf
 from ..space.shapes import Light, MeshShape
 from .axes import turned
+from .pools import Copy, with_copies
 from .receivers import runnable
 
-_ARITHMETIC = (ex.Number, ex.Named, ex.Operation, ex.Not, ex.Negative)
+_ARITHMETIC = (
+    *(ex.Number, ex.Named, ex.Operation, ex.Not, ex.Negative),
+    *(ex.Quote, ex.Applied, ex.ExtremeOf, ex.AsClock),
+)
+_RANDOM = (chance.Pick, chance.PickValue, chance.PickAction)
+_PROBING = (characters.Chase, hands.Drop)
+S = TypeVar("S", bound=screen.Setting)
 _GREY: tf.Vec3 = (0.8, 0.8, 0.8)
 
 
@@ -49,12 +60,12 @@ def lower(world: World) -> Program:
 
 def lower_flat(world: World) -> Program:
     """Of a world that `runnable` has returned."""
-    return _Lowering(turned(world, "z")).program(world.up)
+    return _Lowering(*with_copies(turned(world, "z"))).program(world.up)
 
 
 def awaited(event: tr.Event) -> tr.Event:
     """The one spelling under which rules listen for an event."""
-    return tr.Key(key_name(event.key)) if isinstance(event, tr.Key) else event
+    return type(event)(key_name(event.key)) if isinstance(event, tr.Key | tr.KeyUp) else event
 
 
 def look_of(node: Node) -> Look:
@@ -75,8 +86,8 @@ def _numbered(names: list[str]) -> dict[str, int]:
 
 
 class _Lowering:
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, world: World, copies: list[Copy]) -> None:
+        self.world, self.copies = world, copies
         self.nodes, self.parents = map(tuple, zip(*walk((*world.nodes, AVATAR_NODE)), strict=True))
         self.node_numbers = _numbered([node.name for node in self.nodes])
         # What is not muted, with its order and the node that holds it.
@@ -86,7 +97,9 @@ class _Lowering:
         ]
         self.terms = [term for found, _, _ in self.live for term in descend(found.term)]
         written = [found for found in world.declarations if isinstance(found.term, Rule)]
-        self.rule_count = len(written)
+        # By the id of each declaration that belongs to a copy: that copy's root.
+        self.copy_of = {id(d): self.node_numbers[c.root.name] for c in copies for d in c.logic}
+        self.rule_count = sum(id(found) not in self.copy_of for found in written)
         self.rules = {number: found for number, found in enumerate(written, 1) if not found.muted}
         self.listeners: defaultdict[tr.Event, dict[int, None]] = defaultdict(dict)
         for number, found in self.rules.items():
@@ -105,53 +118,115 @@ class _Lowering:
         self.action_numbers = _numbered([found.name for found, _, _ in self.named])
         self.unnamed: list[ActionEntry] = []  # numbered after the named ones
         self.detector_numbers: dict[str, int] = {}
+        # By a copy's root: the numbers of its own actions and detectors.
+        self.own_actions: defaultdict[int | None, list[int]] = defaultdict(list)
+        self.own_detectors: defaultdict[int | None, list[int]] = defaultdict(list)
 
     def program(self, up: tf.Up) -> Program:
         detectors = tuple(self.detectors())
-        named = [
-            self.action(found.name, found.term, order, found.note.where, node)
-            for found, order, node in self.named
-        ]
+        named = [self.named_action(number, *entry) for number, entry in enumerate(self.named)]
         rules = {number: self.rule(number, found) for number, found in self.rules.items()}
         conditions, readers = self.conditions()
         variables = tuple(
-            VariableEntry(
-                d.name, 0.0 if d.muted else d.term.number, d.term.shown, readers.get(d.name, ())
-            )
-            for d in self.world.declarations
-            if isinstance(d.term, ex.Variable)
+            _variable(found, found.term, readers.get(found.name, ()))
+            for found in self.world.declarations
+            if isinstance(found.term, ex.Variable | ex.TextVariable)
         )
-        return Program(
+        parts = tuple(
+            PartEntry(d.name, d.term, d.term.hidden, self.copy_of.get(id(d)))
+            for d in self.world.declarations
+            if isinstance(d.term, screen.ScreenPart) and not d.muted
+        )
+        actions, keys = (*named, *self.unnamed), (tr.Key, tr.KeyUp, ex.Held)
+        program = Program(
             world=self.world,
             up=up,
             nodes=self.nodes,
             parents=self.parents,
             looks={node: look_of(self.nodes[node]) for node in self.styled_nodes()},
-            actions=(*named, *self.unnamed),
+            actions=actions,
             detectors=detectors,
             zones=tuple(
                 ZoneEntry(found.name, found.term, order, node)
                 for found, order, node in self.live
                 if isinstance(found.term, sensors.ProximitySensor | sensors.VisibilitySensor)
             ),
-            touch_sensors={
-                found.name: node
+            pointer_sensors={
+                found.name: self.pointer_sensor(found.term, node)
                 for found, _, node in self.live
-                if isinstance(found.term, sensors.TouchSensor)
+                if isinstance(found.term, sensors.PointerSensor)
             },
+            parts=parts,
+            questions=tuple(
+                number
+                for number, entry in enumerate(actions)
+                if isinstance(entry.term, screen.Ask | screen.AskText)
+            ),
+            theme=self.setting(screen.ScreenTheme),
+            page=self.setting(screen.PageSettings),
+            pools={},
+            originals={},
+            is_random=any(isinstance(term, _RANDOM) for term in self.terms),
+            probes=any(isinstance(term, _PROBING) for term in self.terms),
             variables=variables,
             conditions=conditions,
             rules=rules,
             rule_count=self.rule_count,
             scripts=tuple(self.scripts()),
             listeners={event: tuple(numbers) for event, numbers in self.listeners.items()},
-            key_routes=key_routes(term.key for term in self.terms if isinstance(term, tr.Key)),
+            key_routes=key_routes(term.key for term in self.terms if isinstance(term, keys)),
             node_numbers=self.node_numbers,
             action_numbers=self.action_numbers,
             detector_numbers=self.detector_numbers,
             variable_numbers=_numbered([found.name for found in variables]),
             condition_numbers=_numbered([found.name for found in conditions]),
+            part_numbers=_numbered([found.name for found in parts]),
         )
+        return self.with_pools(program)
+
+    def with_pools(self, program: Program) -> Program:
+        pools, originals = defaultdict[int, tuple[CopyEntry, ...]](tuple), dict[int, int]()
+        for copy in self.copies:
+            root, original = self.node_numbers[copy.root.name], self.node_numbers[copy.original]
+            nodes = range(root, root + len(list(walk([copy.root]))))
+            originals.update((node, original + node - root) for node in nodes)
+            variables, conditions, parts = (
+                tuple(numbers[found.name] for found in copy.logic if found.name in numbers)
+                for numbers in (
+                    program.variable_numbers,
+                    program.condition_numbers,
+                    program.part_numbers,
+                )
+            )
+            own = tuple(self.own_actions[root]), tuple(self.own_detectors[root])
+            rules = tuple(number for number, rule in program.rules.items() if rule.copy == root)
+            pools[original] += (CopyEntry(tuple(nodes), *own, variables, conditions, parts, rules),)
+        return replace(program, pools=dict(pools), originals=originals)
+
+    def owner(self, found: Declaration, node: int) -> int | None:
+        """The root of the copy that a declaration belongs to. If it is a sensor, `node` has it."""
+        if node == NO_NODE or not self.copies:
+            return self.copy_of.get(id(found))
+        while self.parents[node] != NO_NODE:
+            node = self.parents[node]
+        return node
+
+    def setting(self, kind: type[S]) -> S:
+        return next((term for term in self.terms if isinstance(term, kind)), kind())
+
+    def pointer_sensor(self, term: sensors.PointerSensor, node: int) -> PointerEntry:
+        entry = PointerEntry(node, term.within, term.highlight, is_drag=False)
+        if not isinstance(term, sensors.DragSensor):
+            return entry
+        action = self.action_numbers.get(term.target)
+        return replace(entry, is_drag=True, action=action, test=term.test)
+
+    def named_action(self, number: int, found: Declaration, order: int, node: int) -> ActionEntry:
+        first = len(self.named) + len(self.unnamed)
+        entry = self.action(found.name, found.term, order, found.note.where, node)
+        members = range(first, len(self.named) + len(self.unnamed))
+        self.own_actions[self.owner(found, node)] += [number, *members]
+        return entry
 
     def styled_nodes(self) -> list[int]:
         changed = changed_nodes((found.term for found, _, _ in self.live), Effect.LOOK)
@@ -161,6 +236,7 @@ class _Lowering:
     def action(self, name: str, term: Term, order: int, where: Location, node: int) -> ActionEntry:
         node = self.node_numbers.get(getattr(term, "node", ""), node)
         lanes = self.lanes(term, order, where) if isinstance(term, act.Group) else None
+        term = term if lanes is not None else _with_bounded_formulas(term)
         return ActionEntry(name, term, order, where, node, lanes, tuple(self.marks.get(name, ())))
 
     def add_unnamed(self, term: Term, order: int, where: Location) -> int:
@@ -175,24 +251,26 @@ class _Lowering:
                 lanes[-1].append(self.add_unnamed(member, order, where))
             elif member.target in self.action_numbers:
                 lanes[-1].append(self.action_numbers[member.target])
-            if isinstance(group, act.Parallel) and not isinstance(member, act.Wait):
+            if not isinstance(group, act.Serial) and not isinstance(member, act.Wait):
                 lanes.append([])
-        return tuple(map(tuple, lanes))
+        return tuple(tuple(lane) for lane in lanes if lane)
 
     def rule(self, number: int, found: Declaration) -> RuleEntry:
         term, where = found.term, found.note.where
         assert isinstance(term, Rule)
+        first, copy = len(self.named) + len(self.unnamed), self.copy_of.get(id(found))
         then, otherwise = (
             tuple(self.command(control, where) for control in controls)
             for controls in (term.then, term.otherwise)
         )
-        return RuleEntry(number, where, term.trigger, term.test, then, otherwise)
+        self.own_actions[copy] += range(first, len(self.named) + len(self.unnamed))
+        return RuleEntry(number, where, term.trigger, term.test, then, otherwise, copy)
 
     def command(self, control: Control, where: Location) -> Command:
         action = control.action
         if not isinstance(action, act.Use):
             number = self.add_unnamed(action, 0, where)
-            return Command(control.verb, f"({type(action).__name__})", number)
+            return Command(control.verb, f"({action.written_as or type(action).__name__})", number)
         name = action.target
         return Command(
             control.verb, name, self.action_numbers.get(name), self.detector_numbers.get(name)
@@ -204,6 +282,7 @@ class _Lowering:
         watching = (entry for entry in self.live if isinstance(entry[0].term, kinds))
         for number, (found, order, node) in enumerate(watching):
             term = found.term
+            self.own_detectors[self.owner(found, node)].append(number)
             if not isinstance(term, sensors.DetectCollision | sensors.DetectProximity):
                 body = len(self.nodes) - 1
                 yield DetectorEntry(found.name, order, body, node, tr.Collide(found.name))
@@ -268,6 +347,31 @@ class _Lowering:
             or node in below
             or any(value in names for _, _, value in values(found.term, Form.NODE))
         ) - {""}
+
+
+def _variable(
+    found: Declaration, term: ex.Variable | ex.TextVariable, readers: tuple[int, ...]
+) -> VariableEntry:
+    blank = type(term)() if found.muted else term
+    start = blank.text if isinstance(blank, ex.TextVariable) else blank.number
+    full = term.full if isinstance(term, ex.Variable) else None
+    return VariableEntry(found.name, start, term.shown, blank.message, full, blank.saved, readers)
+
+
+def _with_bounded_formulas(term: Term) -> Term:
+    """Each formula gets its sign and its field's limits into its expression."""
+
+    def bounded(formula: Formula) -> Formula:
+        slot = slots(term)[formula.stands_for]
+        value = ex.Negative(formula.value) if formula.negated else formula.value
+        for extreme, limit in ((ex.Extreme.MAX, slot.minimum), (ex.Extreme.MIN, slot.maximum)):
+            value = value if limit is None else ex.ExtremeOf(extreme, value, ex.Number(limit))
+        return Formula(formula.stands_for, formula.part, value)
+
+    if not (isinstance(term, Computable) and term.formulas):
+        return term
+    blank = term.filled([0.0] * len(term.formulas))
+    return replace(blank, formulas=tuple(map(bounded, term.formulas)))
 
 
 def _in_order(world: World) -> Iterator[tuple[Declaration, int]]:

@@ -10,6 +10,7 @@ from ..model import Fitting, Resource, Statement, World
 from ..nodes import Node, walk
 from .axes import turned
 from .flatten import flatten, seen_from
+from .meanings import with_meanings
 
 SELF = "Self"
 
@@ -41,6 +42,8 @@ class _Joiner:
         self.resources: dict[str, Resource] = dict(world.resources)
         self.receiver, self.script = Receiver(), Resource()
         self.own: dict[str, str] = {}
+        self.own_terms: dict[str, Term] = {}
+        self.declared = {found.name: found.term for found in world.declarations if found.name}
 
     def rules_of(self, declaration: Any) -> list[Statement]:
         self.receiver = declaration.term
@@ -65,6 +68,7 @@ class _Joiner:
         if any(prefix + name in self.taken for name in names):
             prefix = f"{node or len(self.taken)}."
         self.own = {name: prefix + name for name in names}
+        self.own_terms = {d.name: d.term for d in logic if isinstance(d, Declaration) and d.name}
         self.taken.update(self.own.values())
         return [
             replace(found, node=self.node(found.node), sensors=tuple(map(self.bind, found.sensors)))
@@ -91,8 +95,13 @@ class _Joiner:
                 return str(files[value].file)
             return value
 
+        def named(name: str) -> Term | None:
+            outer = seen_from(self.receiver.node, name, self.taken)
+            return self.own_terms.get(name) or self.declared.get(outer)
+
+        term = with_meanings(declaration.term, named, lambda name: self.node(name) in self.nodes)
         name = self.own.get(declaration.name, "")
-        return replace(declaration, name=name, term=rewrite(declaration.term, qualify))
+        return replace(declaration, name=name, term=rewrite(term, qualify))
 
 
 def warn_of_untrusted(world: World, remedy: str, report: Report) -> None:

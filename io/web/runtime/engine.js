@@ -3,12 +3,14 @@
 
 import { event, keyOf, RunError, TICKS_PER_SECOND } from "./events.js";
 import { Conditions } from "./logic/conditions.js";
+import { Deeds } from "./logic/deeds.js";
 import { Interpreter } from "./logic/expressions.js";
+import { Grip } from "./logic/grip.js";
 import { Rules } from "./logic/rules.js";
 import { Detectors } from "./sensing/detectors.js";
-import { takeInput } from "./sensing/visitor.js";
 import { Walker } from "./sensing/walker.js";
 import { Zones } from "./sensing/zones.js";
+import { placeAvatar } from "./space/avatar.js";
 import * as m from "./space/matrices.js";
 import { basisOf } from "./space/pose.js";
 import { Stage } from "./stage.js";
@@ -30,6 +32,7 @@ export class Engine {
   #stage;
   #state;
   #player;
+  #deeds;
   #rules;
   #conditions;
   #zones;
@@ -52,7 +55,8 @@ export class Engine {
     this.listener = listener;
     const stage = new Stage(program, rapier, reports);
     const interpreter = new Interpreter(stage);
-    this.view = new RunView(stage);
+    this.view = new RunView(interpreter);
+    this.#deeds = new Deeds(interpreter);
     this.#stage = stage;
     this.#state = stage.state;
     this.#player = interpreter.player;
@@ -81,9 +85,10 @@ export class Engine {
     state.tick += 1;
     this.#restartsBefore = state.restarts;
     stage.graph.beginTick();
+    if (this.program.probes) stage.dynamics.catchUp();
     if (state.tick) state.clock += 1;
     else stage.raiseEvent(event("Startup"));
-    for (const deed of inputs) takeInput(stage, deed);
+    for (const deed of inputs) this.#deeds.take(deed);
     stage.queue.push(...this.#rules.clockEvents());
     stage.inDeclaredOrder(() => this.#player.step());
     this.#animate();
@@ -121,6 +126,11 @@ export class Engine {
   /** @param {Stand} home */
   walker(home, floor = -Infinity) {
     return new Walker(this.#stage, home, floor);
+  }
+
+  /** @param {string} sensor @param {number} node @param {Vec3} point @param {Vec3} right */
+  grip(sensor, node, point, right) {
+    return new Grip(this.#stage, sensor, node, point, right);
   }
 
   #animate() {
@@ -178,16 +188,28 @@ export class Engine {
 
   #restartIfAsked() {
     const [stage, state] = [this.#stage, this.#state];
-    const { restart: kept, variables, tick, restarts, pointed, standing } = state;
+    const {
+      restart: kept,
+      variables,
+      tick,
+      restarts,
+      pointed,
+      standing,
+      held,
+      random,
+      result,
+    } = state;
     if (!kept) return;
     if (restarts - this.#restartsBefore >= MAX_RESTARTS) throw this.#endlessCascade();
     // What the old world raised goes with it, but the visitor did not act in vain.
     const deeds = stage.queue.filter(({ kind }) => kind === "Touch" || kind === "Key");
     this.restore({ state: this.#start, bodies: null });
-    Object.assign(state, { tick, restarts: restarts + 1, pointed, standing });
-    if (standing) takeInput(stage, { kind: "Stand", ...standing });
+    Object.assign(state, { tick, restarts: restarts + 1, pointed, standing, held, random, result });
+    if (standing) placeAvatar(stage.graph, standing);
     if (stage.dynamics.dynamic.size) stage.dynamics.start();
-    for (const variable of kept) state.variables[variable] = variables[variable];
+    for (const [variable, { saved }] of this.program.variables.entries()) {
+      if (saved || kept.includes(variable)) state.variables[variable] = variables[variable];
+    }
     stage.queue.push(event("Startup"), ...deeds, ...this.#rules.clockEvents());
     this.#animate();
     this.#sense();

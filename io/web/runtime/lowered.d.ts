@@ -8,89 +8,135 @@ interface Kinds {
   ActionTime: { kind: "ActionTime"; timing: Timing; target: Reference };
   And: { kind: "And"; left: Trigger; right: Trigger };
   AndNot: { kind: "AndNot"; left: Trigger; right: Trigger };
-  Animate: { kind: "Animate"; node: number; clip: number; speed: number; limit: number | null; repeat: Repeat };
-  Attach: { kind: "Attach"; node: number; other: number; at: ReadonlyArray<number> | null; seconds: number; law: Law; cycles: number };
-  Change: { kind: "Change"; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; quality: Quality; amount: number };
+  Animate: { kind: "Animate"; formulas: ReadonlyArray<Term<"Formula">>; node: number; clip: number; speed: number; limit: number | null; repeat: Repeat; blend: number };
+  Answer: { kind: "Answer"; message: ReadonlyArray<Expression>; signal: string };
+  Applied: { kind: "Applied"; function: Calculation; value: Expression };
+  AsClock: { kind: "AsClock"; value: Expression };
+  Ask: { kind: "Ask"; formulas: ReadonlyArray<Term<"Formula">>; message: ReadonlyArray<Expression>; answers: ReadonlyArray<Term<"Answer">> };
+  AskText: { kind: "AskText"; formulas: ReadonlyArray<Term<"Formula">>; message: ReadonlyArray<Expression>; target: Reference };
+  Attach: { kind: "Attach"; formulas: ReadonlyArray<Term<"Formula">>; node: number; other: number; at: ReadonlyArray<number> | null; seconds: number; law: Law; cycles: number };
+  Carry: { kind: "Carry"; formulas: ReadonlyArray<Term<"Formula">>; node: number; text: string; image: number };
+  Carrying: { kind: "Carrying"; node: number };
+  Change: { kind: "Change"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; quality: Quality; amount: number };
+  Chase: { kind: "Chase"; formulas: ReadonlyArray<Term<"Formula">>; node: number; other: number; pace: number; gap: number; limit: number | null };
   Clock: { kind: "Clock" };
   CollisionSensor: { kind: "CollisionSensor" };
   Condition: { kind: "Condition"; value: Expression };
   Control: { kind: "Control"; verb: Verb; action: Term<"Use"> | Action };
-  Delete: { kind: "Delete"; node: number; alone: boolean };
-  Detach: { kind: "Detach"; node: number };
+  Delete: { kind: "Delete"; formulas: ReadonlyArray<Term<"Formula">>; node: number; alone: boolean };
+  Detach: { kind: "Detach"; formulas: ReadonlyArray<Term<"Formula">>; node: number };
   DetectCollision: { kind: "DetectCollision"; node: number; other: number; limit: number | null; paused: boolean; timeStep: number };
   DetectProximity: { kind: "DetectProximity"; node: number; other: number; radius: number; limit: number | null; paused: boolean; timeStep: number };
   Distance: { kind: "Distance"; node: number; other: number };
+  DragSensor: { kind: "DragSensor"; within: number | null; highlight: boolean; target: Reference; test: Expression | null };
+  Dress: { kind: "Dress"; formulas: ReadonlyArray<Term<"Formula">>; node: number; material: string; replaced: string };
+  Drop: { kind: "Drop"; formulas: ReadonlyArray<Term<"Formula">>; node: number; other: number };
   ExclusiveOr: { kind: "ExclusiveOr"; left: Trigger; right: Trigger };
+  ExtremeOf: { kind: "ExtremeOf"; extreme: Extreme; left: Expression; right: Expression };
+  Face: { kind: "Face"; formulas: ReadonlyArray<Term<"Formula">>; node: number; other: number; turning: number | null; limit: number | null };
   FirstTimes: { kind: "FirstTimes"; left: Trigger; count: number };
-  Follow: { kind: "Follow"; node: number; repeat: Repeat; offset: number; speed: number; pivot: ReadonlyArray<number>; inverse: boolean; file: number; up: UpAxis };
-  FollowCurve: { kind: "FollowCurve"; node: number; repeat: Repeat; offset: number; speed: number; pivot: ReadonlyArray<number>; inverse: boolean; other: number; seconds: number };
-  FollowLine: { kind: "FollowLine"; node: number; repeat: Repeat; offset: number; speed: number; pivot: ReadonlyArray<number>; inverse: boolean; start: ReadonlyArray<number>; end: ReadonlyArray<number>; seconds: number };
+  Follow: { kind: "Follow"; formulas: ReadonlyArray<Term<"Formula">>; node: number; repeat: Repeat; offset: number; speed: number; pivot: ReadonlyArray<number>; inverse: boolean; file: number; up: UpAxis };
+  FollowCurve: { kind: "FollowCurve"; formulas: ReadonlyArray<Term<"Formula">>; node: number; repeat: Repeat; offset: number; speed: number; pivot: ReadonlyArray<number>; inverse: boolean; other: number; seconds: number };
+  FollowLine: { kind: "FollowLine"; formulas: ReadonlyArray<Term<"Formula">>; node: number; repeat: Repeat; offset: number; speed: number; pivot: ReadonlyArray<number>; inverse: boolean; start: ReadonlyArray<number>; end: ReadonlyArray<number>; seconds: number };
+  Formula: { kind: "Formula"; standsFor: string; part: number; value: Expression; negated: boolean };
   Gap: { kind: "Gap"; target: Reference };
   HasColor: { kind: "HasColor"; node: number; color: ReadonlyArray<number> };
   HasShape: { kind: "HasShape"; node: number; figure: Figure };
-  Hide: { kind: "Hide"; node: number };
-  Insert: { kind: "Insert"; node: number; other: number; child: number; holder: number };
+  Held: { kind: "Held"; key: string };
+  Hide: { kind: "Hide"; formulas: ReadonlyArray<Term<"Formula">>; node: number };
+  HideOnScreen: { kind: "HideOnScreen"; formulas: ReadonlyArray<Term<"Formula">>; target: Reference };
+  Insert: { kind: "Insert"; formulas: ReadonlyArray<Term<"Formula">>; node: number; other: number; child: number; holder: number };
   Intime: { kind: "Intime"; left: Trigger; right: Trigger; seconds: number };
   Kept: { kind: "Kept"; target: Reference };
-  Launch: { kind: "Launch"; node: number; velocity: ReadonlyArray<number>; acceleration: ReadonlyArray<number>; local: boolean; limit: number | null };
+  Launch: { kind: "Launch"; formulas: ReadonlyArray<Term<"Formula">>; node: number; velocity: ReadonlyArray<number>; acceleration: ReadonlyArray<number>; local: boolean; limit: number | null };
   MeasureOf: { kind: "MeasureOf"; measure: Measure; node: number };
-  Move: { kind: "Move"; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; by: ReadonlyArray<number>; local: boolean };
-  MoveTo: { kind: "MoveTo"; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; other: number };
-  Named: { kind: "Named"; target: Reference };
+  Move: { kind: "Move"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; by: ReadonlyArray<number>; local: boolean };
+  MoveTo: { kind: "MoveTo"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; other: number };
+  Named: { kind: "Named"; target: Reference; quoted: boolean };
   Negative: { kind: "Negative"; value: Expression };
   NodeIs: { kind: "NodeIs"; trait: Trait; node: number };
   Not: { kind: "Not"; value: Expression };
   NotIntime: { kind: "NotIntime"; left: Trigger; right: Trigger; seconds: number };
   Number: { kind: "Number"; number: number };
+  OnScreen: { kind: "OnScreen"; target: Reference };
   Operation: { kind: "Operation"; left: Expression; operator: Operator; right: Expression };
   Or: { kind: "Or"; left: Trigger; right: Trigger };
-  Paint: { kind: "Paint"; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; color: ReadonlyArray<number> };
-  Parallel: { kind: "Parallel" };
+  PageSettings: { kind: "PageSettings"; resumable: boolean; origins: string };
+  Paint: { kind: "Paint"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; color: ReadonlyArray<number> };
+  Parallel: { kind: "Parallel"; formulas: ReadonlyArray<Term<"Formula">> };
+  Pick: { kind: "Pick"; formulas: ReadonlyArray<Term<"Formula">>; target: Reference; low: number; high: number };
+  PickAction: { kind: "PickAction"; formulas: ReadonlyArray<Term<"Formula">> };
+  PickValue: { kind: "PickValue"; formulas: ReadonlyArray<Term<"Formula">>; target: Reference; choices: ReadonlyArray<Expression> };
   ProximitySensor: { kind: "ProximitySensor"; size: ReadonlyArray<number>; center: ReadonlyArray<number> };
-  Push: { kind: "Push"; node: number; impulse: ReadonlyArray<number>; local: boolean };
+  Push: { kind: "Push"; formulas: ReadonlyArray<Term<"Formula">>; node: number; impulse: ReadonlyArray<number>; local: boolean };
+  Quote: { kind: "Quote"; text: string };
   Receiver: { kind: "Receiver"; url: string; node: number };
   Related: { kind: "Related"; node: number; relation: Relation; other: number };
-  Resize: { kind: "Resize"; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; factors: ReadonlyArray<number> };
-  Restart: { kind: "Restart"; keep: ReadonlyArray<Term<"Kept">> };
-  Rotate: { kind: "Rotate"; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; axis: ReadonlyArray<number>; angle: number; about: ReadonlyArray<number> | null; local: boolean };
+  ReportScore: { kind: "ReportScore"; formulas: ReadonlyArray<Term<"Formula">>; value: Expression; total: number; test: Expression | null };
+  Resize: { kind: "Resize"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; factors: ReadonlyArray<number> };
+  Restart: { kind: "Restart"; formulas: ReadonlyArray<Term<"Formula">>; keep: ReadonlyArray<Term<"Kept">> };
+  Rotate: { kind: "Rotate"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; axis: ReadonlyArray<number>; angle: number; about: ReadonlyArray<number> | null; local: boolean };
   Rule: { kind: "Rule"; trigger: Trigger; test: Expression | null; then: ReadonlyArray<Term<"Control">>; otherwise: ReadonlyArray<Term<"Control">> };
-  Say: { kind: "Say"; message: ReadonlyArray<Expression>; limit: number | null };
-  Scale: { kind: "Scale"; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; factors: ReadonlyArray<number> };
-  Send: { kind: "Send"; signal: string };
+  Say: { kind: "Say"; formulas: ReadonlyArray<Term<"Formula">>; message: ReadonlyArray<Expression>; limit: number | null };
+  Scale: { kind: "Scale"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; factors: ReadonlyArray<number> };
+  ScreenButton: { kind: "ScreenButton"; message: ReadonlyArray<Expression>; image: number; place: Place; hidden: boolean };
+  ScreenCard: { kind: "ScreenCard"; title: ReadonlyArray<Expression>; message: ReadonlyArray<Expression>; image: number; link: string; node: number; place: Place; closable: boolean; hidden: boolean };
+  ScreenSlider: { kind: "ScreenSlider"; message: ReadonlyArray<Expression>; target: Reference; low: number; high: number; step: number; place: Place; hidden: boolean };
+  ScreenTheme: { kind: "ScreenTheme"; heading: string; logo: number; ink: ReadonlyArray<number>; paper: ReadonlyArray<number>; accent: ReadonlyArray<number> };
+  Send: { kind: "Send"; formulas: ReadonlyArray<Term<"Formula">>; signal: string };
   Seq: { kind: "Seq"; left: Trigger; right: Trigger };
-  Serial: { kind: "Serial" };
-  Set: { kind: "Set"; target: Reference; value: Expression };
-  Show: { kind: "Show"; node: number };
-  Slide: { kind: "Slide"; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; joint: JointData };
+  Serial: { kind: "Serial"; formulas: ReadonlyArray<Term<"Formula">> };
+  Set: { kind: "Set"; formulas: ReadonlyArray<Term<"Formula">>; target: Reference; value: Expression };
+  Show: { kind: "Show"; formulas: ReadonlyArray<Term<"Formula">>; node: number };
+  ShowOnScreen: { kind: "ShowOnScreen"; formulas: ReadonlyArray<Term<"Formula">>; target: Reference };
+  Slide: { kind: "Slide"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; joint: JointData };
   Sound: { kind: "Sound"; file: number; volume: number; reach: number; loop: boolean };
-  Timer: { kind: "Timer"; limit: number | null };
+  Spawn: { kind: "Spawn"; formulas: ReadonlyArray<Term<"Formula">>; node: number; other: number; pool: number };
+  Teleport: { kind: "Teleport"; formulas: ReadonlyArray<Term<"Formula">>; node: number; other: number };
+  TextVariable: { kind: "TextVariable"; text: string; shown: boolean; message: ReadonlyArray<Expression>; saved: boolean };
+  Throw: { kind: "Throw"; formulas: ReadonlyArray<Term<"Formula">>; node: number; pace: number };
+  Timer: { kind: "Timer"; formulas: ReadonlyArray<Term<"Formula">>; limit: number | null };
   Times: { kind: "Times"; left: Trigger; count: number };
-  TouchSensor: { kind: "TouchSensor" };
+  TouchSensor: { kind: "TouchSensor"; within: number | null; highlight: boolean };
   Use: { kind: "Use"; target: Reference };
-  Variable: { kind: "Variable"; number: number; shown: boolean };
-  View: { kind: "View"; node: number; seconds: number; law: Law; cycles: number };
+  Variable: { kind: "Variable"; number: number; shown: boolean; message: ReadonlyArray<Expression>; full: number | null; saved: boolean };
+  Video: { kind: "Video"; file: number; volume: number; reach: number; loop: boolean };
+  View: { kind: "View"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; other: number; nearest: number; farthest: number; lowest: number; highest: number };
   VisibilitySensor: { kind: "VisibilitySensor"; size: ReadonlyArray<number>; center: ReadonlyArray<number> };
-  Wait: { kind: "Wait"; seconds: number };
+  Wait: { kind: "Wait"; formulas: ReadonlyArray<Term<"Formula">>; seconds: number };
   Words: { kind: "Words"; text: string };
+  Write: { kind: "Write"; formulas: ReadonlyArray<Term<"Formula">>; node: number; message: ReadonlyArray<Expression> };
 }
 
 type Action =
   | Term<"Animate">
+  | Term<"Ask">
+  | Term<"AskText">
   | Term<"Attach">
+  | Term<"Carry">
   | Term<"Change">
+  | Term<"Chase">
   | Term<"Delete">
   | Term<"Detach">
+  | Term<"Dress">
+  | Term<"Drop">
+  | Term<"Face">
   | Term<"Follow">
   | Term<"FollowCurve">
   | Term<"FollowLine">
   | Term<"Hide">
+  | Term<"HideOnScreen">
   | Term<"Insert">
   | Term<"Launch">
   | Term<"Move">
   | Term<"MoveTo">
   | Term<"Paint">
   | Term<"Parallel">
+  | Term<"Pick">
+  | Term<"PickAction">
+  | Term<"PickValue">
   | Term<"Push">
+  | Term<"ReportScore">
   | Term<"Resize">
   | Term<"Restart">
   | Term<"Rotate">
@@ -100,9 +146,14 @@ type Action =
   | Term<"Serial">
   | Term<"Set">
   | Term<"Show">
+  | Term<"ShowOnScreen">
   | Term<"Slide">
+  | Term<"Spawn">
+  | Term<"Teleport">
+  | Term<"Throw">
   | Term<"Timer">
-  | Term<"View">;
+  | Term<"View">
+  | Term<"Write">;
 
 interface ActionEntry {
   readonly name: string;
@@ -136,6 +187,12 @@ interface BodySettings {
   readonly angularDamping: number;
 }
 
+type Calculation =
+  | "round"
+  | "floor"
+  | "abs"
+  | "length";
+
 interface Command {
   readonly verb: Verb;
   readonly name: string;
@@ -148,6 +205,16 @@ interface ConditionEntry {
   readonly value: Expression;
   readonly isAwaited: boolean;
   readonly isRestless: boolean;
+}
+
+interface CopyEntry {
+  readonly nodes: ReadonlyArray<number>;
+  readonly actions: ReadonlyArray<number>;
+  readonly detectors: ReadonlyArray<number>;
+  readonly variables: ReadonlyArray<number>;
+  readonly conditions: ReadonlyArray<number>;
+  readonly parts: ReadonlyArray<number>;
+  readonly rules: ReadonlyArray<number>;
 }
 
 interface DetectorEntry {
@@ -169,20 +236,31 @@ interface DetectorEntry {
 type Expression =
   | Term<"ActionIs">
   | Term<"ActionTime">
+  | Term<"Applied">
+  | Term<"AsClock">
+  | Term<"Carrying">
   | Term<"Clock">
   | Term<"Distance">
+  | Term<"ExtremeOf">
   | Term<"Gap">
   | Term<"HasColor">
   | Term<"HasShape">
+  | Term<"Held">
   | Term<"MeasureOf">
   | Term<"Named">
   | Term<"Negative">
   | Term<"NodeIs">
   | Term<"Not">
   | Term<"Number">
+  | Term<"OnScreen">
   | Term<"Operation">
+  | Term<"Quote">
   | Term<"Related">
   | Term<"Words">;
+
+type Extreme =
+  | "min"
+  | "max";
 
 type FieldKind =
   | "wind"
@@ -289,7 +367,15 @@ type Operator =
   | "+"
   | "-"
   | "*"
-  | "/";
+  | "/"
+  | "mod";
+
+interface PartEntry {
+  readonly name: string;
+  readonly term: ScreenPart;
+  readonly hidden: boolean;
+  readonly copy?: number;
+}
 
 type Phase =
   | "idle"
@@ -303,6 +389,26 @@ type Phase =
 type Physics =
   | "plain"
   | "blender";
+
+type Place =
+  | "top left"
+  | "top"
+  | "top right"
+  | "left"
+  | "center"
+  | "right"
+  | "bottom left"
+  | "bottom"
+  | "bottom right";
+
+interface PointerEntry {
+  readonly node: number;
+  readonly reach?: number;
+  readonly highlight: boolean;
+  readonly isDrag: boolean;
+  readonly action?: number;
+  readonly test?: Expression;
+}
 
 type Presence =
   | "shown"
@@ -326,7 +432,15 @@ interface ProgramData {
   readonly conditions: ReadonlyArray<ConditionEntry>;
   readonly rules: Readonly<Record<number, RuleEntry>>;
   readonly resources: ReadonlyArray<ResourceData>;
-  readonly touchSensors: ReadonlyArray<readonly [string, number]>;
+  readonly pointerSensors: ReadonlyArray<readonly [string, PointerEntry]>;
+  readonly parts: ReadonlyArray<PartEntry>;
+  readonly questions: ReadonlyArray<number>;
+  readonly theme: Term<"ScreenTheme">;
+  readonly page: Term<"PageSettings">;
+  readonly pools: Readonly<Record<number, ReadonlyArray<CopyEntry>>>;
+  readonly originals: Readonly<Record<number, number>>;
+  readonly isRandom: boolean;
+  readonly probes: boolean;
   readonly listeners: ReadonlyArray<readonly [Occurrence, ReadonlyArray<number>]>;
   readonly keyRoutes: ReadonlyArray<readonly [string, string]>;
 }
@@ -344,6 +458,7 @@ interface Reference {
   readonly detector?: number;
   readonly variable?: number;
   readonly condition?: number;
+  readonly part?: number;
 }
 
 type Relation =
@@ -381,7 +496,13 @@ interface RuleEntry {
   readonly test?: Expression;
   readonly then: ReadonlyArray<Command>;
   readonly otherwise: ReadonlyArray<Command>;
+  readonly copy?: number;
 }
+
+type ScreenPart =
+  | Term<"ScreenButton">
+  | Term<"ScreenCard">
+  | Term<"ScreenSlider">;
 
 type Shape =
   | { figure: "Box"; size: ReadonlyArray<number> }
@@ -432,8 +553,11 @@ type UpAxis =
 
 interface VariableEntry {
   readonly name: string;
-  readonly start: number;
+  readonly start: number | string;
   readonly shown: boolean;
+  readonly caption: ReadonlyArray<Expression>;
+  readonly full?: number;
+  readonly saved: boolean;
   readonly readers: ReadonlyArray<number>;
 }
 

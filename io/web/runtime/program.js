@@ -8,7 +8,12 @@ export const NO_NODE = -1;
 export function loadProgram(data, surfaces) {
   return {
     ...data,
-    touchSensors: new Map(data.touchSensors),
+    pointerSensors: new Map(data.pointerSensors),
+    touchSensors: new Map(
+      data.pointerSensors
+        .filter(([, { isDrag }]) => !isDrag)
+        .map(([name, { node }]) => [name, node]),
+    ),
     listeners: new Map(data.listeners.map(([event, rules]) => [keyOf(event), { event, rules }])),
     keyRoutes: new Map(data.keyRoutes),
     surfaces: unpackSurfaces(surfaces),

@@ -1,6 +1,6 @@
 // What actions change and expressions read: the program, its state, and the space that it is in.
 
-import { keyOf } from "./events.js";
+import { event, keyOf } from "./events.js";
 import { Colliders } from "./space/colliders.js";
 import { Dynamics } from "./space/dynamics.js";
 import { Graph } from "./space/graph.js";
@@ -60,12 +60,27 @@ export class Stage {
     for (const { event } of batch.sort((a, b) => a.order - b.order)) this.queue.push(event);
   }
 
-  /** @param {number} variable @param {number} value */
+  /** @param {number} variable @param {Value} value */
   assign(variable, value) {
+    const { name, readers } = this.program.variables[variable];
+    if (value !== this.state.variables[variable]) this.announce(event("Changed", name));
     this.state.variables[variable] = value;
-    for (const reader of this.program.variables[variable].readers) {
-      this.state.dueConditions[reader] = true;
-    }
+    for (const reader of readers) this.state.dueConditions[reader] = true;
+  }
+
+  /** A whole number from 0 up to but without `count`, at random. @param {number} count */
+  draw(count) {
+    const fraction = ((this.#randomWord() >>> 5) * 2 ** 26 + (this.#randomWord() >>> 6)) / 2 ** 53;
+    return Math.floor(fraction * count);
+  }
+
+  /** A counter, scrambled by MurmurHash3's finaliser. */
+  #randomWord() {
+    this.state.random = (this.state.random + 0x9e3779b9) >>> 0;
+    let word = this.state.random;
+    word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+    word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
+    return word ^ (word >>> 16);
   }
 
   /** @param {number} node */

@@ -48,20 +48,26 @@ import * as v from "./space/vectors.js";
  * @property {number} progress
  * @property {number | null} lap
  * @property {Vec3} shifted How far it has moved its node's origin.
+ * @property {number[]} numbers What its action's formulas came to.
  */
 
 /**
  * @typedef {{ runs: number[], endedAt: number | null }} Lane
  *   How far a group's run has come along one of its sequences.
- * @typedef {{ lanes: Lane[], history: number[] }} GroupMemory
- *   The history has every run that it has begun or taken over.
+ * @typedef {{ lanes: Lane[], history: number[], picked: number | null }} GroupMemory
+ *   The history has every run that it has begun or taken over. If a lane was picked at random, only that plays.
  * @typedef {Readonly<{ phase: Phase, run: number | null, backward: boolean }>} Playback
  *   What the controls have left an action at: its latest run, and the way that it last went.
  * @typedef {{ deadline: number, age: number }} Timeout
  *   The end of a wait. A `Not Intime` raises it, for its own rule alone.
  * @typedef {{ cells: Cell[] }} RuleState Of its trigger's operators.
- * @typedef {{ node: number, origin: Matrix | null, progress: number }} Viewpoint
- *   The view is `progress` of the way from the camera matrix `origin` to the node's.
+ * @typedef {{ node: number, origin: Matrix | null, progress: number, action?: number }} Viewpoint
+ *   The view is `progress` of the way from the camera matrix `origin` to the node's. A `View` chose it.
+ * @typedef {{ node: number, action: number, matrix: Matrix }} Taken
+ *   A thing, the `Carry` that took it, and where it was in the world.
+ * @typedef {{ score: number, total: number, passed: boolean | null, tick: number }} Result
+ * @typedef {[string, string][]} Outfit
+ *   Which material a node wears in place of each of its own. The name "" stands for all the others.
  */
 
 export class State {
@@ -90,6 +96,15 @@ export class State {
   /** @type {[number, number][]} Each Animate and its progress, the latest last. */ clips = [];
   message = "";
   /** @type {number | null} The run whose message that is. */ speaker = null;
+  /** @type {[number | null, string]} The same of the last without a time. */
+  standingMessage = [null, ""];
+  /** @type {Record<number, string>} What has been written on nodes. */ texts = {};
+  /** @type {Record<number, Outfit>} */ outfits = {};
+  /** @type {Taken[]} See `carriedThings` in space/avatar.js. */ taken = [];
+  chosen = NO_NODE;
+  dragged = "";
+  /** @type {Record<number, number>} The run that last spawned each copy. */ births = {};
+  teleports = 0; // of the avatar
   clock = 0; // ticks since the start or the last restart
   /** @type {number[] | null} The variables that a pending one keeps. */ restart = null;
 
@@ -98,9 +113,12 @@ export class State {
   restarts = 0;
   pointed = "";
   /** @type {Standing | null} */ standing = null;
+  /** @type {string[]} Keys, as their routes spell them. */ held = [];
+  random = 0; // the generator of `Stage.draw`
+  /** @type {Result | null} */ result = null;
 
   /** Before the first tick. The graph has yet to work out its matrices. @param {Program} program */
-  constructor({ nodes, parents, zones, detectors, variables, conditions, avatar }) {
+  constructor({ nodes, parents, zones, detectors, variables, conditions, parts, avatar }) {
     this.parents = [...parents];
     /** @type {Record<number, number[]>} Of NO_NODE too. */
     this.children = { ...nodes.map(() => []), [NO_NODE]: [] };
@@ -125,6 +143,7 @@ export class State {
     this.unstarted = detectors.map(({ paused }) => paused);
 
     this.variables = variables.map(({ start }) => start);
+    this.onScreen = parts.map(({ hidden }) => !hidden);
     this.dueConditions = conditions.map(({ isAwaited }) => isAwaited);
     /** @type {Viewpoint} */
     this.viewpoint = { node: avatar, origin: null, progress: 1 };

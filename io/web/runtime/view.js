@@ -1,10 +1,13 @@
 // A run as whoever shows it sees it. Nothing may be changed through this.
 
-import { event, keyOf } from "./events.js";
+import { event, keyOf, ticks } from "./events.js";
+import { Deeds } from "./logic/deeds.js";
+import { Screen } from "./logic/screen.js";
+import { NO_NODE } from "./program.js";
 import { entrance } from "./sensing/walker.js";
 
 /**
- * @import { Stage } from "./stage.js"
+ * @import { Interpreter } from "./logic/expressions.js"
  * @import { Viewpoint } from "./state.js"
  * @typedef {Rigid & { scale: Vec3, base?: Matrix }} RestPose A node's pose as it was declared.
  */
@@ -24,10 +27,16 @@ export class RunView {
   #stage;
   #state;
   #graph;
+  #deeds;
+  #player;
   /** @type {Map<number, string[]>} */ #sensors = new Map();
 
-  /** @param {Stage} stage */
-  constructor(stage) {
+  /** @param {Interpreter} interpreter */
+  constructor(interpreter) {
+    const { stage } = interpreter;
+    this.screen = new Screen(interpreter);
+    this.#deeds = new Deeds(interpreter);
+    this.#player = interpreter.player;
     this.#stage = stage;
     this.#state = stage.state;
     this.#graph = stage.graph;
@@ -43,7 +52,7 @@ export class RunView {
     this.posedAt = stage.graph.posedAt;
     /** @type {readonly number[]} */
     this.reshapedAt = stage.graph.reshapedAt;
-    for (const [name, node] of this.program.touchSensors) {
+    for (const [name, { node }] of this.program.pointerSensors) {
       this.#sensors.set(node, [...(this.#sensors.get(node) ?? []), name]);
     }
   }
@@ -124,6 +133,41 @@ export class RunView {
     return this.#state.standing;
   }
 
+  /** Those that have been written, by node. @returns {Readonly<Record<number, string>>} */
+  get texts() {
+    return this.#state.texts;
+  }
+
+  /** The last that was reported. */
+  get result() {
+    return this.#state.result;
+  }
+
+  /** The `View` whose `orbit` the visitor may go round, once the view has arrived. */
+  orbit() {
+    const { action, progress } = this.#state.viewpoint;
+    const term = action === undefined ? undefined : this.#player.runner(action).term;
+    return term?.kind === "View" && term.other !== NO_NODE && progress === 1 ? term : null;
+  }
+
+  /** The name of what a node wears in place of one of its own materials. @param {number} node @param {string} own */
+  material(node, own) {
+    const outfit = new Map(this.#state.outfits[node]);
+    return outfit.get(own) ?? outfit.get("") ?? own;
+  }
+
+  /** How far an `Animate` has faded in, from 0 to 1. @param {number} action */
+  clipWeight(action) {
+    const [{ term }, run] = [this.#player.runner(action), this.#player.run(action)];
+    const fade = term.kind === "Animate" ? ticks(term.blend) : 0;
+    return fade && run && !run.atEnd ? Math.min(run.elapsed / fade, 1) : 1;
+  }
+
+  /** Whether a touch or drag sensor would now take the pointer. @param {string} sensor */
+  isUsable(sensor) {
+    return this.#deeds.isUsable(sensor);
+  }
+
   get isAvatarsView() {
     return this.#state.viewpoint.node === this.program.avatar;
   }
@@ -187,7 +231,7 @@ export class RunView {
     return this.#sensors.has(node);
   }
 
-  /** The touch sensors that take a click on this node: the nearest up the tree. @param {number} node */
+  /** The touch and drag sensors for the pointer on this node: the nearest up the tree. @param {number} node */
   sensorsFor(node) {
     const sensors = this.lineage(node).map((found) => this.#sensors.get(found));
     return [...(sensors.find(Boolean) ?? [])];

@@ -11,7 +11,8 @@ type Surface = { points: Float32Array; triangles: Uint32Array };
 type ShapeOf<Name extends Shape["figure"]> = Extract<Shape, { figure: Name }>;
 
 /** What `loadProgram` makes of the data. */
-interface Program extends Omit<ProgramData, "touchSensors" | "listeners" | "keyRoutes"> {
+interface Program extends Omit<ProgramData, "pointerSensors" | "listeners" | "keyRoutes"> {
+  pointerSensors: ReadonlyMap<string, PointerEntry>;
   /** Each one's node. */
   touchSensors: ReadonlyMap<string, number>;
   /** Each event that rules name, with those rules, by `keyOf`. */
@@ -26,9 +27,23 @@ type Stand = { eye: Vec3; yaw: number | null; pitch: number };
 type Standing = Stand & { yaw: number };
 type Input =
   | { kind: "Click" | "Point"; sensor: string }
-  | { kind: "Press"; key: string }
+  | { kind: "Press" | "Release"; key: string }
+  | { kind: "Drag"; sensor: string; fraction: number }
+  | { kind: "Choose"; node: string }
+  | { kind: "Reply"; text: string }
+  | { kind: "Adjust"; slider: string; value: number }
+  | { kind: "Recall"; variable: string; value: Value }
+  | { kind: "Notify"; signal: string }
+  | { kind: "Seed"; number: number }
   | ({ kind: "Stand" } & Stand);
 
-type Evaluate = (expression: Expression) => number;
+type Value = number | string;
+interface Evaluate {
+  /** Of one that the checker knows to be a number. */
+  (expression: Expression): number;
+  value(expression: Expression): Value;
+  /** With `hasLines`, a backslash and an n in its fixed words begin a new line. */
+  text(message: ReadonlyArray<Expression>, hasLines?: boolean): string;
+}
 type TraceEntry = { tick: number; name: string; event?: string; control?: string; rule?: number };
 type Rapier = typeof import("@dimforge/rapier3d-compat");

@@ -2,7 +2,7 @@
 
 import base64
 
-from ....world.logic.expressions import Variable
+from ....world.logic.expressions import Changeable
 from ....world.logic.rules import Rule
 from ....world.logic.triggers import Key
 from ....world.model import World
@@ -25,7 +25,7 @@ function initialize() {{
 
 def script_nodes(world: World, scenery: Scenery) -> tuple[list[Element], list[Route]]:
     """None for a world without rules or shown variables, which any browser shows as it is."""
-    shows_values = any(variable.shown for variable in survey.terms(world, Variable))
+    shows_values = any(variable.shown for variable in survey.terms(world, Changeable))
     if not (shows_values or any(survey.terms(world, Rule))):
         return [], []
     nodes, routes = [Element("TimeSensor", "Clock", loop=True)], list[Route]()

@@ -19,21 +19,38 @@ class SendRunner extends Runner {
 }
 runs(["Send"], SendRunner);
 
-/** Remembers the value before and after it. @extends {Runner<"Set">} */
-class SetRunner extends Runner {
-  /** @param {Run<number[]>} run */
-  seek(run) {
-    const variable = variableOf(this.term.target);
-    run.memory = [this.state.variables[variable], this.evaluate(this.term.value)];
-    this.stage.assign(variable, run.memory[1]);
+/**
+ * Gives its variable a value, and remembers the one before and the one after.
+ * @template {"Set" | "Pick" | "PickValue"} Kind
+ * @extends {Runner<Kind>}
+ */
+export class Assigning extends Runner {
+  variable = variableOf(this.term.target);
+
+  /** @returns {Value} */
+  value() {
+    return 0;
   }
 
-  /** @param {Run<number[]>} run */
+  /** @param {Run<Value[]>} run */
+  seek(run) {
+    run.memory = [this.state.variables[this.variable], this.value()];
+    this.stage.assign(this.variable, run.memory[1]);
+  }
+
+  /** A number keeps what others have added to it since. @param {Run<Value[]>} run */
   undo({ memory: [before, after] }) {
-    const variable = variableOf(this.term.target);
-    const value = before + (this.state.variables[variable] - after);
-    if (!Number.isFinite(value)) throw tooLarge("value", this.term.target.name);
-    this.stage.assign(variable, value);
+    const since = Number(this.state.variables[this.variable]) - Number(after);
+    const value = typeof before === "string" ? before : before + since;
+    if (value === Infinity || value === -Infinity) throw tooLarge("value", this.term.target.name);
+    this.stage.assign(this.variable, value);
+  }
+}
+
+/** @extends {Assigning<"Set">} */
+class SetRunner extends Assigning {
+  value() {
+    return this.evaluate.value(this.term.value);
   }
 }
 runs(["Set"], SetRunner);

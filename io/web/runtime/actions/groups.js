@@ -1,4 +1,4 @@
-// The runs of serial and parallel groups.
+// The runs of groups of actions.
 
 import { isRepeated, Runner } from "./runs.js";
 
@@ -13,7 +13,7 @@ export const isMoving = (phase) => phase === "running" || phase === "reversing";
 
 /**
  * Plays its members, and remembers their runs so as to reverse or rewind just those.
- * @extends {Runner<"Serial" | "Parallel">}
+ * @extends {Runner<"Serial" | "Parallel" | "PickAction">}
  */
 export class GroupRunner extends Runner {
   /** @param {ActionEntry} action @param {Player} player */
@@ -24,18 +24,22 @@ export class GroupRunner extends Runner {
   }
 
   /** @returns {number | null} */
-  period() {
+  period(lanes = this.members) {
     const length = (/** @type {number} */ member) =>
       (isRepeated(this.program.actions[member].term) ? null : this.player.period(member)) ??
       Infinity;
-    const lengths = this.members.map((lane) => lane.reduce((sum, one) => sum + length(one), 0));
+    const lengths = lanes.map((lane) => lane.reduce((sum, one) => sum + length(one), 0));
     return lengths.includes(Infinity) ? null : Math.max(0, ...lengths);
   }
 
   /** @param {GroupRun} run */
   begin(run) {
     run.duration = null; // its members say when it ends
-    run.memory = { lanes: this.members.map(() => ({ runs: [], endedAt: null })), history: [] };
+    const lanes = this.members.map(() => ({ runs: [], endedAt: null }));
+    const picked =
+      this.term.kind === "PickAction" && lanes.length ? this.stage.draw(lanes.length) : null;
+    run.memory = { lanes, history: [], picked };
+    if (picked !== null) run.period = this.period([this.members[picked]]);
   }
 
   /** @param {GroupRun} run */
@@ -58,7 +62,9 @@ export class GroupRunner extends Runner {
   settle(run) {
     const goesBack = this.#goesBack(run);
     const arrived = run.memory.lanes.map((lane, i) =>
-      goesBack ? this.#goBack(run, lane) : this.#goForward(run, lane, this.members[i]),
+      goesBack
+        ? this.#goBack(run, lane)
+        : this.#goForward(run, lane, (run.memory.picked ?? i) === i ? this.members[i] : []),
     );
     if (arrived.every(Boolean) && isMoving(this.player.playback(run.action).phase)) {
       this.player.arrive(run.action);
@@ -73,7 +79,7 @@ export class GroupRunner extends Runner {
       if (member.run === number) {
         this.player.control(part.action, "rewind");
       } else if (!part.atStart && member.phase !== "killed") {
-        this.player.runner(part.action).undo(part);
+        this.player.runner(part.action, part.numbers).undo(part);
         part.atStart = true;
       }
     }

@@ -13,7 +13,7 @@ import { Progressing, Runner, runs } from "./runs.js";
  * @typedef {{ node: number, parent: number, basis: Matrix, base?: Matrix, carried: boolean }} Place
  *   Where a node was in the graph.
  * @typedef {Run<{ from: Place, way: Vec3 } | null>} AttachRun It remembers nothing until it leaves.
- * @typedef {Run<{ places: Place[], presence: Presence | null }>} RegraftRun
+ * @typedef {Run<{ places: Place[], presence: Presence | null, standing?: Standing | null }>} RegraftRun
  */
 
 /** @param {Graph} graph @param {number} node @returns {Place} */
@@ -43,7 +43,7 @@ function refuseLoop(graph, node, parent) {
 }
 
 /** @param {Graph} graph @param {number} top @param {boolean} carried */
-function carry(graph, top, carried) {
+export function carry(graph, top, carried) {
   for (const node of graph.subtree(top)) graph.state.carried[node] = carried;
 }
 
@@ -89,7 +89,7 @@ runs(["Attach"], AttachRunner);
  * @template {keyof Kinds} Kind
  * @extends {Runner<Kind>}
  */
-class Regrafting extends Runner {
+export class Regrafting extends Runner {
   /** @param {RegraftRun} run */
   begin(run) {
     run.memory = { places: [], presence: null };
@@ -111,6 +111,21 @@ class Regrafting extends Runner {
     putBack(this.graph, run.memory.places);
     if (run.memory.presence) this.#show(run.memory.presence);
     this.begin(run);
+  }
+
+  /** Puts its node at once where a matrix without scale says, or only turns it so. @param {Matrix} turnedAs */
+  put(turnedAs, at = m.origin(turnedAs)) {
+    const { graph, node } = this;
+    const matrix = m.compose(
+      at,
+      m.decompose(turnedAs).rotation,
+      m.decompose(graph.matrix(node)).scale,
+    );
+    graph.setPose(
+      node,
+      poseOf(m.product(m.invert(graph.frame(node)), matrix), graph.pose(node).base),
+    );
+    graph.jump(node);
   }
 
   /** @param {Presence} presence */

@@ -19,7 +19,7 @@ const SMALLEST = 1e-6; // a factor of zero could not be taken back
  * @template {keyof Kinds} Kind
  * @extends {Progressing<Kind>}
  */
-class Motion extends Progressing {
+export class Motion extends Progressing {
   get pose() {
     return this.graph.pose(this.node);
   }

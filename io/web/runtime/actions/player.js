@@ -1,8 +1,11 @@
 // The controls, and what they leave an action at.
 
 // These fill RUNNERS.
+import "./chance.js";
+import "./characters.js";
 import "./flow.js";
 import "./following.js";
+import "./hands.js";
 import "./hierarchy.js";
 import "./looks.js";
 import "./motions.js";
@@ -11,7 +14,7 @@ import "./screen.js";
 import { event } from "../events.js";
 import * as v from "../space/vectors.js";
 import { GroupRunner, isMoving } from "./groups.js";
-import { isRepeated, RUNNERS } from "./runs.js";
+import { isRepeated, Progressing, RUNNERS } from "./runs.js";
 
 /**
  * @import { Stage } from "../stage.js"
@@ -24,9 +27,30 @@ import { isRepeated, RUNNERS } from "./runs.js";
 const IDLE = { phase: "idle", run: null, backward: false };
 const SPARE_RUNS = 16; // that may pile up before a sweep, beyond twice the number in use
 
+/** @param {Term} term */
+const formulasOf = (term) => ("formulas" in term ? term.formulas : []);
+
+/** With a number in the place of each formula. @param {Term} term @param {number[]} numbers @returns {Term} */
+function filled(term, numbers) {
+  /** @type {Record<string, unknown>} */
+  const copy = { ...term };
+  for (const [i, number] of numbers.entries()) {
+    const { standsFor, part } = formulasOf(term)[i];
+    const old = copy[standsFor];
+    copy[standsFor] = Array.isArray(old)
+      ? old.map((own, j) => (j === part ? number : own))
+      : number;
+  }
+  return /** @type {Term} */ (copy);
+}
+
 /** Actions are their numbers in the program. */
 export class Player {
-  /** @type {Record<number, Runner>} Each is made when it is first needed. */ #runners = {};
+  /**
+   * Each is made when it is first needed, and again when its formulas come to other numbers.
+   * @type {Record<number, { numbers: number[], runner: Runner }>}
+   */
+  #runners = {};
 
   /** @param {Stage} stage @param {Evaluate} evaluate */
   constructor(stage, evaluate) {
@@ -36,13 +60,17 @@ export class Player {
     this.actions = stage.program.actions;
   }
 
-  /** @param {number} action */
-  runner(action) {
-    const entry = this.actions[action];
-    this.#runners[action] ??= entry.lanes
+  /** For the numbers of one of its runs; by default of its latest. @param {number} action @returns {Runner} */
+  runner(action, numbers = this.run(action)?.numbers ?? []) {
+    const known = this.#runners[action];
+    const isSame = known?.numbers.length === numbers.length;
+    if (isSame && numbers.every((number, i) => number === known.numbers[i])) return known.runner;
+    const entry = { ...this.actions[action], term: filled(this.actions[action].term, numbers) };
+    const runner = entry.lanes
       ? new GroupRunner(entry, this)
       : new RUNNERS[entry.term.kind](entry, this.stage, this.evaluate);
-    return this.#runners[action];
+    this.#runners[action] = { numbers, runner };
+    return runner;
   }
 
   /** @param {number} action */
@@ -74,6 +102,29 @@ export class Player {
     else this.#halt(action, verb);
   }
 
+  /** How far along its motion a gradual action is. @param {number} action */
+  fraction(action) {
+    return this.playback(action).phase === "idle" ? 0 : (this.run(action)?.progress ?? 0);
+  }
+
+  /** Takes a gradual action to a fraction of its motion, and holds it there. @param {number} action @param {number} fraction */
+  scrub(action, fraction) {
+    const [{ order, marks }, { phase }] = [this.actions[action], this.playback(action)];
+    const before = this.fraction(action);
+    if (phase === "killed" || (fraction === before && !isMoving(phase))) return;
+    this.stage.acting = order;
+    const run = (phase !== "idle" && this.run(action)) || this.#begin(action);
+    const runner = this.runner(action, run.numbers);
+    if (runner instanceof Progressing) runner.scrub(run, fraction);
+    [run.atEnd, run.atStart] = [false, false];
+    this.#enter(action, { phase: "paused", run: run.number, backward: fraction < 0.5 });
+    for (const mark of marks) {
+      const at = Math.max(mark.detail, 1e-9);
+      if (before < at && at <= fraction) this.stage.raiseEvent(mark, order);
+    }
+    if (fraction === 0 || fraction === 1) this.arrive(action);
+  }
+
   step() {
     const { moving, runsBegun, nextSweep } = this.state;
     if (runsBegun > nextSweep) this.#sweep();
@@ -85,7 +136,7 @@ export class Player {
       const run = /** @type {Run} */ (this.run(action));
       this.stage.acting = order;
       run.elapsed += backward ? -1 : 1;
-      this.runner(action).seek(run);
+      this.runner(action, run.numbers).seek(run);
       if (!backward) this.#passMarks(run);
       if (!lanes && run.elapsed === (backward ? 0 : run.duration)) this.arrive(action);
     }
@@ -147,7 +198,8 @@ export class Player {
 
   /** @param {number} action */
   #begin(action) {
-    const [{ state }, runner] = [this, this.runner(action)];
+    const numbers = formulasOf(this.actions[action].term).map(({ value }) => this.evaluate(value));
+    const [{ state }, runner] = [this, this.runner(action, numbers)];
     state.playbacks[action] = { ...this.playback(action), run: null };
     const period = runner.period();
     /** @type {Run} */
@@ -163,6 +215,7 @@ export class Player {
       progress: 0,
       lap: 0,
       shifted: v.ZERO,
+      numbers,
     };
     state.runs[run.number] = run;
     runner.begin(run);
@@ -172,10 +225,11 @@ export class Player {
 
   /** @param {number} action */
   #play(action) {
-    const [{ phase }, runner] = [this.playback(action), this.runner(action)];
+    const { phase } = this.playback(action);
     if (phase === "running") return;
     const isFresh = phase !== "paused" && phase !== "reversing";
     const run = isFresh ? this.#begin(action) : /** @type {Run} */ (this.run(action));
+    const runner = this.runner(action, run.numbers);
     [run.atEnd, run.atStart] = [false, false];
     this.#enter(action, { phase: "running", run: run.number, backward: false });
     if (runner instanceof GroupRunner) {

@@ -80,6 +80,13 @@ export class Runner {
   /** Takes back all that this run has done. @param {Run} _run */
   undo(_run) {}
 
+  /** For a kind that cannot retrace its way: it waits, and at the start takes all back. @param {Run} run */
+  isGoingBack(run) {
+    const { backward } = this.state.playbacks[run.action];
+    if (backward && !run.elapsed) this.undo(run);
+    return backward;
+  }
+
   /** Stops the run if these numbers of its node's have grown too large. @param {string} what @param {readonly number[]} numbers */
   checkRange(what, numbers) {
     const total = numbers.reduce((sum, number) => sum + Math.abs(number), 0);
@@ -110,6 +117,22 @@ export class Progressing extends Runner {
       }
     }
     const progress = LAWS[law](fraction, cycles);
+    this.advance(run, progress - run.progress, progress);
+    run.progress = progress;
+  }
+
+  /** Goes to a progress, and to the tick at which the law comes nearest to that. @param {Run} run @param {number} progress */
+  scrub(run, progress) {
+    const period = Math.max(run.period ?? 0, 2); // so that it has a middle
+    [run.period, run.duration] = [period, period];
+    let [tick, end] = [0, period];
+    while (tick < end) {
+      const middle = Math.floor((tick + end) / 2);
+      if (LAWS[this.timing.law ?? "linear"]((middle + 0.5) / period, 1) < progress)
+        tick = middle + 1;
+      else end = middle;
+    }
+    run.elapsed = Math.min(Math.max(tick, Number(progress > 0)), period - Number(progress < 1));
     this.advance(run, progress - run.progress, progress);
     run.progress = progress;
   }

@@ -1,9 +1,11 @@
 // Interprets expressions. True is 1 and false is 0.
 
 import { Player } from "../actions/player.js";
-import { RunError, TICKS_PER_SECOND } from "../events.js";
+import { LONGEST_TEXT, RunError, showClock, showValue, TICKS_PER_SECOND } from "../events.js";
 import { gapBetween } from "../sensing/closeness.js";
 import * as queries from "../sensing/queries.js";
+import { isOnScreen } from "../sensing/visitor.js";
+import { carriedThings } from "../space/avatar.js";
 import * as v from "../space/vectors.js";
 
 /** @import { Stage } from "../stage.js" */
@@ -23,12 +25,35 @@ const OPERATORS = {
   "-": (a, b) => a - b,
   "*": (a, b) => a * b,
   "/": (a, b) => a / b,
+  mod: (a, b) => (a % b && a % b < 0 !== b < 0 ? (a % b) + b : a % b), // with the sign of b
 };
+
+/** So that 0.3 / 0.1 is not taken for less than 3. @param {number} number */
+const floor = (number) => Math.floor(number + 1e-9);
+
+/** @type {Record<string, (number: number) => number>} */
+const FUNCTIONS = {
+  round: (number) => Math.sign(number) * floor(Math.abs(number) + 0.5),
+  floor,
+  abs: Math.abs,
+};
+
+/** @param {string} left @param {Operator} operator @param {string} right */
+function ofTexts(left, operator, right) {
+  if (operator !== "+") return (left === right) === (operator === "=");
+  if ([...left, ...right].length > LONGEST_TEXT) {
+    throw new RunError(`a text has grown longer than ${LONGEST_TEXT} letters`);
+  }
+  return left + right;
+}
 
 /** Actions have expressions and expressions ask about actions, so this makes the player. */
 export class Interpreter {
   /** @type {Evaluate} */
-  evaluate = (term) => Number(this.#valueOf(term));
+  evaluate = Object.assign((/** @type {Expression} */ term) => Number(this.#valueOf(term)), {
+    value: this.#value.bind(this),
+    text: this.#text.bind(this),
+  });
 
   /** @param {Stage} stage */
   constructor(stage) {
@@ -38,7 +63,22 @@ export class Interpreter {
     this.player = new Player(stage, this.evaluate);
   }
 
-  /** The type checker objects if a kind is missing here. @param {Expression} term @returns {number | boolean} */
+  /** @param {Expression} term @returns {Value} */
+  #value(term) {
+    const found = this.#valueOf(term);
+    return typeof found === "string" ? found : Number(found);
+  }
+
+  /** @param {ReadonlyArray<Expression>} message */
+  #text(message, hasLines = false) {
+    const shown = (/** @type {Expression} */ part) =>
+      hasLines && part.kind === "Words"
+        ? part.text.replaceAll("\\n", "\n")
+        : showValue(this.#value(part));
+    return message.map(shown).join("");
+  }
+
+  /** The type checker objects if a kind is missing here. @param {Expression} term @returns {Value | boolean} */
   #valueOf(term) {
     const { stage, evaluate } = this;
     switch (term.kind) {
@@ -73,7 +113,20 @@ export class Interpreter {
       case "HasColor":
         return this.hasColor(term);
       case "Words":
-        throw new Error("the words of a message have no value");
+      case "Quote":
+        return term.text;
+      case "AsClock":
+        return showClock(evaluate(term.value));
+      case "Applied":
+        return this.applied(term);
+      case "ExtremeOf":
+        return Math[term.extreme](evaluate(term.left), evaluate(term.right));
+      case "Held":
+        return this.state.held.includes(this.program.keyRoutes.get(term.key.toUpperCase()) ?? "");
+      case "Carrying":
+        return carriedThings(stage.graph).includes(term.node);
+      case "OnScreen":
+        return term.target.part !== undefined && isOnScreen(stage, term.target.part);
     }
   }
 
@@ -89,11 +142,20 @@ export class Interpreter {
     const { evaluate } = this;
     if (operator === "And") return evaluate(left) !== 0 && evaluate(right) !== 0;
     if (operator === "Or") return evaluate(left) !== 0 || evaluate(right) !== 0;
-    const [a, b] = [evaluate(left), evaluate(right)];
-    if (operator === "/" && b === 0) throw new RunError("division by zero");
+    const [a, b] = [evaluate.value(left), evaluate.value(right)];
+    if (typeof a === "string" || typeof b === "string") {
+      return ofTexts(showValue(a), operator, showValue(b));
+    }
+    if ((operator === "/" || operator === "mod") && b === 0) throw new RunError("division by zero");
     const result = Number(OPERATORS[operator](a, b));
     if (!Number.isFinite(result)) throw new RunError("a number has grown too large");
     return result;
+  }
+
+  /** @param {Term<"Applied">} term */
+  applied(term) {
+    const value = this.#value(term.value);
+    return typeof value === "string" ? [...value].length : FUNCTIONS[term.function](value);
   }
 
   /** @param {Term<"ActionTime">} term */

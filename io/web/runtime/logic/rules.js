@@ -32,7 +32,7 @@ export class Rules {
 
   /** A key is traced as its input spells it, and reaches the rules however they spell it. @param {Occurrence} event */
   asAwaited(event) {
-    if (event.kind !== "Key") return event;
+    if (event.kind !== "Key" && event.kind !== "KeyUp") return event;
     return { ...event, name: this.program.keyRoutes.get(event.name) ?? event.name };
   }
 
@@ -57,7 +57,8 @@ export class Rules {
 
   /** @param {number} rule @param {string | Timeout} event */
   #hears(rule, event) {
-    const { state } = this;
+    const [{ state }, { copy }] = [this, this.program.rules[rule]];
+    if (copy !== undefined && state.presence[copy] === "spare") return false;
     this.#machines[rule] ??= build(this.program.rules[rule].trigger);
     const { machine, blank } = this.#machines[rule];
     if (!blank.length) return true; // a simple event, and this is it

@@ -1,4 +1,4 @@
-// Rapier's character controller, which walks the avatar.
+// Rapier's character controller, which walks the avatar and whatever chases.
 
 import * as v from "../space/vectors.js";
 import { quaternion, UPRIGHT, vector } from "./forms.js";
@@ -9,11 +9,11 @@ import { quaternion, UPRIGHT, vector } from "./forms.js";
  */
 
 export const EYE_HEIGHT = 1.6;
-const STEP_HEIGHT = 0.35;
+export const STEP_HEIGHT = 0.35;
 const [RADIUS, HALF_HEIGHT] = [0.25, 0.85];
 const BODY_CENTER = [0, 0, HALF_HEIGHT - EYE_HEIGHT]; // from the eye
 
-const SKIN = 0.01; // the gap that the controller keeps
+export const SKIN = 0.01; // the gap that the controller keeps
 export const REACH = 3 * SKIN; // so this near counts as touching
 
 const LIFT = 0.002;
@@ -55,6 +55,11 @@ export class Legs {
     return !this.#below(eye, 1e9);
   }
 
+  /** To the first solid in a direction of length 1. @param {Vec3} point @param {Vec3} direction @param {number} reach */
+  distanceAlong(point, direction, reach) {
+    return this.#cast(point, vector(direction), reach)?.timeOfImpact ?? null;
+  }
+
   /** Where the eye gets to, and whether the avatar then stands on something. @param {Vec3} eye @param {Vec3} wish */
   walk(eye, [x, y, z]) {
     // Asked to go ahead and down at once, the controller snags on level ground now and then.
@@ -67,7 +72,12 @@ export class Legs {
 
   /** @param {Vec3} point @param {number} reach */
   #below(point, reach) {
-    const ray = new this.#simulation.rapier.Ray(vector(point), DOWN);
+    return this.#cast(point, DOWN, reach);
+  }
+
+  /** @param {Vec3} point @param {typeof DOWN} direction @param {number} reach */
+  #cast(point, direction, reach) {
+    const ray = new this.#simulation.rapier.Ray(vector(point), direction);
     return this.#world.castRay(ray, reach, true, ...this.#filters);
   }
 

@@ -1,46 +1,40 @@
-// Turns input into events, and puts the avatar where the visitor is.
+// What the visitor can reach, and what is on the screen for them.
 
-import { event } from "../events.js";
 import { NO_NODE } from "../program.js";
 import * as m from "../space/matrices.js";
-import { newPose } from "../space/pose.js";
 import * as v from "../space/vectors.js";
 
 /** @import { Stage } from "../stage.js" */
 
-const LONGEST_STRIDE = 0.5; // in a tick; anything longer is a jump that hits nothing on the way
-
-/** @param {Stage} stage @param {Input} deed */
-export function takeInput(stage, deed) {
-  const { state } = stage;
-  if (deed.kind === "Stand") {
-    stand(stage, deed);
-  } else if (deed.kind === "Press") {
-    stage.raiseEvent(event("Key", deed.key.toUpperCase()));
-  } else if (deed.kind === "Click") {
-    if (isTouchable(stage, deed.sensor)) stage.raiseEvent(event("Touch", deed.sensor));
-  } else if (deed.sensor !== state.pointed) {
-    if (state.pointed) stage.raiseEvent(event("Unhover", state.pointed));
-    state.pointed = isTouchable(stage, deed.sensor) ? deed.sensor : "";
-    if (state.pointed) stage.raiseEvent(event("Hover", state.pointed));
-  }
+/**
+ * Whether the eye is that near the box around any shape of the node's, or else its origin.
+ * @param {Stage} stage @param {number} node @param {number} reach
+ */
+export function isWithinReach({ graph, colliders, program, hasAvatar }, node, reach) {
+  const eye = graph.position(program.avatar);
+  const isNear = (/** @type {number} */ part) => {
+    const [matrix, { low, high }] = [graph.matrix(part), colliders.bounds(part, m.IDENTITY)];
+    const own = m.apply(m.invert(matrix), eye);
+    const nearest = own.map((along, axis) => Math.min(Math.max(along, low[axis]), high[axis]));
+    return v.distance(m.apply(matrix, nearest), eye) <= reach + 1e-6;
+  };
+  return hasAvatar && colliders.shaped(node).some(isNear);
 }
 
-/** @param {Stage} stage @param {string} sensor */
-function isTouchable({ program, state }, sensor) {
-  const node = program.touchSensors.get(sensor);
-  return node !== undefined && state.shown[node];
+/**
+ * A card that is pinned on a hidden object is not, nor is any part of a spare copy.
+ * @param {Stage} stage @param {number} part
+ */
+export function isOnScreen({ program, state }, part) {
+  const { term, copy = NO_NODE } = program.parts[part];
+  const anchors = [term.kind === "ScreenCard" ? term.node : NO_NODE, copy];
+  return state.onScreen[part] && anchors.every((node) => node === NO_NODE || state.present[node]);
 }
 
-/** @param {Stage} stage @param {Stand} given */
-function stand({ graph, state, program, hasAvatar }, given) {
-  const [{ avatar }, { eye }] = [program, given];
-  const yaw = given.yaw ?? state.standing?.yaw ?? 0;
-  const pitch = given.yaw === null ? (state.standing?.pitch ?? 0) : given.pitch;
-  if (v.distance(graph.position(avatar), eye) > LONGEST_STRIDE || !hasAvatar) graph.jump(avatar);
-  const turn = v.turn(v.Z, yaw);
-  if (state.parents[avatar] === NO_NODE) graph.setPose(avatar, newPose(eye, turn, v.ONE));
-  else graph.impose(new Map([[avatar, m.compose(eye, turn)]]));
-  if (!hasAvatar) graph.setPresence(program.avatarBody, "shown");
-  state.standing = { eye, yaw, pitch };
+/** The latest that runs and has no answer yet. @param {Stage} stage */
+export function openQuestion({ program, state }) {
+  const playbacks = program.questions.map((action) => state.playbacks[action]);
+  const asking = playbacks.flatMap((p) => (p?.phase === "running" ? (p.run ?? []) : []));
+  const runs = asking.sort((a, b) => b - a).map((number) => state.runs[number]);
+  return runs.find(({ duration }) => duration === null);
 }

@@ -4,6 +4,7 @@
 
 import { TICKS_PER_SECOND } from "../events.js";
 import { EYE_HEIGHT, Legs } from "../physics/walking.js";
+import { yawAt } from "../space/avatar.js";
 import * as m from "../space/matrices.js";
 import * as v from "../space/vectors.js";
 
@@ -16,15 +17,15 @@ export const [WALK, RUN] = [2.5, 5]; // metres a second
 const [JUMP, FASTEST_FALL] = [4, 25];
 const LONGEST_FALL = 42; // ticks, after which a visitor with nothing at all below is put back
 const STILL = 5e-4; // metres
+const CLEARANCE = [0, 0, 0.02]; // above the ground, for feet that are put there
 const FEET_TO_EYE = [0, 0, EYE_HEIGHT];
 
 /** Where the world's `Start` puts the avatar. @param {Stage} stage @returns {Standing | null} */
 export function entrance({ graph }) {
   const start = graph.nodes.findIndex(({ shape }) => shape?.figure === "Start");
   if (start < 0) return null;
-  const [x, y] = m.column(graph.matrix(start), 1);
-  const eye = v.add(graph.position(start), [0, 0, EYE_HEIGHT + 0.02]);
-  return { eye, yaw: Math.atan2(-x, y) / v.DEGREE, pitch: 0 };
+  const eye = v.add(graph.position(start), v.add(FEET_TO_EYE, CLEARANCE));
+  return { eye, yaw: yawAt(graph, start), pitch: 0 };
 }
 
 export class Walker {
@@ -34,6 +35,7 @@ export class Walker {
   #falling = 0;
   #grounded = false;
   #restarts = 0;
+  #teleports = 0;
   #stage;
   #home;
   #lowest;
@@ -51,10 +53,11 @@ export class Walker {
 
   /** Goes on from where the run has the avatar, as after rewinding or a teleport. */
   takeOver() {
-    const { standing, restarts } = this.#stage.state;
+    const { standing, restarts, teleports } = this.#stage.state;
     const { yaw, pitch } = standing ?? this.#home;
     [this.yaw, this.pitch] = [yaw ?? 0, pitch];
     [this.#rise, this.#falling, this.#grounded, this.#restarts] = [0, 0, false, restarts];
+    this.#teleports = teleports;
   }
 
   /** In degrees. @param {number} left @param {number} up */
@@ -82,8 +85,13 @@ export class Walker {
   /** One tick at these speeds, in metres a second. @param {number} rightward @param {number} forward */
   step(rightward, forward, jump = false) {
     const { graph, program, state, dynamics, hasAvatar } = this.#stage;
-    if (!hasAvatar || this.#restarts !== state.restarts) return this.goHome();
+    const hasRestarted = this.#restarts !== state.restarts;
+    if (!hasAvatar || (hasRestarted && !state.teleports)) return this.goHome();
     let eye = graph.position(program.avatar);
+    if (hasRestarted || this.#teleports !== state.teleports) {
+      this.takeOver();
+      eye = v.add(eye, CLEARANCE);
+    }
     const legs = new Legs(dynamics.start(), graph.subtree(program.avatar));
     const mayBeLost = this.#falling > LONGEST_FALL && this.#lowest === -Infinity;
     if (mayBeLost && legs.isOverNothing(eye)) return this.goHome();

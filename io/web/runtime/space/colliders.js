@@ -11,6 +11,7 @@ import * as v from "./vectors.js";
  */
 
 const ENDLESS = 1e9;
+const GEOMETRY = new Set(["Box", "Sphere", "Cylinder", "Cone", "Capsule", "Plane", "Mesh"]);
 const GROUND = { low: [-ENDLESS, -ENDLESS, -2 * ENDLESS], high: [ENDLESS, ENDLESS, 0] };
 
 /** All that it holds is a cache. */
@@ -28,6 +29,21 @@ export class Colliders {
   below(node) {
     const solids = this.graph.subtree(node).filter((found) => this.graph.nodes[found].isSolid);
     return solids.length ? solids : [node];
+  }
+
+  /** As `below`, but with what is only seen. @param {number} node */
+  shaped(node) {
+    const isShaped = (/** @type {number} */ n) => GEOMETRY.has(this.graph.shape(n)?.figure ?? "");
+    const found = this.graph.subtree(node).filter(isShaped);
+    return found.length ? found : [node];
+  }
+
+  /** The lowest and the highest that the boxes of a subtree's shapes reach. @param {number} node */
+  heights(node) {
+    const { low, high } = m.united(
+      this.shaped(node).map((n) => this.bounds(n, this.graph.matrix(n))),
+    );
+    return [low[2], high[2]];
   }
 
   /** @param {number} node @returns {Surface | undefined} */

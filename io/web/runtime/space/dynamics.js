@@ -107,6 +107,17 @@ export class Dynamics {
     return this.simulation;
   }
 
+  get isAvailable() {
+    return Boolean(this.#rapier);
+  }
+
+  /** Makes a simulation that is only a cache the same as one that is built afresh would be. */
+  catchUp() {
+    if (this.dynamic.size || !this.#rapier) return;
+    this.start();
+    if (this.state.unseenChanges.some((changes) => changes & FOR_PHYSICS)) this.step();
+  }
+
   step() {
     if (!this.simulation && !this.dynamic.size) return;
     const [simulation, { graph, state }] = [this.start(), this];

@@ -18,6 +18,22 @@ function words(input) {
       return input.sensor ? `hover ${quoted(input.sensor)}` : "hover";
     case "Press":
       return `key ${quoted(input.key)}`;
+    case "Release":
+      return `release ${quoted(input.key)}`;
+    case "Drag":
+      return input.sensor ? `drag ${quoted(input.sensor)} ${input.fraction}` : "drag";
+    case "Choose":
+      return input.node ? `choose ${quoted(input.node)}` : "choose";
+    case "Reply":
+      return `answer ${quoted(input.text)}`;
+    case "Adjust":
+      return `slide ${quoted(input.slider)} ${input.value}`;
+    case "Recall":
+      return `saved ${quoted(input.variable)} ${typeof input.value === "string" ? quoted(input.value) : input.value}`;
+    case "Notify":
+      return `signal ${quoted(input.signal)}`;
+    case "Seed":
+      return `seed ${input.number}`;
     case "Stand":
       return `avatar ${input.eye.join(" ")} ${input.yaw} ${input.pitch}`;
   }

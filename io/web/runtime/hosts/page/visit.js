@@ -1,7 +1,7 @@
 // A run of the world, and what the visitor does in it.
 
 import { Engine } from "../../engine.js";
-import { RunError, showNumber } from "../../events.js";
+import { RunError } from "../../events.js";
 import { Orbit } from "./controls/orbit.js";
 import { Walk } from "./controls/walk.js";
 import { Recording } from "./recording.js";
@@ -99,9 +99,7 @@ export class Visit {
   }
 
   get values() {
-    const { variables, program } = this.view;
-    const shown = [...variables].filter((_, number) => program.variables[number].shown);
-    return shown.map(([name, value]) => `${name}: ${showNumber(value)}`);
+    return this.view.screen.readouts().map(({ text }) => text);
   }
 
   /** @param {number | undefined} thing */

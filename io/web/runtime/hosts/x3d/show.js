@@ -1,7 +1,7 @@
 // Plays a world in an X3D browser: its sensors are the engine's input, and its frames the clock.
 
 import { Engine } from "../../engine.js";
-import { RunError, showNumber, TICKS_PER_SECOND } from "../../events.js";
+import { RunError, TICKS_PER_SECOND } from "../../events.js";
 import { Mirror } from "./mirror.js";
 import { Sounds } from "./sounds.js";
 import { Viewer } from "./viewer.js";
@@ -32,7 +32,6 @@ export class Show {
     this.mirror = new Mirror(program, staging, host);
     this.viewer = new Viewer(staging, host);
     this.sounds = new Sounds(program, staging, host);
-    this.shown = program.variables.filter(({ shown }) => shown);
     this.zones = staging.wires.filter(({ use }) => use === "near" || use === "seen");
     this.engine = new Engine(program, { reports: this.#reports });
   }
@@ -96,8 +95,7 @@ export class Show {
 
   /** @param {string} message */
   #say(message) {
-    const { variables } = this.engine.view;
-    const values = this.shown.map(({ name }) => `${name}: ${showNumber(variables.get(name) ?? 0)}`);
+    const values = this.engine.view.screen.readouts().map(({ text }) => text);
     const all = JSON.stringify([message, values]);
     if (all !== this.#said) this.host.say(message, values);
     this.#said = all;
