@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from ...world.avatar import EYE_HEIGHT
 from ...world.logic.sensors import CollisionSensor, ProximitySensor, VisibilitySensor
 from ...world.model import World
 from ...world.nodes import AVATAR, Node, Role, local_matrix, walk
@@ -16,8 +17,6 @@ from ...world.space.tessellation import CORNERS
 from ...world.space.transforms import Array, Vec3
 from . import survey
 
-# As physics/walking.py has them.
-AVATAR_RADIUS, EYE_HEIGHT, STEP_HEIGHT = 0.25, 1.6, 0.35
 _STANDING: Vec3 = (0.0, EYE_HEIGHT + 0.02, 0.0)
 _STANDING_BACK = 5.0  # from the world's front, where it has no start
 _OVERVIEW_PITCH = -20.0

@@ -16,8 +16,7 @@ import worldcue
 from worldcue.cli import main
 from worldcue.io.formats import write_world
 from worldcue.io.options import Options
-from worldcue.io.web import bundles, entrance
-from worldcue.physics import walking
+from worldcue.io.web import bundles
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import OutputError, Report
 from worldcue.world.model import World
@@ -220,8 +219,3 @@ def test_a_number_that_is_not_finite_is_refused(tmp_path, extension):
     with pytest.raises(OutputError, match="not finite"):
         publish(replace(World(), statements=(Node(shape=shape),)), tmp_path / f"a{extension}")
     assert list(tmp_path.iterdir()) == []
-
-
-def test_the_visitor_has_the_size_that_play_gives_them():
-    ours = (entrance.AVATAR_RADIUS, entrance.EYE_HEIGHT, entrance.STEP_HEIGHT)
-    assert ours == (walking.BODY.radius, walking.EYE_HEIGHT, walking.STEP_HEIGHT)

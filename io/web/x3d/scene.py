@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from ....world.avatar import BODY, EYE_HEIGHT, STEP_HEIGHT
 from ....world.logic.effects import Effect
 from ....world.logic.rules import Declaration
 from ....world.logic.sensors import (
@@ -23,7 +24,7 @@ from ....world.space import transforms as tf
 from ....world.space.shapes import Camera, Geometry, Light, LightKind
 from ....world.space.transforms import Array
 from ..assets import Assets
-from ..entrance import AVATAR_RADIUS, EYE_HEIGHT, STEP_HEIGHT, Navigation, entrance
+from ..entrance import Navigation, entrance
 from ..program import Json
 from .appearance import Shapes, first_look, light_element
 from .nodes import Element, Route, Target
@@ -203,7 +204,7 @@ class Scenery:
                 "NavigationInfo",
                 name,
                 type=[kind],
-                avatarSize=np.array([AVATAR_RADIUS, EYE_HEIGHT, STEP_HEIGHT]),
+                avatarSize=np.array([BODY.radius, EYE_HEIGHT, STEP_HEIGHT]),
                 speed=_WALKING_SPEED,
                 headlight=False,
             )
