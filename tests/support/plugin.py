@@ -1,5 +1,7 @@
 """A pytest plugin, loaded by pyproject.toml: marks tests by what they use, and makes builds."""
 
+import atexit
+import os
 import shutil
 import subprocess
 import sys
@@ -15,6 +17,18 @@ def pytest_sessionstart(session):
     """Published worlds hold a bundle, which must be made of the sources as they are now."""
     if not hasattr(session.config, "workerinput"):
         subprocess.run([sys.executable, ROOT / "tools" / "libraries.py"], check=True)
+
+
+def pytest_sessionfinish(exitstatus):
+    """With both hypothesis and Blender's glTF exporter loaded, the bpy module hangs at exit."""
+    if "bpy" in sys.modules:
+        atexit.register(_leave, int(exitstatus))
+
+
+def _leave(status):
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m picks by mark
