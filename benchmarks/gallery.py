@@ -2,92 +2,10 @@
 
 import math
 import random
-from pathlib import Path
 
 import bpy
-from mathutils import Vector
-
-
-def add(kind, at, scale=1, material=None, smooth=False, turn=(0, 0, 0), **options):
-    getattr(bpy.ops.mesh, f"primitive_{kind}_add")(location=at, rotation=turn, **options)
-    obj = bpy.context.object
-    obj.scale = scale if isinstance(scale, tuple) else (scale,) * 3
-    if smooth:
-        obj.data.shade_smooth()
-    if material:
-        obj.data.materials.append(material)
-    return obj
-
-
-def with_nodes(blocks):
-    block = blocks.new("Block")
-    if bpy.app.version < (5, 0):
-        block.use_nodes = True
-    return block
-
-
-def paint(color=(0.8, 0.8, 0.8), roughness=0.5, **inputs):
-    material = with_nodes(bpy.data.materials)
-    for name, value in {"Base_Color": (*color, 1), "Roughness": roughness, **inputs}.items():
-        shader(material).inputs[name.replace("_", " ")].default_value = value
-    return material
-
-
-def shader(material):
-    return material.node_tree.nodes["Principled BSDF"]
-
-
-def node(block, kind, *targets, output=0, **inputs):
-    made = block.node_tree.nodes.new(f"ShaderNode{kind}")
-    for name, value in inputs.items():
-        made.inputs[name].default_value = value
-    for target in targets:
-        block.node_tree.links.new(made.outputs[output], target)
-    return made
-
-
-def patterned(kind, dark, light, roughness=0.6, **inputs):
-    material = paint(roughness=roughness)
-    ramp = node(material, "ValToRGB", shader(material).inputs["Base Color"])
-    for stop, color, place in zip(ramp.color_ramp.elements, (dark, light), (0.3, 0.7), strict=True):
-        stop.color, stop.position = (*color, 1), place
-    node(material, kind, ramp.inputs[0], **inputs)
-    return material
-
-
-def aimed(obj, target):
-    obj.rotation_euler = (Vector(target) - obj.location).to_track_quat("-Z", "Y").to_euler()
-    return obj.data
-
-
-def lamp(kind, at, energy, target=(0, 0, 0), **settings):
-    bpy.ops.object.light_add(type=kind, location=at)
-    light = aimed(bpy.context.object, target)
-    for name, value in {"energy": energy, **settings}.items():
-        setattr(light, name, value)
-    return light
-
-
-def camera(at, target, **settings):
-    bpy.ops.object.camera_add(location=at)
-    bpy.context.scene.camera = bpy.context.object
-    lens = aimed(bpy.context.object, target)
-    for name, value in settings.items():
-        setattr(lens, name, value)
-
-
-def world(color=(0.05, 0.05, 0.05), strength=1):
-    bpy.context.scene.world = made = with_nodes(bpy.data.worlds)
-    background = made.node_tree.nodes["Background"]
-    background.inputs[0].default_value = (*color, 1)
-    background.inputs[1].default_value = strength
-    return made, background.inputs[0]
-
-
-def hdri(name):
-    made, color = world()
-    path = Path(bpy.utils.system_resource("DATAFILES"), "studiolights", "world", f"{name}.exr")
-    node(made, "TexEnvironment", color).image = bpy.data.images.load(str(path))
+import numpy as np
+from scene_kit import add, camera, hdri, lamp, mapped, node, paint, patterned, shader, world
 
 
 def product():
@@ -233,4 +151,94 @@ def museum():
     camera((-4.2, -2.6, 1.6), (0.5, 1.2, 1.4), lens=24)
 
 
-SCENES = {f.__name__: f for f in (product, courtyard, village, stage, diorama, room, museum)}
+def garden():
+    """Image maps for colour, roughness, normals and alpha, under an HDRI with a low sun."""
+    hdri("sunrise")
+    x, y = np.meshgrid(*[np.linspace(0, 1, 256)] * 2)
+    one, waves = np.ones_like(x), np.sin(x * 40) * np.sin(y * 40)
+    tiles, leaves = paint(), paint()
+    mapped(tiles, "Base Color", np.dstack([0.6 + waves / 4, 0.5 * one, 0.3 + y / 3, one]))
+    mapped(tiles, "Roughness", np.dstack([*[0.3 + x / 2] * 3, one]), False)
+    normals = node(tiles, "NormalMap", shader(tiles).inputs["Normal"]).inputs["Color"]
+    mapped(tiles, normals, np.dstack([0.5 + np.cos(x * 40) / 6, 0.5 + waves / 6, one, one]), False)
+    cutout = mapped(leaves, "Base Color", np.dstack([x / 3, 0.6 * one, y / 4, waves > -0.1]))
+    leaves.node_tree.links.new(cutout.outputs["Alpha"], shader(leaves).inputs["Alpha"])
+    add("plane", (0, 0, 0), 5, tiles)
+    add("plane", (-1.5, 1, 1), 1, leaves, turn=(math.pi / 2, 0, 0.6))
+    add("cylinder", (1.6, 0.5, 0.7), (0.5, 0.5, 0.7), tiles, True)
+    add("monkey", (0, -0.5, 0.5), 0.5, paint((0.9, 0.5, 0.3), 0.45, Metallic=1), True)
+    camera((1, -5.5, 2.4), (0, 0, 0.5), lens=35)
+
+
+def tabletop():
+    """A close view of a tumbler, a bottle and a pane of glass, by one soft lamp."""
+    world((0.2, 0.2, 0.2))
+    wood = patterned("TexNoise", (0.2, 0.08, 0.03), (0.5, 0.3, 0.12), 0.3, Scale=12)
+    add("cube", (0, 0, -0.02), (0.6, 0.4, 0.02), wood)
+    add("plane", (0, 0.4, 0.3), (1, 0.6, 1), paint((0.3, 0.45, 0.5), 0.9), turn=(math.pi / 2, 0, 0))
+    clear, green = (
+        paint(color, 0, Transmission_Weight=1) for color in ((1, 1, 1), (0.4, 0.8, 0.4))
+    )
+    cup = add(
+        "cylinder",
+        (-0.13, -0.05, 0.061),
+        1,
+        clear,
+        True,
+        radius=0.04,
+        depth=0.12,
+        end_fill_type="NOTHING",
+    )
+    cup.modifiers.new("Thick", "SOLIDIFY").thickness = 0.003
+    cup.modifiers.new("Sharp", "EDGE_SPLIT")
+    add("uv_sphere", (0, 0.1, 0.111), (0.05, 0.05, 0.11), green, True)
+    add("cube", (0.16, -0.05, 0.081), (0.07, 0.003, 0.08), clear, turn=(0, 0, 0.4))
+    add("uv_sphere", (0.15, 0.06, 0.04), 0.04, paint((0.9, 0.35, 0.02), 0.4), True)
+    add("torus", (0, -0.12, 0.012), 0.045, paint((0.3, 0.02, 0.2), 1, Sheen_Weight=1), True)
+    lamp("AREA", (-0.6, -0.4, 0.8), 15, size=0.6)
+    camera((0.05, -0.7, 0.25), (0, 0, 0.08))
+
+
+def street():
+    """A row of lamps at night, on a wet road."""
+    world((0.01, 0.015, 0.04))
+    add("plane", (0, 0, 0), 50, paint((0.06, 0.06, 0.06), 0.25))
+    random.seed(2)
+    for y in range(0, 36, 6):
+        for side in (-1, 1):
+            color, height = [random.uniform(0.2, 0.7) for _ in "rgb"], random.uniform(3, 6)
+            add("cube", (8 * side, y, height), (3, 2.8, height), paint(color, 0.8))
+        x = 3.5 * (-1) ** (y // 6)
+        add("cylinder", (x, y, 1.7), (0.06, 0.06, 1.7), paint((0.1, 0.1, 0.1)))
+        lamp("POINT", (x, y, 3.7), 200, color=(1, 0.7, 0.35), shadow_soft_size=0.15)
+    add("cube", (2, 4, 0.6), (0.9, 2, 0.5), paint((0.5, 0.02, 0.02), 0.3, Coat_Weight=1))
+    camera((-1, -8, 1.7), (0, 10, 2.5), lens=28)
+
+
+def office():
+    """Two rooms of single walls, with ceiling lights and a glazed window."""
+    world((0.8, 0.9, 1), 2)
+    wall, upright, across = paint((0.8, 0.8, 0.75), 0.9), (math.pi / 2, 0, 0), (0, math.pi / 2, 0)
+    add("plane", (0, 0, 0), (5, 3, 1), paint((0.2, 0.25, 0.3), 0.8))
+    add("plane", (0, 0, 2.6), (5, 3, 1), wall)
+    add("plane", (0, -3, 1.3), (5, 1.3, 1), wall, turn=upright)
+    add("plane", (0, 3, 0.5), (5, 0.5, 1), wall, turn=upright)
+    add("cube", (0, 3, 1.8), (5, 0.005, 0.8), paint((1, 1, 1), 0, Transmission_Weight=1))
+    for x, y, half, material in (
+        (-5, 0, 3, wall),
+        (5, 0, 3, wall),
+        (1.5, 1.2, 1.8, paint((0.8, 0.3, 0.05))),
+    ):
+        add("plane", (x, y, 1.3), (1.3, half, 1), material, turn=across)
+    for x in (-2.5, -0.3):
+        add("cube", (x, 1.5, 0.73), (0.8, 0.45, 0.02), paint((0.6, 0.45, 0.25), 0.4))
+        add("cube", (x + 0.5, 1.5, 0.35), (0.25, 0.4, 0.35), paint())
+        add("cube", (x, 1.7, 1), (0.3, 0.02, 0.2), paint((0.02, 0.02, 0.02), 0.2))
+    for x in (-2, 3):
+        lamp("AREA", (x, 0, 2.55), 70, (x, 0, 0), size=1.2)
+    camera((-4.3, -2.4, 1.6), (1, 0.8, 1.1), lens=22)
+
+
+LIT_DIRECTLY = (product, courtyard, village, stage, diorama, garden, tabletop, street)
+INTERIORS = (room, museum, office)
+SCENES = {make.__name__: make for make in (*LIT_DIRECTLY, *INTERIORS)}

@@ -13,13 +13,13 @@ import time
 from pathlib import Path
 
 import bpy
-import gallery
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 import worldcue
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
+import gallery
 from comparing import FLAGS, page_picture, pixels_in, render, save_picture
 
 SIZE = (240, 150)

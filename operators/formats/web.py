@@ -14,8 +14,8 @@ from ...io.formats import Content, world_files, write_world
 from ...io.options import Options
 from ...scene.exchange.exporting import read_content
 from ...scene.play.current import CURRENT
-from ...scene.publishing.steps import Steps, finish
-from ...world.diagnostics import OutputError, Report, WorldcueError
+from ...scene.publishing.steps import Step, Steps, finish
+from ...world.diagnostics import Diagnostic, OutputError, Report, WorldcueError
 from ..reporting import PASSING, summary
 from .base import ExportOperator, menu_entries
 
@@ -29,7 +29,7 @@ _FORMATS = (
 )
 _LIMITS = [(str(side), f"{side} px", "") for side in (256, 512, 1024, 2048, 4096)]
 _LINE_LENGTH = 34  # that fits the file browser's side bar
-_HEAVIEST = 5
+_HEAVIEST, _MOST_LOSSES = 5, 100
 _WORK_A_TURN = 0.1  # seconds, between two looks at the keyboard
 
 
@@ -54,7 +54,7 @@ class ExportWeb(ExportOperator):
 
     # For the file browser: by extension, what the whole scene would lose; and a page's size.
     _losses: dict[str, list[str]] = {}
-    _weights: list[Any] = []
+    _sizes: list[Any] = []
     _draft_size = 0
     _last_format = ""
     # While a page is made between redraws.
@@ -100,12 +100,12 @@ class ExportWeb(ExportOperator):
         for target in (Target.X3D, Target.VRML):
             report = Report()
             list_omissions(world, target, report)
-            self._losses[target] = summary(report.warnings + reading.warnings).splitlines()
+            self._losses[target] = _lines(report.warnings + reading.warnings)
         report = Report()
-        world, picture, self._weights = finish(self._steps(context, report, is_draft=True))
+        world, picture, self._sizes = finish(self._steps(context, report, is_draft=True))
         [page] = world_files(world, Path("draft.html"), report, Options(picture=picture)).values()
         assert isinstance(page, bytes)
-        self._losses[".html"] = summary(report.warnings).splitlines()
+        self._losses[".html"] = _lines(report.warnings)
         self._draft_size = len(page)
 
     def _steps(
@@ -120,6 +120,7 @@ class ExportWeb(ExportOperator):
 
     def execute(self, context: Any) -> set[Any]:
         if self.preview:
+            self.selected_only = False  # which Blender remembers from the last export
             self.filepath = str(
                 Path(bpy.app.tempdir, f"{Path(bpy.data.filepath).stem or 'preview'}.html")
             )
@@ -156,7 +157,7 @@ class ExportWeb(ExportOperator):
             self.cancel(context)
             raise
         else:
-            context.workspace.status_text_set(f"{step.label}: {step.fraction:.0%}. Esc cancels.")
+            _show_progress(context, step)
             return {"RUNNING_MODAL"}
         self.cancel(context)
         return super().execute(context)
@@ -212,17 +213,33 @@ class ExportWeb(ExportOperator):
     def _draw_size(self, box: Any) -> None:
         from ...scene.publishing.sizes import estimate_size
 
-        size, weights = estimate_size(
-            self._draft_size, self._weights, int(self.texture_limit), self.bake_light
+        size, sizes = estimate_size(
+            self._draft_size, self._sizes, int(self.texture_limit), self.bake_light
         )
         box.label(text=f"About {size / 1e6:.1f} MB", icon="FILE")
         column = box.column(align=True)
-        for weight in weights[:_HEAVIEST]:
+        for part in sizes[:_HEAVIEST]:
             row = column.split(factor=0.68)
-            row.label(
-                text=weight.name, icon="IMAGE_DATA" if weight.side else "MESH_DATA", translate=False
-            )
-            row.label(text=f"{weight.size / 1e3:,.0f} kB")
+            row.label(text=part.name, icon="IMAGE_DATA" if part.side else "DOT", translate=False)
+            row.label(text=f"{max(part.size / 1e3, 1):,.0f} kB")
+
+
+def _lines(warnings: tuple[Diagnostic, ...]) -> list[str]:
+    lines = [summary((warning,)) for warning in warnings[:_MOST_LOSSES]]
+    rest = len(warnings) - len(lines)
+    return lines + [f"and {rest} more, which are listed after publishing"] * bool(rest)
+
+
+def _show_progress(context: Any, step: Step) -> None:
+    """In the status bar."""
+
+    def draw(header: Any, _context: Context) -> None:
+        bar = header.layout.row()
+        bar.ui_units_x = 18
+        bar.progress(factor=step.fraction, text=step.label, translate=False)
+        header.layout.label(text="Cancel", icon="EVENT_ESC")
+
+    context.workspace.status_text_set(draw)
 
 
 CLASSES = (ExportWeb,)

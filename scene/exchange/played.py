@@ -16,7 +16,7 @@ from ..blender.journal import Channel, Journal
 
 
 class PlayedAction:
-    """Takes the Action off the timeline, as Play does, until the journal is restored."""
+    """Takes the Action off the timeline, until the journal is restored."""
 
     def __init__(self, obj: Object, action: Action, journal: Journal) -> None:
         self.obj, self.action = obj, action

@@ -196,7 +196,10 @@ class NodeReader:
 
     def shape(self, obj: Object, role: Role) -> tuple[Shape | None, Vec3 | None, Primitive | None]:
         """What is drawn, its colour, and the filled primitive that it collides as, if any."""
-        exact, shape = Exact(obj), read_plain_shape(obj, self.scene, self.report)
+        # Play and web pages show Blender's own lights and cameras, so nothing of those is lost.
+        is_kept = self.purpose is Purpose.PLAY and obj.type in ("LIGHT", "CAMERA")
+        exact = Exact(obj)
+        shape = read_plain_shape(obj, self.scene, Report() if is_kept else self.report)
         color = exact.recall("color", read_color(obj) if shape else None)
         if shape is None:
             return self.evaluated_shape(obj), color, None

@@ -13,7 +13,7 @@ from .reading.motion import Animated, AnimatedBlock, SampledMotion
 from .reading.page_nodes import PageNode
 from .shading.exportable import is_exportable, is_missing
 from .shading.lights import has_pattern
-from .shading.shaders import SHADERS, shaders_of
+from .shading.shaders import SHADERS, factors, shaders_of
 from .shading.sockets import NestedSocket, output_of
 
 MOST_SHADOWS = 12  # as scenery/shadows.js has it
@@ -68,6 +68,8 @@ def list_differences(
     lamps.sort(key=lambda lamp: (lamp.data.type != "SUN", -lamp.data.energy))
     for lamp in lamps[MOST_SHADOWS:]:
         warn(lamp, iter([f"it may cast no shadow: a page has {MOST_SHADOWS} lights that do"]))
+    if not (lamps or scene.world or any(factors(material).glow.any() for material in seen)):
+        warn(scene, iter(["it has no light and no world, so the page is as black as a render"]))
     warn(scene, _of_scene(scene))
 
 
@@ -79,12 +81,22 @@ def _of_scene(scene: Any) -> Iterator[str]:
     for image in (getattr(s.node, "image", None) for s in (surface.upstream() if surface else ())):
         if image and is_missing(image):
             yield f"its world's image {image.name} is missing"
-    tree = getattr(scene, "compositing_node_group", None)
-    tree = tree or (scene.node_tree if hasattr(scene, "node_tree") and scene.use_nodes else None)
-    if tree and scene.render.use_compositing and len(tree.links) > 2:
+    if scene.render.use_compositing and any(len(tree.links) > 2 for tree in _compositors(scene)):
         yield "its compositing is not published"
     if scene.render.use_freestyle:
         yield "its Freestyle lines are not published"
+
+
+def _compositors(scene: Any) -> list[Any]:
+    if hasattr(scene, "compositor_effects"):  # in later releases of Blender 5
+        trees = [
+            effect.node_group for effect in scene.compositor_effects if effect.enable_for_render
+        ]
+    elif hasattr(scene, "compositing_node_group"):
+        trees = [scene.compositing_node_group]
+    else:
+        trees = [scene.use_nodes and scene.node_tree]
+    return [tree for tree in trees if tree]
 
 
 def _is_animated(block: Any) -> bool:

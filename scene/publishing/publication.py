@@ -34,7 +34,8 @@ from .reading.page_nodes import PageNode, lineage, read_page_nodes
 from .reading.scene_copy import SceneCopy
 from .reading.tracking import read_tracking
 from .scratch.scene import ScratchScene, open_scratch_scene
-from .sizes import PartSize, part_sizes
+from .shading.shaders import factors
+from .sizes import PartSize, part_sizes, sound_sizes
 from .steps import Step, Steps, spread
 from .writing.animations import add_animations
 from .writing.exporter import export_meshes, finish_materials, shrink_images
@@ -52,7 +53,7 @@ class PageOptions:
 class Publication(NamedTuple):
     world: World
     picture: Picture
-    weights: list[PartSize]
+    sizes: list[PartSize]
 
 
 def publish(context: Context, options: PageOptions, report: Report) -> Steps[Publication]:
@@ -68,7 +69,7 @@ def publish(context: Context, options: PageOptions, report: Report) -> Steps[Pub
         with open_scratch_scene(scene) as scratch:
             maker = _PictureMaker(scratch, scene, options, page_nodes, report)
             picture = yield from maker.make(world)
-            return Publication(world, picture, maker.weights)
+            return Publication(world, picture, maker.sizes + sound_sizes(world))
 
 
 class _PictureMaker:
@@ -88,7 +89,7 @@ class _PictureMaker:
         )
         self.report, self.unit = report, metres_per_unit(scene)
         self.files: dict[str, bytes] = {}
-        self.weights: list[PartSize] = []
+        self.sizes: list[PartSize] = []
 
     def make(self, world: World) -> Steps[Picture]:
         scratch, scene, page_nodes, options = (
@@ -146,7 +147,7 @@ class _PictureMaker:
         pending = baker.skipped_pixels
         if options.is_draft and sky.seen.size > 3:
             pending = pending | {"World": 1024 * 512}
-        self.weights = part_sizes(glb, sides, pending)
+        self.sizes = part_sizes(glb, sides, pending)
         return Picture(compressed(glb), settings, self.files, looks)
 
     def _settings(self) -> Json:
@@ -156,7 +157,9 @@ class _PictureMaker:
             "camera": scene.camera.name if scene.camera else "",
             "mode": stored(scene).play.mode,
             "exposure": 2**scene.view_settings.exposure,
-            "lenses": {m.number: lens_settings(m.obj.data, self.unit) for m in cameras},
+            "lenses": {
+                m.number: lens_settings(m.obj.data, scene.render, self.unit) for m in cameras
+            },
             "aims": read_tracking(page_nodes, self.report),
         }
 
@@ -170,7 +173,13 @@ def _fixed(drawables: list[Drawable], motion: SampledMotion) -> Iterator[Drawabl
     for drawable in (found for found in drawables if found.owner.is_still):
         content = drawable.content
         if isinstance(content, MeshCopy):
-            changes = content.rig is not None or bool(content.keys)
+            # A bake would keep the light of a glow that has gone out.
+            is_restyled = drawable.owner.is_restyled or any(
+                AnimatedBlock(Animated.MATERIAL, material) in motion.rows
+                for material in content.materials
+            )
+            glows = (factors(material).glow.any() for material in filter(None, content.materials))
+            changes = content.rig is not None or bool(content.keys) or (is_restyled and any(glows))
         else:
             changes = (
                 drawable.owner.is_restyled or AnimatedBlock(Animated.LIGHT, content) in motion.rows

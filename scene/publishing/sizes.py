@@ -1,8 +1,11 @@
-"""About how many bytes each mesh and texture adds to a page."""
+"""About how many bytes each mesh, texture and sound adds to a page."""
 
 from typing import NamedTuple
 
 from ...io.gltf.editable import EditableGlb
+from ...io.web.survey import declarations
+from ...world.logic.sensors import Sound
+from ...world.model import World
 
 _AS_TEXT = 4 / 3  # a page holds its files as Base64
 # Typical figures, after compression.
@@ -23,31 +26,38 @@ class PartSize(NamedTuple):
         )
 
 
+def sound_sizes(world: World) -> list[PartSize]:
+    terms = (found.term for found, _ in declarations(world))
+    sounds = (world.resources.get(term.file) for term in terms if isinstance(term, Sound))
+    files = {sound.file for sound in sounds if sound and sound.file and sound.file.is_file()}
+    return [PartSize(file.name, file.stat().st_size * _AS_TEXT) for file in sorted(files)]
+
+
 def part_sizes(
     glb: EditableGlb, sides: list[int], pending_pixels: dict[str, int]
 ) -> list[PartSize]:
-    weights = [
+    parts = [
         PartSize(image.get("name", "Image"), len(image["file"]) * _AS_TEXT, side)
         for image, side in zip(glb.all("images"), sides, strict=True)
     ]
     for name, pixels in pending_pixels.items():
         size = pixels * _FOR_A_BAKED_PIXEL * _AS_TEXT
-        weights.append(PartSize(f"{name} (baked)", size, round(pixels**0.5), is_pending=True))
+        parts.append(PartSize(f"{name} (baked)", size, round(pixels**0.5), is_pending=True))
     for mesh in glb.all("meshes"):
         size = 0.0
         for primitive in mesh["primitives"]:
             holders = (primitive["attributes"], *primitive.get("targets", ()))
             size += _FOR_A_NUMBER * sum(glb.values(n).size for h in holders for n in h.values())
             size += _FOR_A_CORNER * glb.values(primitive["indices"]).size
-        weights.append(PartSize(mesh["name"], size * _AS_TEXT))
-    return weights
+        parts.append(PartSize(mesh["name"], size * _AS_TEXT))
+    return parts
 
 
 def estimate_size(
-    draft_size: int, weights: list[PartSize], limit: int, bakes_light: bool
+    draft_size: int, parts: list[PartSize], limit: int, bakes_light: bool
 ) -> tuple[float, list[PartSize]]:
     """The size of the finished page, from a draft's, and its parts, the heaviest first."""
-    parts = [weight.within(limit) for weight in weights]
-    parts += [PartSize("Baked light", _FOR_A_LIGHTMAP, 512).within(limit)] * bakes_light
-    rest = draft_size - sum(weight.size for weight in weights if not weight.is_pending)
-    return rest + sum(part.size for part in parts), sorted(parts, key=lambda part: -part.size)
+    limited = [part.within(limit) for part in parts]
+    limited += [PartSize("Baked light", _FOR_A_LIGHTMAP, 512).within(limit)] * bakes_light
+    rest = draft_size - sum(part.size for part in parts if not part.is_pending)
+    return rest + sum(part.size for part in limited), sorted(limited, key=lambda part: -part.size)

@@ -36,31 +36,41 @@ def save_picture(pixels, path):
     bpy.data.images.remove(image)
 
 
+def wait_until(page, test):
+    """For a JavaScript expression. Playwright's own way needs `eval`, which a page forbids."""
+    deadline = time.monotonic() + 120
+    while not page.evaluate(test):
+        assert time.monotonic() < deadline, f"never {test}"
+        page.wait_for_timeout(50)
+
+
+def picture_now(page, path):
+    page.evaluate(
+        "async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame); }"
+    )
+    page.screenshot(path=path, timeout=120_000)
+    return pixels_in(path)
+
+
 def page_picture(browser, path, size, then=None):
     """`then` is given the open page before its picture is taken."""
     context = browser.new_context(viewport={"width": size[0], "height": size[1]}, offline=True)
+    faults = []
+
+    def note(said):
+        if "GL_INVALID" in said.text or said.type == "error":
+            faults.append(said.text)
+
     try:
-        page, faults = context.new_page(), []
+        page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on(
-            "console",
-            lambda said: (
-                ("GL_INVALID" in said.text or said.type == "error") and faults.append(said.text)
-            ),
-        )
+        page.on("console", note)
         page.goto(path.as_uri())
-        deadline = time.monotonic() + 120
-        while not (faults or page.evaluate("document.getElementById('loading').hidden")):
-            assert time.monotonic() < deadline
-            page.wait_for_timeout(50)
+        wait_until(page, "document.getElementById('loading').hidden")
         page.evaluate("document.getElementById('interface').style.display = 'none'")
-        if then:
+        if then and not faults:
             then(page)
-        page.evaluate(
-            "async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame); }"
-        )
-        page.screenshot(path=path.with_suffix(".png"), timeout=120_000)
-        assert faults == [], faults[0]
+        return picture_now(page, path.with_suffix(".png"))
     finally:
         context.close()
-    return pixels_in(path.with_suffix(".png"))
+        assert faults == [], faults[0]

@@ -34,7 +34,9 @@ def _leave(status):
 @pytest.hookimpl(tryfirst=True)  # before -m picks by mark
 def pytest_collection_modifyitems(items):
     for item in items:
-        for fixture in MARK_OF_FIXTURE.keys() & set(item.fixturenames):
+        # Pictures take long, and one release of bpy is enough for them.
+        used = set(item.fixturenames) - ({"addon"} if "pictures" in item.fixturenames else set())
+        for fixture in MARK_OF_FIXTURE.keys() & used:
             item.add_marker(MARK_OF_FIXTURE[fixture])
 
 

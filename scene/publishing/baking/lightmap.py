@@ -4,7 +4,6 @@ Cycles measures it with small white faces, one for each pixel of the lightmap an
 point of a grid. The grid lights what moves.
 """
 
-import itertools
 import math
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,6 +22,7 @@ from ..scratch.images import as_radiance
 from ..scratch.scene import ScratchScene
 from ..shading.lights import light_entry
 from ..steps import Step, Steps, spread
+from .denoising import denoised, padded, shifted
 from .sky import SkyImages, as_world
 from .unwrapping import FocusRegion, Numbers, UvCharts, charts_of, cut_around, pack
 
@@ -87,7 +87,12 @@ def bake_light(
             measured.append((yield from lighting.measure(found, samples, span)))
         measured = remember(key, tuple(measured))
     has_backs = bool((meters.rows >= height).any())
-    maps = _smoothed(meters, measured[0], (height * (1 + has_backs), width))
+    maps = np.zeros((height * (1 + has_backs), width, 3), np.float32)
+    normals, charts = np.zeros_like(maps), np.full(maps.shape[:2], -1)
+    at, is_lit = (meters.rows, meters.columns), measured[0].max(axis=1, initial=0) > 0
+    maps[at], normals[at] = measured[0], meters.normals
+    charts[at] = np.where(is_lit, meters.charts, -1)  # a black meter is inside a solid
+    maps = padded(denoised(maps, normals, charts), charts >= 0)
     strips = _grid_image(measured[1], counts)
     image = np.zeros((len(maps) + len(strips), max(width, strips.shape[1]), 3), np.float32)
     image[: len(maps), :width], image[len(maps) :, : strips.shape[1]] = maps, strips
@@ -190,43 +195,9 @@ def _grid_image(light: Array, counts: list[int]) -> Array:
     for _ in range(3):
         is_lit = cells.max(axis=(0, 4), keepdims=True) > 0
         rolls = [(step, axis) for axis in (1, 2, 3) for step in (-1, 1)]
-        total, count = (sum(_shifted(a, *roll) for roll in rolls) for a in (cells, is_lit * 1.0))
+        total, count = (sum(shifted(a, *roll) for roll in rolls) for a in (cells, is_lit * 1.0))
         cells = np.where(is_lit, cells, total / np.maximum(count, 1))
     return cells.transpose(0, 2, 1, 3, 4).reshape(6 * y, z * x, 3)
-
-
-def _shifted(values: Any, step: int, axis: int) -> Any:
-    """With the edge repeated."""
-    return values.take(np.arange(values.shape[axis]) + step, axis, mode="clip")
-
-
-def _smoothed(meters: _LightMeters, light: Array, shape: tuple[int, int]) -> Array:
-    """Without noise, and spread into the gaps between charts and under what hides them."""
-    image: Any = np.zeros((*shape, 3), np.float32)
-    charts = np.full(shape, -1)
-    image[meters.rows, meters.columns] = light
-    charts[meters.rows, meters.columns] = np.where(
-        light.max(axis=1, initial=0) > 0, meters.charts, -1
-    )
-    around = list(itertools.product((-1, 0, 1), repeat=2))
-    for reach in (1, 2, 1):
-        total, count = np.zeros_like(image), np.zeros(shape, np.float32)
-        for up, across in around:
-            near, chart = (
-                _shifted(_shifted(a, up * reach, 0), across * reach, 1) for a in (image, charts)
-            )
-            weight = (chart == charts) / np.float32(2 ** (abs(up) + abs(across)))
-            total, count = total + near * weight[..., None], count + weight
-        image = total / count[..., None]
-    known = (charts >= 0).astype(np.float32)
-    for _ in range(3):
-        total, count = (
-            np.sum([_shifted(_shifted(a, up, 0), across, 1) for up, across in around], axis=0)
-            for a in (image, known)
-        )
-        image = np.where(known[..., None] > 0, image, total / np.maximum(count, 1)[..., None])
-        known = np.minimum(count, 1)
-    return np.asarray(image)
 
 
 class _LightingScene:

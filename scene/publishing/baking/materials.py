@@ -154,12 +154,11 @@ class MaterialBaker:
         size, (uvs,) = pack([charts], density, self.limit)
         # The other faces get no area while this slot is baked.
         alone, own = np.zeros((len(mesh.loops), 2), np.float32), self.scratch.copy(mesh)
-        for target in (own, mesh):
-            layer = target.uv_layers.get(_UV_MAP) or _new_uv_map(target)
-            merged = alone if target is own else floats(layer.uv, "vector", 2)
-            merged[charts.corners] = uvs
-            layer.uv.foreach_set("vector", merged.ravel())
-        own.uv_layers.active = own.uv_layers[_UV_MAP]
+        earlier = mesh.uv_layers.get(_UV_MAP)
+        merged = floats(earlier.uv, "vector", 2) if earlier else alone.copy()
+        alone[charts.corners] = merged[charts.corners] = uvs
+        _set_uv_map(mesh, merged)
+        own.uv_layers.active = _set_uv_map(own, alone)
         own.materials.clear()
         return _BakeTarget(self.scratch, own, size, matrix, drawn.source)
 
@@ -259,14 +258,19 @@ class MaterialBaker:
         return node
 
 
-def _new_uv_map(mesh: Any) -> Any:
+def _set_uv_map(mesh: Any, uvs: Any) -> Any:
+    """Always a new one, since `foreach_set` also writes to the copies that share a layer."""
+    if _UV_MAP in mesh.uv_layers:
+        mesh.uv_layers.remove(mesh.uv_layers[_UV_MAP])
     if not mesh.uv_layers:  # so that nodes that read the UV map still find zeros
         mesh.uv_layers.new(do_init=False).uv.foreach_set(
             "vector", np.zeros(2 * len(mesh.loops), "f")
         )
     if len(mesh.uv_layers) == 8:  # Blender's limit
         mesh.uv_layers.remove(mesh.uv_layers[-1])
-    return mesh.uv_layers.new(name=_UV_MAP, do_init=False)
+    layer = mesh.uv_layers.new(name=_UV_MAP, do_init=False)
+    layer.uv.foreach_set("vector", uvs.ravel())
+    return layer
 
 
 def _is_fed(material: Any, name: str, look: PrincipledValues) -> bool:

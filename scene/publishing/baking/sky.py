@@ -200,6 +200,8 @@ def _patches(light: Pixels) -> Array:
 def as_world(scratch: ScratchScene, light: Pixels) -> Any:
     """A World that shows an image of `SkyImages`."""
     world = scratch.with_nodes(bpy.data.worlds)
+    scratch.enable("cycles")
+    world.cycles.sampling_method, world.cycles.sample_map_resolution = "MANUAL", 256
     nodes = world.node_tree.nodes
     background = next(node for node in nodes if node.type == "BACKGROUND")
     if light.size == 3:

@@ -150,11 +150,11 @@ class DrawableReader:
 
     def _copy(self, evaluated: Any) -> Any:
         """Its mesh, or None if that has no faces."""
+        # A plain copy would miss what Edit Mode holds, and bring shape keys that cannot be removed.
         is_edited = evaluated.data.is_editmode or evaluated.original.mode == "EDIT"
-        mesh = bpy.data.meshes.new_from_object(evaluated) if is_edited else evaluated.data.copy()
+        is_plain = not (is_edited or evaluated.data.shape_keys)
+        mesh = evaluated.data.copy() if is_plain else bpy.data.meshes.new_from_object(evaluated)
         self.scratch.keep(mesh).animation_data_clear()
-        if mesh.shape_keys:
-            self.scratch.place(mesh).shape_key_clear()
         if own := evaluated.original.type == "MESH" and evaluated.original.data:
             # Generated texture coordinates are those of the mesh before its modifiers.
             space = own.texspace_location[:], own.texspace_size[:]

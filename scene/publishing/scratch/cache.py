@@ -84,6 +84,8 @@ def _settings(struct: Any) -> Iterator[object]:
     base = next((k for k in (bpy.types.Node, ID) if isinstance(struct, k)), bpy.types.Struct)
     for field in struct.bl_rna.properties:
         name = field.identifier
+        if name == "use_nodes" and bpy.app.version >= (5, 0):  # where it has no effect
+            continue
         if name in _PARTS and field.type in ("POINTER", "COLLECTION"):
             value = getattr(struct, name)
             for part in value if field.type == "COLLECTION" else filter(None, [value]):

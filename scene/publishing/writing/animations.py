@@ -63,8 +63,8 @@ def _channels(
                 for path, found in _material_channels(writer, number, source, clip, curve):
                     yield f"/materials/{number}/{path}", found
     if subject.kind is Animated.CARRIED:
-        moves = tf.invert(writer.motion.first[subject].reshape(4, 4)) @ values.reshape(-1, 4, 4)
-        values = poses_of(np.diag([writer.unit] * 3 + [1.0]) @ with_y_up(moves))
+        moves = values.reshape(-1, 4, 4) @ tf.invert(writer.motion.first[subject].reshape(4, 4))
+        values = poses_of(with_y_up(moves))
     for target in writer.targets.get((subject, curve.row), ()):
         match subject.kind:
             case Animated.BONES | Animated.CARRIED:

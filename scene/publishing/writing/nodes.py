@@ -8,6 +8,7 @@ import numpy as np
 from ....io.gltf.document import Json
 from ....io.gltf.editable import EditableGlb
 from ....io.gltf.writer import poses
+from ....world.space import transforms as tf
 from ....world.space.transforms import Array
 from ..reading.drawables import Drawable, MeshCopy
 from ..reading.motion import Animated, AnimatedBlock, SampledMotion, poses_of
@@ -19,6 +20,7 @@ Z_TO_Y = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 LIGHTS, VISIBILITY = "KHR_lights_punctual", "KHR_node_visibility"
 _INSTANCING = "EXT_mesh_gpu_instancing"
 _FEW = 4  # copies that are written as nodes of their own
+_NO_BONE = ""  # the node that holds a rig's bones
 _MIRROR = np.diag([-1.0, 1, 1, 1])
 POSE_PARTS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 
@@ -60,8 +62,14 @@ class GltfNodeWriter:
     def _holder(self, page_node: PageNode) -> int:
         if page_node not in self._holders:
             scale = np.diag([self.unit] * 3 + [1.0])
-            holder = self._holders[page_node] = self._add(self.node(page_node), scale, {})
-            self.targets[AnimatedBlock(Animated.CARRIED, page_node.obj), 0].append(holder)
+            holder = self._add(self.node(page_node), scale, {})
+            if (carried := AnimatedBlock(Animated.CARRIED, page_node.obj)) in self.motion.rows:
+                # The bone's motion has a node in the rig's axes, where it needs no shear.
+                start = with_y_up(self.motion.first[carried].reshape(4, 4))
+                moving = self._add(self._add(holder, tf.invert(start), {}), None, {})
+                self.targets[carried, 0].append(moving)
+                holder = self._add(moving, start, {})
+            self._holders[page_node] = holder
             # Keys hide an object with what it instances, but without its children.
             for above in lineage(page_node):
                 shown = AnimatedBlock(Animated.SHOWN, above.obj)
@@ -90,13 +98,15 @@ class GltfNodeWriter:
         if exported.skin is not None and rig is not None:
             bones = self._bones_of(rig)
             # The exporter adds a joint of its own for vertices that are in no group.
-            joints = [bones.get(name, self._holder(rig)) for name in exported.skin["joints"]]
+            joints = [bones.get(name, bones[_NO_BONE]) for name in exported.skin["joints"]]
+            # glTF wants a skinned mesh at the root. The page puts it back, to hide and click it.
+            entry["extras"] = marks | {"parent": f"/nodes/{holder}"}
             entry["skin"] = self.glb.add("skins", exported.skin | {"joints": joints})
         keys = AnimatedBlock(Animated.KEYS, copy.source)
         if copy.keys:
             entry["weights"] = self.motion.first[keys][copy.keys, 0].tolist()
         for matrix in self._add_copies(holder, with_y_up(drawable.matrices), entry):
-            node = self._add(holder, matrix, entry)
+            node = self._add(None if "skin" in entry else holder, matrix, entry)
             for place, row in enumerate(copy.keys):
                 self.targets[keys, row].append((node, place))
 
@@ -122,13 +132,12 @@ class GltfNodeWriter:
         """The node of each, by name. They keep Blender's axes, as the exporter's skins expect."""
         if rig not in self._bones:
             subject, bones = AnimatedBlock(Animated.BONES, rig.obj), rig.obj.pose.bones
-            nodes = self._bones[rig] = {}
-            root = self._add(self._holder(rig), Z_TO_Y, {})
+            nodes = self._bones[rig] = {_NO_BONE: self._add(self._holder(rig), Z_TO_Y, {})}
             for bone in sorted(bones, key=lambda found: len(found.parent_recursive)):
                 row = bones.find(bone.name)
                 pose = self.motion.first[subject][row]
                 entry = {name: pose[part].tolist() for name, part in POSE_PARTS.items()}
-                above = nodes[bone.parent.name] if bone.parent else root
+                above = nodes[bone.parent.name if bone.parent else _NO_BONE]
                 nodes[bone.name] = self._add(above, None, entry | {"name": bone.name})
                 self.targets[subject, row].append(nodes[bone.name])
         return self._bones[rig]

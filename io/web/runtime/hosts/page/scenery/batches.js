@@ -1,7 +1,7 @@
 // Draws meshes that are alike in one call. Each is still there, unseen, to be moved and clicked.
 
 import * as THREE from "three";
-import { isShown } from "./meshes.js";
+import { glowOf, isShown } from "./meshes.js";
 
 /** @import { PbrMesh } from "./meshes.js" */
 
@@ -28,12 +28,7 @@ export class InstanceBatches {
       const { material, geometry, layers } = mesh;
       const isSpecial =
         mesh.morphTargetInfluences || "isSkinnedMesh" in mesh || "isInstancedMesh" in mesh;
-      if (
-        isSpecial ||
-        material.transparent ||
-        Math.max(...material.emissive) * material.emissiveIntensity
-      )
-        continue;
+      if (isSpecial || material.transparent || glowOf(material)) continue;
       const key = `${geometry.id} ${material.uuid} ${layers.mask}`;
       if (!groups.has(key)) groups.set(key, []);
       groups.get(key)?.push(mesh);

@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 
-/** @typedef {{ orthographic: boolean, fit: string, span: number, shift: number[], near: number, far: number }} Framing scene/publishing/reading/cameras.py's. */
+/** @typedef {{ orthographic: boolean, fit: string, span: number, shift: number[], near: number, far: number, isWide: boolean }} Framing scene/publishing/reading/cameras.py's. */
 
 export class FramedCamera {
   #perspective = new THREE.PerspectiveCamera(60, 1, 0.05, 5000);
@@ -21,10 +21,14 @@ export class FramedCamera {
       shift: [0, 0],
       near: 0.05,
       far: 5000,
+      isWide: false,
     };
-    const { orthographic, fit, shift, near, far, span: side } = framing ?? plain;
+    const { orthographic, fit, shift, near, far, isWide, span: side } = framing ?? plain;
     const fitsWidth = fit === "HORIZONTAL" || (fit === "AUTO" && this.aspect >= 1);
-    const height = fitsWidth ? side / this.aspect : side;
+    let height = fitsWidth ? side / this.aspect : side;
+    // An upright screen would show only a strip of a picture that was composed to be wide.
+    if (isWide && this.aspect < 1)
+      height = Math.min(side / this.aspect, orthographic ? Infinity : Math.max(side, 2));
     const width = height * this.aspect;
     const [x, y] = shift.map((part) => part * side);
     if (orthographic) {

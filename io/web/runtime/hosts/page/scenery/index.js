@@ -18,6 +18,14 @@ import { PoseWriter } from "./poses.js";
 /** @template T @param {THREE.Object3D} root @param {string} flag @returns {T[]} */
 const allWith = (root, flag) => /** @type {T[]} */ (root.getObjectsByProperty(flag, true));
 
+/** Skinned meshes come at the root, each with the node that it belongs to. @param {THREE.Object3D} model */
+function adoptSkins(model) {
+  const skins = model.children.filter((child) => child.userData.parent);
+  const owners = new Map();
+  model.traverse((object) => owners.set(object.userData.pointer, object));
+  for (const skin of skins) owners.get(skin.userData.parent).add(skin);
+}
+
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {Picture} picture
@@ -31,6 +39,7 @@ export async function openScenery(canvas, picture, onProgress) {
   const clips = await loadClips(parser);
   onProgress(0.6);
   const scene = new THREE.Scene().add(model);
+  adoptSkins(model);
   scene.updateMatrixWorld();
   /** @type {PbrMesh[]} */
   const meshes = allWith(model, "isMesh");

@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import { toScene } from "../axes.js";
-import { isShown, measure } from "./meshes.js";
+import { glowOf, isRigid, isShown, measure } from "./meshes.js";
 
 /** @import { PbrMesh } from "./meshes.js" */
 
@@ -28,7 +28,7 @@ export class Lamp {
   spread = Math.PI;
   hasShadow = true;
   isBaked = false;
-  /** @type {PbrMesh | undefined} The mesh that it stands for, which reflections show by itself. */
+  /** @type {PbrMesh | undefined} The mesh that it stands for. */
   glowing;
   /** Its place in the atlas: x, y, size, the number of faces; near, far, and half its view's slope. */
   shadow = [0, 0, 0, 0, 0, 0, 0];
@@ -44,7 +44,7 @@ export class Lamp {
     return [
       [m[12], m[13], m[14], this.kind, ...this.light, this.radius],
       [m[0], m[1], m[2], this.halfSize[0], m[4], m[5], m[6], this.halfSize[1]],
-      [...this.cone, this.glowing ? 0 : 1, this.spread, ...this.shadow, 0],
+      [...this.cone, this.glowing ? 1 + Number(this.isBaked) : 0, this.spread, ...this.shadow, 0],
     ].flat();
   }
 
@@ -99,7 +99,10 @@ export function lampOfSun([x, y, z, red, green, blue, angle]) {
 
 /** A flat mesh is a panel, and any other a ball. @param {PbrMesh} mesh */
 function lampOfGlow(mesh) {
-  const lamp = Object.assign(new Lamp(), { glowing: mesh });
+  const lamp = Object.assign(new Lamp(), {
+    glowing: mesh,
+    isBaked: Boolean(mesh.userData.isGlowBaked),
+  });
   const box = /** @type {THREE.Box3} */ (mesh.geometry.boundingBox);
   const scale = new THREE.Vector3().setFromMatrixScale(mesh.matrixWorld);
   const sides = box.getSize(new THREE.Vector3()).multiply(scale).toArray();
@@ -125,10 +128,8 @@ function lampOfGlow(mesh) {
 /** The brightest of the meshes that glow evenly. @param {PbrMesh[]} meshes @param {number} reach The scene's radius. */
 export function lampsOfGlow(meshes, reach) {
   const lamps = meshes
-    .filter((mesh) => !("isInstancedMesh" in mesh || "isSkinnedMesh" in mesh) && isShown(mesh))
-    .filter(
-      ({ material: m }) => m.emissiveIntensity * Math.max(...m.emissive) > 0.5 && !m.emissiveMap,
-    )
+    .filter((mesh) => isRigid(mesh) && isShown(mesh))
+    .filter(({ material }) => glowOf(material) > 0.5 && !material.emissiveMap)
     .map(lampOfGlow);
   for (const lamp of lamps) lamp.update();
   return lamps

@@ -2,10 +2,12 @@
 
 import * as THREE from "three";
 import { toScene } from "../axes.js";
+import { FlatMirror } from "./flat_mirror.js";
 import { LampTable, lampOfLight, lampOfSun, lampsOfGlow } from "./lamps.js";
-import { ballAround, isShown } from "./meshes.js";
+import { dropSpareMaps } from "./materials.js";
+import { ballAround, glowOf, hideGlass, isShown } from "./meshes.js";
 import { Probes } from "./probes.js";
-import { DECLARATIONS, LIGHTING, OUTPUT, SKY_PATCHES, VIEW } from "./shaders.js";
+import { DECLARATIONS, GLASS, LIGHTING, OUTPUT, SAMPLERS, SKY_PATCHES, VIEW } from "./shaders.js";
 import { Shadows } from "./shadows.js";
 import { loadRadiance, skyMesh, viewTable } from "./sky.js";
 
@@ -26,6 +28,7 @@ function daylight(hasLamps) {
 export class Lighting {
   #table = new LampTable();
   #shadows = new Shadows();
+  #mirror = new FlatMirror();
   /** @type {Lamp[]} */ #lamps = [];
   /** @type {Lamp[]} */ #glowing = [];
   /** @type {THREE.Vector3[]} */ #patches = [];
@@ -58,6 +61,9 @@ export class Lighting {
     const [{ settings, files }, renderer] = [this.#picture, this.#renderer];
     const sky = settings.sky ?? daylight(lights.length > 0);
     for (const light of lights) light.layers.disableAll();
+    for (const { geometry, material, userData } of this.#meshes) {
+      userData.isGlowBaked = "_lightmap" in geometry.attributes && glowOf(material) > 0;
+    }
     this.#lamps = [...lights.map(lampOfLight), ...sky.suns.map(lampOfSun)];
     /** @type {number[][]} */
     const patches = settings.light ? [] : sky.patches;
@@ -85,6 +91,7 @@ export class Lighting {
       ...Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { value }])),
       ...this.#table.uniforms,
       ...this.#shadows.uniforms,
+      ...this.#mirror.uniforms,
       ...this.#probes.uniforms,
       // One shader serves the screen and the textures, and glass draws into one unasked.
       isOnScreen: {
@@ -99,8 +106,9 @@ export class Lighting {
     this.#scene.add(this.#skies[0], Object.assign(this.#skies[1], { visible: false }));
   }
 
-  /** Has a material take this light, and not three.js's own. @param {THREE.Material} material */
+  /** Has a material take this light, and not three.js's own. @param {THREE.MeshPhysicalMaterial} material */
   adopt(material) {
+    dropSpareMaps(material, this.#renderer.capabilities.maxTextures - SAMPLERS);
     Object.assign(material, { defaultAttributeValues: { _lightmap: [0, 0, 0] } });
     material.onBeforeCompile = (shader) => {
       Object.assign(shader.uniforms, this.#uniforms, this.#probes.uniformsOf(material));
@@ -111,6 +119,7 @@ export class Lighting {
       shader.fragmentShader = shader.fragmentShader
         .replace("void main() {", `${VIEW}${DECLARATIONS}\nvoid main() {`)
         .replace("#include <lights_fragment_maps>", LIGHTING)
+        .replace("#include <transmission_fragment>", `$&${GLASS}`)
         .replace("#include <tonemapping_fragment>", OUTPUT);
     };
   }
@@ -145,8 +154,10 @@ export class Lighting {
     const [renderer, { settings }] = [this.#renderer, this.#picture];
     const [target, isXR, isDue] = [renderer.getRenderTarget(), renderer.xr.enabled, this.#isDue];
     renderer.xr.enabled = false;
-    if (!this.#isArranged) this.#measure();
-    const glows = isDue && settings.sky && !settings.light;
+    const eye = new THREE.Vector3().setFromMatrixPosition(camera.matrixWorld);
+    this.#mirror.clear();
+    if (!this.#isArranged) this.#measure(eye);
+    const glows = isDue && settings.sky;
     const glowing = glows
       ? lampsOfGlow(this.#meshes, this.#shadows.regions[1].radius)
       : this.#glowing;
@@ -161,15 +172,25 @@ export class Lighting {
       renderer.initRenderTarget(this.#shadows.atlas);
     }
     this.#isArranged = true;
-    const eye = new THREE.Vector3().setFromMatrixPosition(camera.matrixWorld);
     this.#shadows.draw(renderer, this.#scene, this.#meshes, eye);
     if (isDue) this.#lookAround(camera, lamps);
     this.#table.write(lamps);
+    if (!renderer.xr.isPresenting) this.#drawMirror(camera); // which would take one for each eye
     renderer.xr.enabled = isXR;
     renderer.setRenderTarget(target);
   }
 
-  #measure() {
+  /** @param {THREE.Camera} camera */
+  #drawMirror(camera) {
+    const showGlass = hideGlass(this.#meshes);
+    for (const sky of this.#skies) sky.visible = !sky.visible;
+    this.#mirror.draw(this.#renderer, this.#scene, camera);
+    for (const sky of this.#skies) sky.visible = !sky.visible;
+    showGlass();
+  }
+
+  /** @param {THREE.Vector3} eye */
+  #measure(eye) {
     const [, focus, all] = this.#shadows.regions;
     const box = new THREE.Box3();
     for (const mesh of this.#meshes.filter((found) => !found.userData.isBatch)) {
@@ -181,7 +202,8 @@ export class Lighting {
     const given = this.#picture.settings.focus;
     focus.copy(given ? new THREE.Sphere(toScene(given), 1.6 * given[3]) : all);
     if (focus.radius > 0.7 * all.radius) focus.copy(all);
-    if (!given) all.radius *= 4; // room for what moves
+    if (given) this.#mirror.choose(this.#meshes, eye, given[3]);
+    else all.radius *= 4; // room for what moves
   }
 
   /** @param {THREE.Camera} camera @param {Lamp[]} lamps */
@@ -191,12 +213,11 @@ export class Lighting {
     const probes = this.#probes;
     probes.choosePlace(camera, focus, all);
     seen.visible = false;
+    const glowing = this.#glowing.flatMap((lamp) => lamp.glowing ?? []);
     // A bake has the bounces of all but the lamps that change.
     const bouncing = settings.light ? lamps.filter((lamp) => !lamp.isBaked) : lamps;
     if (settings.sky && (bouncing.length || !settings.light)) {
-      const dark = settings.light
-        ? this.#meshes
-        : this.#glowing.flatMap((lamp) => lamp.glowing ?? []);
+      const dark = settings.light ? this.#meshes : glowing;
       this.#table.write(bouncing);
       this.#uniforms.bakedRange.value.z = 0;
       probes.bounce(dark.map((mesh) => mesh.material));
@@ -204,7 +225,10 @@ export class Lighting {
     }
     this.#table.write(lamps);
     reflected.visible = true;
-    probes.reflect(Boolean(settings.light));
+    probes.reflect(
+      Boolean(settings.light),
+      glowing.map((mesh) => mesh.material),
+    );
     [seen.visible, reflected.visible] = [true, false];
     [this.#isLit, this.#litAt] = [true, performance.now()];
   }

@@ -10,6 +10,8 @@ import { CASTS } from "./shadows.js";
  * @import { PbrMesh } from "./meshes.js"
  */
 
+const MAIN_MAPS = ["map", "normalMap", "roughnessMap", "metalnessMap", "emissiveMap"];
+
 /** @param {PbrMesh} mesh */
 function takeOwnMaterial(mesh) {
   if (!mesh.userData.ownsMaterial) mesh.material = mesh.material.clone();
@@ -40,6 +42,16 @@ export function readyMaterials(meshes) {
     for (const map of Object.values(mesh.material)) if (map?.isTexture) map.anisotropy = 4;
     mesh.material.forceSinglePass = !mesh.material.transparent;
   }
+}
+
+/** A shader with more textures than the device allows would draw nothing. @param {THREE.MeshPhysicalMaterial} material @param {number} most */
+export function dropSpareMaps(material, most) {
+  const rank = (/** @type {string} */ name) => (MAIN_MAPS.includes(name) ? 0 : 1);
+  const maps = Object.entries(material).flatMap(([name, value]) => (value?.isTexture ? name : []));
+  const spare = maps
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(most - Number(material.transmission > 0));
+  for (const name of spare) Object.assign(material, { [name]: null });
 }
 
 /**

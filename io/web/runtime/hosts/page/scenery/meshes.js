@@ -10,6 +10,12 @@ export const isShown = (object) => !object || (object.visible && isShown(object.
 /** A mark of its glTF node, which is its parent where that has many materials. @param {THREE.Object3D} mesh @param {string} name */
 export const isMarked = (mesh, name) => Boolean(mesh.userData[name] ?? mesh.parent?.userData[name]);
 
+/** @param {THREE.MeshPhysicalMaterial} material */
+export const glowOf = (material) => Math.max(...material.emissive) * material.emissiveIntensity;
+
+/** Neither skinned nor many copies. @param {THREE.Mesh} mesh */
+export const isRigid = (mesh) => !("isInstancedMesh" in mesh || "isSkinnedMesh" in mesh);
+
 /** In the world. @param {THREE.Mesh} mesh */
 export function ballAround(mesh) {
   const holder = /** @type {THREE.BufferGeometry} */ (
@@ -20,20 +26,42 @@ export function ballAround(mesh) {
   return ball.clone().applyMatrix4(mesh.matrixWorld);
 }
 
-/** Its area in the world, and its volume if it is closed. @param {THREE.Mesh} mesh */
-export function measure({ geometry, matrixWorld }) {
-  const { index, attributes } = geometry;
-  const [a, b, c, facing] = Array.from({ length: 4 }, () => new THREE.Vector3());
-  const linear = new THREE.Matrix3().setFromMatrix4(matrixWorld);
-  let [area, volume] = [0, 0];
+/** Each is the same object, with other corners. @param {THREE.Mesh} mesh */
+export function* trianglesInWorld({ geometry: { index, attributes }, matrixWorld }) {
+  const triangle = new THREE.Triangle();
+  const { a, b, c } = triangle;
+  const points = matrixWorld.determinant() < 0 ? [a, c, b] : [a, b, c];
   for (let corner = 0; corner < (index ?? attributes.position).count; corner += 3) {
-    for (const [step, point] of [a, b, c].entries()) {
+    for (const [step, point] of points.entries()) {
       const vertex = index ? index.getX(corner + step) : corner + step;
-      point.fromBufferAttribute(attributes.position, vertex).applyMatrix3(linear);
+      point.fromBufferAttribute(attributes.position, vertex).applyMatrix4(matrixWorld);
     }
-    b.sub(a).cross(c.sub(a));
-    [area, volume] = [area + b.length() / 2, volume + b.dot(a) / 6];
-    facing.addScaledVector(b, 0.5);
+    yield triangle;
+  }
+}
+
+/** Its area in the world, and its volume if it is closed. @param {THREE.Mesh} mesh */
+export function measure(mesh) {
+  const [facing, middle] = [new THREE.Vector3(), ballAround(mesh).center];
+  let [area, volume] = [0, 0];
+  for (const { a, b, c } of trianglesInWorld(mesh)) {
+    const across = b.sub(a).cross(c.sub(a));
+    area += across.length() / 2;
+    volume += across.dot(a.sub(middle)) / 6;
+    facing.addScaledVector(across, 0.5);
   }
   return { area, volume: facing.length() < area / 20 ? Math.abs(volume) : 0 };
+}
+
+/** @param {THREE.MeshPhysicalMaterial} material */
+export const isShiny = (material) =>
+  material.roughness < 0.5 || material.roughnessMap || material.clearcoat;
+
+/** Returns a function that shows them again. Glass has the whole scene drawn once more. @param {PbrMesh[]} meshes */
+export function hideGlass(meshes) {
+  const glass = meshes.filter((mesh) => mesh.visible && mesh.material.transmission);
+  for (const mesh of glass) mesh.visible = false;
+  return () => {
+    for (const mesh of glass) mesh.visible = true;
+  };
 }

@@ -1,10 +1,13 @@
 // Cube maps of the scene itself: a tiny one for bounced light, and larger ones for reflections.
 
 import * as THREE from "three";
-import { ballAround, isShown } from "./meshes.js";
+import { ballAround, hideGlass, isRigid, isShiny, isShown } from "./meshes.js";
+import { RoomBox } from "./rooms.js";
+import { NUDGE } from "./shaders.js";
 
 /** @import { PbrMesh } from "./meshes.js" */
 
+const NO_ROOM = new RoomBox(new THREE.Vector3(), []);
 const BOUNCES = 4;
 const MOST_MIRRORS = 3; // that get a view of their own
 
@@ -17,11 +20,16 @@ const cube = (size) =>
   });
 
 /** @param {THREE.MeshPhysicalMaterial} material */
-const isShiny = (material) =>
-  material.roughness < 0.5 || material.roughnessMap || material.clearcoat;
-
-/** @param {THREE.MeshPhysicalMaterial} material */
 export const isMirror = (material) => material.metalness > 0.5 && material.roughness < 0.4;
+
+/** Returns a function that gives them their glow back. @param {THREE.MeshPhysicalMaterial[]} materials */
+function darken(materials) {
+  const glows = new Map(materials.map((material) => [material, material.emissiveIntensity]));
+  for (const material of materials) material.emissiveIntensity = 0;
+  return () => {
+    for (const [material, glow] of glows) material.emissiveIntensity = glow;
+  };
+}
 
 export class Probes {
   #bounces = [cube(32), cube(32)];
@@ -32,7 +40,6 @@ export class Probes {
   #clip = [0.01, 1];
   uniforms = {
     bounced: { value: /** @type {THREE.Texture | null} */ (null) },
-    isProbe: { value: false },
   };
   #renderer;
   #scene;
@@ -59,9 +66,14 @@ export class Probes {
           return target()?.texture ?? null;
         },
       },
-      reflectionPlace: {
+      room: {
         get value() {
-          return target()?.texture.userData.place ?? new THREE.Vector3();
+          return target()?.texture.userData.room ?? NO_ROOM;
+        },
+      },
+      reflectsGlow: {
+        get value() {
+          return target()?.texture.userData.hasGlow ?? false;
         },
       },
       reflectionSize: {
@@ -89,23 +101,27 @@ export class Probes {
 
   /** Alpha is 1 where there is a thing. @param {THREE.MeshPhysicalMaterial[]} dark Their glow is counted elsewhere. */
   bounce(dark) {
-    const glows = new Map(dark.map((material) => [material, material.emissiveIntensity]));
-    for (const material of dark) material.emissiveIntensity = 0;
+    const relight = darken(dark);
     const [general, own] = [this.#general, this.#own];
     [this.#general, this.#own, this.uniforms.bounced.value] = [[], new Map(), null];
     for (let count = 0; count < BOUNCES; count++) {
       this.uniforms.bounced.value = this.#draw(this.#bounces[count % 2]).texture;
     }
     [this.#general, this.#own] = [general, own];
-    for (const [material, glow] of glows) material.emissiveIntensity = glow;
+    relight();
   }
 
-  /** @param {boolean} always Though nothing shines. */
-  reflect(always) {
+  /**
+   * @param {boolean} always Though nothing shines.
+   * @param {THREE.MeshPhysicalMaterial[]} lit Those whose glow lamps stand for, except in a mirror.
+   */
+  reflect(always, lit) {
     const shown = this.#meshes.filter((mesh) => isShown(mesh) && mesh.material.visible);
     if (!(always || shown.some((mesh) => isShiny(mesh.material)))) return;
     if (!this.#general.length) this.#general = [cube(128)];
+    const relight = darken(lit);
     this.#draw(this.#general[0]);
+    relight();
     const mirrors = shown
       .filter((mesh) => isMirror(mesh.material) && !("isInstancedMesh" in mesh))
       .map((mesh) => ({ mesh, ball: ballAround(mesh) }))
@@ -117,6 +133,7 @@ export class Probes {
     for (const { mesh, ball } of mirrors.slice(0, MOST_MIRRORS)) {
       const target =
         this.#own.get(mesh.material) ?? cube(mesh.material.roughness < 0.15 ? 256 : 64);
+      target.texture.userData.hasGlow = true;
       mesh.visible = false;
       this.#own.set(mesh.material, this.#draw(target, ball.center));
       mesh.visible = true;
@@ -126,17 +143,18 @@ export class Probes {
   /** @param {THREE.WebGLCubeRenderTarget} target */
   #draw(target, place = this.#place) {
     const camera = new THREE.CubeCamera(this.#clip[0], this.#clip[1], target);
-    if (place) camera.position.copy(place);
-    // Glass would have the whole scene drawn once more for each face.
-    const glass = this.#meshes.filter((mesh) => mesh.visible && mesh.material.transmission);
-    for (const mesh of glass) mesh.visible = false;
+    if (place) camera.position.fromArray(NUDGE).multiplyScalar(this.#clip[0]).add(place);
+    const showGlass = hideGlass(this.#meshes);
     this.#drawing = target;
-    this.uniforms.isProbe.value = !this.#bounces.includes(target);
-    target.texture.userData.place = camera.position;
+    const { userData } = target.texture;
+    if (!this.#bounces.includes(target) && !userData.room?.place.equals(camera.position)) {
+      const walls = this.#meshes.filter((mesh) => isShown(mesh) && isRigid(mesh));
+      userData.room = new RoomBox(camera.position, walls);
+    }
     this.#renderer.setClearColor(0, 0);
     camera.update(this.#renderer, this.#scene);
-    [this.#drawing, this.uniforms.isProbe.value] = [undefined, false];
-    for (const mesh of glass) mesh.visible = true;
+    this.#drawing = undefined;
+    showGlass();
     return target;
   }
 }

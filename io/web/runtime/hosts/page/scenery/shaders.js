@@ -3,11 +3,17 @@
 
 export const SKY_PATCHES = 40; // as in scene/publishing/baking/sky.py
 
+export const SAMPLERS = 9; // textures that every material takes: these shaders', and one of three.js's
+
+// A lamp's or a probe's camera stands this far aside, in lengths of its near distance. A vertex that
+// is exactly level with a camera, as one often is with a lamp, makes software renderers overflow.
+export const NUDGE = [0.053, 0.071, -0.037];
+
 /** Blender's view transform, as scene/publishing/baking/view_transform.py tabulates it. */
 export const VIEW = /* glsl */ `
 uniform highp sampler3D viewTable;
 uniform float exposure;
-uniform bool isOnScreen, isProbe;
+uniform bool isOnScreen;
 
 vec3 displayed(vec3 light) {
   if (!isOnScreen) return clamp(light, 0.0, 6e4);
@@ -28,13 +34,15 @@ uniform vec2 shadowSize;
 uniform vec4 regions[3]; // the balls that distant light has shadows in: middle and radius
 
 const float SUN = 0.0, BALL = 1.0, PANEL = 2.0, TWO_SIDED = 3.0;
+const float LIGHT = 0.0, GLOW = 1.0, BAKED_GLOW = 2.0;
 
 // One row of lamps.js's table.
 struct Lamp {
   vec3 place; float kind;
   vec3 light; float radius;
   mat3 axes; vec2 halfSize;
-  vec2 cone; float specular; float spread;
+  vec2 cone; float source; float spread;
+  float matte; float specular; // the shares of its light that surfaces take
   vec3 tile; float faces;
   vec2 clip; float slope;
 };
@@ -45,7 +53,7 @@ Lamp lampAt(int row) {
   vec4 c = texelFetch(lamps, ivec2(4, row), 0), d = texelFetch(lamps, ivec2(5, row), 0);
   vec4 e = texelFetch(lamps, ivec2(6, row), 0);
   mat3 axes = mat3(x.xyz, y.xyz, cross(x.xyz, y.xyz));
-  return Lamp(a.xyz, a.w, b.rgb, b.w, axes, vec2(x.w, y.w), c.xy, c.z, c.w, d.xyz, d.w, e.xy, e.z);
+  return Lamp(a.xyz, a.w, b.rgb, b.w, axes, vec2(x.w, y.w), c.xy, c.z, c.w, 1.0, 1.0, d.xyz, d.w, e.xy, e.z);
 }
 
 // shadows.js turns its cameras in the same way.
@@ -68,24 +76,23 @@ vec3 shadowSpot(Lamp lamp, vec4 region, float face, vec3 point) {
   vec3 spot;
   if (lamp.kind == SUN) spot = distantSpot(lamp.axes, region, point);
   else {
-    vec3 q = (point - lamp.place) * lamp.axes, size = abs(q);
+    vec3 q = (point - lamp.place) * lamp.axes - lamp.clip.x * vec3(${NUDGE}), size = abs(q);
     if (lamp.faces > 1.0 && size.z < max(size.x, size.y)) {
       face = size.x > size.y ? 2.0 : 4.0;
       q = size.x > size.y ? q.yzx : q.zxy;
     }
     if (lamp.faces > 1.0 && q.z > 0.0) { face += 1.0; q.yz = -q.yz; }
     float away = max(-q.z, lamp.clip.x);
-    float depth = lamp.clip.y * (away - lamp.clip.x) / (away * (lamp.clip.y - lamp.clip.x));
-    spot = vec3(q.xy / (away * lamp.slope), depth);
+    spot = vec3(q.xy / (away * lamp.slope), min(away / lamp.clip.y, 0.9999));
   }
   return vec3(inAtlas(lamp.tile + vec3(face * lamp.tile.z, 0.0, 0.0), spot.xy), spot.z);
 }
 
-// How wide the shadow's edge is here, for something at a depth in the atlas.
-float penumbra(Lamp lamp, float here, float there) {
+// How wide a shadow's edge is at a spot, from what the atlas has in front of it. Else negative.
+float penumbra(Lamp lamp, vec3 spot) {
+  float here = spot.z, there = unpackRGBAToDepth(textureLod(shadowDepth, spot.xy, 0.0));
   if (lamp.kind == SUN) return (here - there) * 2.0 * regions[2].w * lamp.radius;
-  vec2 nearness = lamp.clip.y - vec2(here, there) * (lamp.clip.y - lamp.clip.x);
-  return lamp.radius * (nearness.y / nearness.x - 1.0);
+  return lamp.radius * (here / max(there, 1e-6) - 1.0);
 }
 
 vec2 spiral(int index, float count, float turn) {
@@ -117,25 +124,41 @@ float lampSeen(Lamp lamp, vec3 point, vec3 normal, vec3 toLamp, float away, floa
   float facing = dot(normal, toLamp);
   point += normal * ((1.7 - abs(facing)) * texel + 0.1 * search * pow4(1.0 - abs(facing)));
   mat2x3 steps = stepsAlong(normal, axesAround(toLamp));
-  float width = 0.0;
+  float narrowest = search, widest = 0.0;
   if (search > 1.5 * texel) {
-    float found = 0.0;
-    for (int index = 0; index < 10; index++) {
-      vec2 aside = spiral(index, 10.0, turn) * sqrt(float(index) / 9.0) * search;
-      vec3 spot = shadowSpot(lamp, region, face, point + steps * aside);
-      float depth = unpackRGBAToDepth(textureLod(shadowDepth, spot.xy, 0.0));
-      float own = penumbra(lamp, spot.z, depth);
-      if (own > 0.0 && own + texel > 0.7 * length(aside)) { width += own; found += 1.0; }
+    for (int index = 0; index < 12; index++) {
+      vec2 aside = spiral(index, 12.0, turn) * sqrt(float(index) / 11.0) * search;
+      float own = penumbra(lamp, shadowSpot(lamp, region, face, point + steps * aside));
+      if (own <= 0.0 || own + texel < 0.8 * length(aside)) continue;
+      narrowest = min(narrowest, own);
+      widest = max(widest, min(own, 1.5 * search));
     }
-    if (found == 0.0) return 1.0;
-    width = min(width / found, 1.5 * search);
+    if (widest == 0.0) return 1.0;
   }
-  float count = width > 2.0 * texel ? 16.0 : 4.0, seen = 0.0;
-  for (int index = 0; float(index) < count; index++) {
-    vec2 aside = spiral(index, count, turn) * max(width, 0.8 * texel);
-    seen += textureLod(shadowTest, shadowSpot(lamp, region, face, point + steps * aside), 0.0);
+  float seen = 0.0;
+  if (widest < 3.0 * texel) {
+    for (int index = 0; index < 5; index++) {
+      vec2 aside = spiral(index, 5.0, turn) * max(widest, 0.8 * texel);
+      seen += textureLod(shadowTest, shadowSpot(lamp, region, face, point + steps * aside), 0.0);
+    }
+    return seen / 5.0;
   }
-  return seen / count;
+  // Rays to points of the lamp. Each is looked at where it passes near things and far ones.
+  narrowest = max(narrowest, widest / 16.0);
+  int stops = widest > 3.0 * narrowest ? 3 : widest > 1.4 * narrowest ? 2 : 1;
+  float growth = pow(widest / narrowest, 1.0 / float(stops));
+  for (int index = 0; index < 16; index++) {
+    vec3 aside = steps * spiral(index, 16.0, turn);
+    float width = narrowest * sqrt(growth), least = 0.5 * narrowest, isClear = 1.0;
+    for (int stop = 1; stop <= stops; stop++, width *= growth) {
+      float own = penumbra(lamp, shadowSpot(lamp, region, face, point + aside * width));
+      bool isUnder = own > width * sqrt(growth) && stop < stops;
+      if (own > least && !isUnder) { isClear = 0.0; break; }
+      least = isUnder ? width : width * sqrt(growth);
+    }
+    seen += isClear;
+  }
+  return seen / 16.0;
 }
 `;
 
@@ -172,7 +195,11 @@ void addPanel(Lamp lamp, vec3 middle, vec3 normal, vec3 toEye, PhysicalMaterial 
   mat3 axes = axesAround(normal);
   vec3 gloss = material.specularColorBlended * material.dfg.x + material.specularF90 * material.dfg.y;
   float matte = 1.0 - material.specularColor.g * material.dfg.x - material.specularF90 * material.dfg.y;
-  total.directDiffuse += radiance * material.diffuseContribution * matte * covered(middle * axes, x * axes, y * axes);
+  vec3 falling = radiance * lamp.matte * covered(middle * axes, x * axes, y * axes);
+  #ifdef USE_SHEEN
+    sheenSpecularDirect += PI * falling * BRDF_Sheen(normalize(middle), toEye, normal, material.sheenColor, material.sheenRoughness);
+  #endif
+  total.directDiffuse += falling * material.diffuseContribution * matte;
   radiance *= lamp.specular;
   total.directSpecular += radiance * gloss * material.multiScatteringCompensation
     * mirrored(middle, x, y, normal, toEye, material.roughness);
@@ -200,7 +227,9 @@ const AMBIENT = /* glsl */ `
 uniform vec3 skyDirections[${SKY_PATCHES}], skyLight[${SKY_PATCHES}];
 uniform vec4 skyTile; // its first in the atlas, and how many sets there are; none for a plain sky
 uniform samplerCube bounced, reflections;
-uniform vec3 reflectionPlace;
+struct RoomBox { vec3 place; mat3 axes; vec3 low; vec3 high; };
+uniform RoomBox room; // where the reflections were seen from
+uniform bool reflectsGlow; // or else the lamps that stand for glowing meshes give their highlights
 uniform float reflectionSize; // 0 while there are none
 uniform highp sampler2D baked;
 uniform vec4 bakedRange; // how to decode it, its share, and the grid's first row
@@ -261,10 +290,15 @@ float skySeen(int index, int set, vec3 point, vec3 normal, float turn) {
     gap = spot.z - unpackRGBAToDepth(textureLod(shadowDepth, spot.xy, 0.0));
     if (gap <= 0.0) return 1.0;
   }
+  float centre = textureLod(shadowTest, skySpot(axes, region, tile, point), 0.0);
   float width = gap * 2.0 * regions[2].w * ${(2 / Math.sqrt(SKY_PATCHES)).toFixed(2)}, seen = 0.0;
+  float slack = (2.0 * texel / max(dot(normal, axes[2]), 0.15)) / (2.0 * regions[2].w);
   for (int tap = 0; tap < 4; tap++) {
     vec3 aside = steps * spiral(tap, 4.0, turn) * width;
-    seen += textureLod(shadowTest, skySpot(axes, region, tile, point + aside), 0.0);
+    spot = skySpot(axes, region, tile, point + aside);
+    // A sample that has left the surface may have passed through a wall, and so tells nothing.
+    float beyond = textureLod(shadowTest, spot + vec3(0.0, 0.0, slack), 0.0);
+    seen += textureLod(shadowTest, spot, 0.0) - beyond * (1.0 - centre);
   }
   return seen / 4.0;
 }
@@ -288,17 +322,13 @@ void gatherSky(vec3 point, vec3 level, vec3 normal, vec3 lobe, float alpha, floa
   rough = narrow.rgb / narrow.a;
 }
 
-// The reflections were seen from one place, and their alpha is how near each thing was to it.
-// This finds where a ray from elsewhere ends. w is 0 if that was hidden behind something nearer.
-vec4 seenFromProbe(vec3 point, vec3 lobe) {
-  vec3 from = point - reflectionPlace, way = from + lobe * regions[1].w;
-  float along = dot(from, lobe), reach = 0.0;
-  for (int index = 0; index < 3; index++) {
-    float away = 1.0 / max(textureLod(reflections, way, 2.0).a, 1e-4);
-    reach = sqrt(max(along * along + away * away - dot(from, from), 0.0)) - along;
-    way = from + lobe * max(reach, 0.0);
-  }
-  return vec4(normalize(way), smoothstep(-0.2, 0.0, reach / length(from)));
+// The direction in which the room's picture has what a ray from a point meets.
+vec3 inRoom(vec3 point, vec3 lobe) {
+  vec3 from = (point - room.place) * room.axes, way = lobe * room.axes;
+  vec3 exits = (mix(room.low, room.high, step(0.0, way)) - from) / (way + 1e-9);
+  vec3 outside = max(from / room.low, from / room.high);
+  vec3 met = normalize(from + way * max(min(exits.x, min(exits.y, exits.z)), 0.0));
+  return normalize(room.axes * mix(met, way, smoothstep(1.05, 1.5, max(outside.x, outside.z))));
 }
 
 vec3 reflected(vec3 lobe, float roughness) {
@@ -313,13 +343,79 @@ vec3 reflected(vec3 lobe, float roughness) {
 }
 `;
 
-export const DECLARATIONS = `#include <packing>\n${SHADOWS}${LAMPS}${AMBIENT}`;
+/** flat_mirror.js's picture. Its alpha is how high each thing is above the plane, from 0 to 1. */
+const FLAT_MIRROR = /* glsl */ `
+uniform sampler2D mirrorMap;
+uniform vec4 mirrorPlane;
+uniform mat4 mirrorView;
+uniform int mirrorState;
+const int DRAWING = 1, READY = 2;
+
+float mirrorAlpha(vec3 point) {
+  float height = max(dot(mirrorPlane, vec4(point, 1.0)), 0.0);
+  return height / (height + regions[1].w);
+}
+
+bool isOnMirror(vec3 point, vec3 normal) {
+  bool isLevel = abs(dot(mirrorPlane, vec4(point, 1.0))) < regions[1].w / 400.0;
+  return mirrorState == READY && isLevel && dot(normal, mirrorPlane.xyz) > 0.99;
+}
+
+// How far a ray goes until it is as high as an alpha says.
+float mirrorReach(vec3 way, float alpha) {
+  return regions[1].w * alpha / max(1.0 - alpha, 0.01) / max(dot(way, mirrorPlane.xyz), 0.02);
+}
+
+vec2 mirrorSpot(vec3 point) {
+  vec4 spot = mirrorView * vec4(point, 1.0);
+  return spot.xy / max(spot.w, 1e-6) * 0.5 + 0.5;
+}
+
+// For a ray that leaves the picture, the light from elsewhere is taken.
+vec3 inFlatMirror(vec3 point, vec3 normal, vec3 toEye, float roughness, vec3 elsewhere) {
+  mat3 axes = axesAround(normal);
+  vec2 size = vec2(textureSize(mirrorMap, 0));
+  // Beyond a floor's edge the picture shows what is outside the room, so this keeps clear of it.
+  point += normal * (0.7 + 12.0 * roughness) * length(vViewPosition) / size.x;
+  vec2 centre = mirrorSpot(point);
+  float alpha = min(textureLod(mirrorMap, centre, 2.0).a, 2.0 * textureLod(mirrorMap, centre, 0.0).a);
+  float reach = mirrorReach(reflect(-toEye, normal), alpha);
+  vec4 total = vec4(0.0);
+  for (int index = 0; index < 12; index++) {
+    vec2 disc = spiral(index, 12.0, 0.0); // which becomes GGX's spread of slopes
+    vec2 slope = pow2(roughness) * disc / sqrt(1.0 - dot(disc, disc));
+    vec3 facet = normalize(axes * vec3(slope, 1.0)), way = reflect(-toEye, facet);
+    float weight = max(dot(facet, toEye), 0.0) * smoothstep(0.0, 0.1, dot(way, normal) + 0.01) + 1e-6;
+    vec2 spot = mirrorSpot(point + way * reach);
+    float level = log2(max(0.5 * length((spot - centre) * size), 1.0));
+    spot = mirrorSpot(point + way * min(reach, mirrorReach(way, textureLod(mirrorMap, spot, level).a)));
+    level = log2(max(min(0.4 * length((spot - centre) * size), pow2(roughness) * size.x), 1.0));
+    float outside = smoothstep(0.45, 0.55, max(abs(spot.x - 0.5), abs(spot.y - 0.5)));
+    total += weight * vec4(mix(textureLod(mirrorMap, spot, level).rgb, elsewhere, outside), 1.0);
+  }
+  return total.rgb / total.a;
+}
+`;
+
+export const DECLARATIONS = `#include <packing>\n${SHADOWS}${LAMPS}${AMBIENT}${FLAT_MIRROR}`;
 
 /** In place of three.js's tonemapping_fragment. */
 export const OUTPUT = /* glsl */ `
 gl_FragColor.rgb = displayed(gl_FragColor.rgb);
 #ifdef OPAQUE
-  if (isProbe) gl_FragColor.a = 1.0 / length(vViewPosition);
+  if (mirrorState == DRAWING) gl_FragColor.a = mirrorAlpha((geometryPosition - viewMatrix[3].xyz) * mat3(viewMatrix));
+#endif
+`;
+
+/** After three.js's transmission_fragment, which has only the near face of a solid. */
+export const GLASS = /* glsl */ `
+#ifdef USE_TRANSMISSION
+  if (material.thickness > 0.0) {
+    // Towards its outline, light is trapped inside and comes out elsewhere.
+    float trapped = material.transmission * smoothstep(0.45, 0.1, dot(normal, geometryViewDir));
+    totalDiffuse *= (1.0 - 0.04 * material.transmission) * (1.0 - 0.5 * trapped);
+    totalSpecular *= 1.0 + 0.8 * material.transmission * (1.0 - trapped);
+  }
 #endif
 `;
 
@@ -331,12 +427,14 @@ export const LIGHTING = /* glsl */ `
   vec3 facing = normal * toView, level = nonPerturbedNormal * toView;
   float turn = PI2 * fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
   float sharpness = 1.0 - smoothstep(0.35, 0.5, material.roughness); // the share of the cube map
+  float flatShare = float(isOnMirror(point, level)) * (1.0 - smoothstep(0.45, 0.6, material.roughness));
   material.multiScatteringCompensation =
     1.0 + material.specularColorBlended * (1.0 / (material.dfg.x + material.dfg.y) - 1.0);
 
   for (int row = 0; row < lampCount; row++) {
     Lamp lamp = lampAt(row);
-    lamp.specular = max(lamp.specular, 1.0 - sharpness);
+    lamp.matte = float(lamp.source != BAKED_GLOW);
+    lamp.specular = lamp.source == LIGHT ? 1.0 : float(!reflectsGlow) * (1.0 - flatShare);
     vec3 middle = lamp.kind == SUN ? lamp.axes[2] : lamp.place - point;
     float away = length(middle);
     vec3 toLamp = middle / away;
@@ -352,6 +450,7 @@ export const LIGHTING = /* glsl */ `
     float size = pow2(0.4 * lamp.radius / away);
     widened.roughness = pow(min(pow4(material.roughness) + size, 1.0), 0.25);
     widened.multiScatteringCompensation *= lamp.specular;
+    widened.diffuseContribution *= lamp.matte;
     #ifdef USE_CLEARCOAT
       widened.clearcoatRoughness = pow(min(pow4(material.clearcoatRoughness) + size, 1.0), 0.25);
     #endif
@@ -373,11 +472,12 @@ export const LIGHTING = /* glsl */ `
   irradiance += PI * matte;
   #ifdef USE_CLEARCOAT
     vec3 coat = reflect(-toEye, geometryClearcoatNormal * toView);
-    clearcoatRadiance = reflectionSize > 0.0 ? reflected(coat, material.clearcoatRoughness) : radiance;
+    clearcoatRadiance = reflectionSize > 0.0 ? reflected(inRoom(point, coat), material.clearcoatRoughness) : radiance;
+    if (isOnMirror(point, level)) clearcoatRadiance = inFlatMirror(point, level, toEye, material.clearcoatRoughness, clearcoatRadiance);
   #endif
   if (reflectionSize * sharpness > 0.0) {
-    vec4 way = seenFromProbe(point, lobe);
-    radiance = mix(radiance, dimming * reflected(way.xyz, material.roughness), sharpness * way.w);
+    radiance = mix(radiance, dimming * reflected(inRoom(point, lobe), material.roughness), sharpness);
   }
+  if (flatShare > 0.0) radiance = mix(radiance, inFlatMirror(point, facing, toEye, material.roughness, radiance), flatShare);
 }
 `;

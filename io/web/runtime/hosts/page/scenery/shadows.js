@@ -2,13 +2,14 @@
 
 import * as THREE from "three";
 import { axesAround, LampKind } from "./lamps.js";
+import { NUDGE } from "./shaders.js";
 
 /**
  * @import { Lamp } from "./lamps.js"
  * @import { PbrMesh } from "./meshes.js"
  * @typedef {object} Tile
  * @property {THREE.Vector4} place In the atlas.
- * @property {() => THREE.Camera | undefined} camera
+ * @property {() => THREE.PerspectiveCamera | THREE.OrthographicCamera | undefined} camera
  * @property {Lamp} [lamp] Without one, it is the sky's.
  * @property {string} [drawnFrom] The camera that it was last drawn with.
  * @property {boolean} [isStale]
@@ -41,6 +42,7 @@ function placed(camera, frame) {
 export class Shadows {
   /** @type {Tile[]} */ #tiles = [];
   /** @type {Map<THREE.Material, THREE.Material>} */ #depthMaterials = new Map();
+  #far = { value: 1 };
   atlas = new THREE.WebGLRenderTarget(1, 1, {
     minFilter: THREE.NearestFilter,
     magFilter: THREE.NearestFilter,
@@ -128,6 +130,7 @@ export class Shadows {
       this.atlas.viewport.copy(tile.place);
       this.atlas.scissor.copy(tile.place);
       renderer.setRenderTarget(this.atlas);
+      this.#far.value = camera.far;
       const own = tile.lamp?.glowing?.layers.isEnabled(CASTS) ? tile.lamp.glowing : undefined;
       own?.layers.disable(CASTS);
       renderer.render(scene, camera);
@@ -161,7 +164,10 @@ export class Shadows {
     if (face === 1 && (lamp.kind === LampKind.PANEL || lamp.cone[0] > -1)) return undefined;
     const angle = THREE.MathUtils.radToDeg(2 * Math.atan(lamp.shadow[6]));
     const camera = new THREE.PerspectiveCamera(angle, 1, near, far);
-    return placed(camera, lamp.frame.clone().multiply(FACES[face]));
+    const turned = FACES[face]
+      .clone()
+      .setPosition(new THREE.Vector3(...NUDGE).multiplyScalar(near));
+    return placed(camera, turned.premultiply(lamp.frame));
   }
 
   /** @param {THREE.Matrix4} axes @param {number} region */
@@ -188,6 +194,19 @@ export class Shadows {
     if (!found) {
       const depthPacking = THREE.RGBADepthPacking;
       found = new THREE.MeshDepthMaterial({ depthPacking, map, alphaTest: map ? 0.5 : 0 });
+      // Depth that is even along the way is precise, however near a lamp's view begins.
+      found.onBeforeCompile = (shader) => {
+        shader.uniforms.far = this.#far;
+        shader.vertexShader =
+          `uniform float far; varying float vDepth;\n${shader.vertexShader}`.replace(
+            "#include <project_vertex>",
+            "$&\nvDepth = -mvPosition.z / far;",
+          );
+        shader.fragmentShader = `varying float vDepth;\n${shader.fragmentShader}`.replace(
+          /}\s*$/,
+          "gl_FragDepth = vDepth; gl_FragColor = packDepthToRGBA(vDepth); }",
+        );
+      };
       this.#depthMaterials.set(material, Object.assign(found, { side: THREE.DoubleSide }));
     }
     found.visible = material.visible && (material.opacity >= 0.5 || !material.transparent);

@@ -26,7 +26,7 @@ varying vec3 vDirection;
 void main() {
   vec3 way = normalize(vDirection);
   vec2 place = vec2(atan(-way.z, way.x) / 6.2831853, asin(way.y) / 3.14159265) + 0.5;
-  gl_FragColor = vec4(displayed(color + decoded(textureLod(map, place, 0.0).rgb, range)), !isProbe);
+  gl_FragColor = vec4(displayed(color + decoded(textureLod(map, place, 0.0).rgb, range)), 1.0);
 }`;
 
 /** @param {Radiance | undefined} radiance @param {Files} files */

@@ -1,0 +1,69 @@
+"""Still pictures of a page, beside Cycles'. benchmarks/look.py measures larger scenes."""
+
+import math
+
+import numpy as np
+import pytest
+
+SIZE = (160, 100)
+
+
+@pytest.fixture
+def kit(blender):
+    import scene_kit
+
+    return scene_kit
+
+
+def error(first, second):
+    return np.abs(first - second).mean()
+
+
+def test_each_kind_of_light_is_as_bright_as_in_cycles_and_casts_a_shadow(blender, kit, pictures):
+    blender.context.scene.view_settings.view_transform = "Standard"
+    kit.world((0, 0, 0))
+    kit.add("plane", (0, 0, 0), 30, kit.paint(roughness=1))
+    kit.lamp("SUN", (3, 1, 3), 0.4, color=(0.2, 0.2, 1))
+    for x, kind, power in ((-6, "POINT", 80), (0, "SPOT", 150), (6, "AREA", 25)):
+        kit.lamp(kind, (x - 1, 0, 3), power, (x, 0, 0))
+        kit.add("cube", (x - 0.5, 0, 1.2), (0.4, 0.4, 0.02), kit.paint((0, 0, 0), 1))
+    kit.camera((0, 0, 20), (0, 0, 0), type="ORTHO", ortho_scale=18)
+    wanted, shown = pictures.by_cycles((180, 60), 16), pictures.of_page((180, 60))
+    for cycles, page in zip(np.hsplit(wanted, 3), np.hsplit(shown, 3), strict=True):
+        assert error(cycles, page) < 4
+        assert page[30, 31, 0] < 0.8 * page[18, 30, 0]  # behind the plate, and beside it
+
+
+def test_materials_the_world_the_view_transform_and_the_lens_match_cycles(blender, kit, pictures):
+    view = blender.context.scene.view_settings
+    view.view_transform, view.look, view.exposure = "Filmic", "High Contrast", 0.5
+    kit.hdri("city")
+    kit.add(
+        "plane", (0, 0, 0), 3, kit.patterned("TexChecker", (0.1, 0.1, 0.4), (0.7, 0.6, 0.2), 0.2)
+    )
+    kit.add("uv_sphere", (-1.2, 0, 0.5), 0.5, kit.paint((1, 0.8, 0.4), 0.1, Metallic=1), True)
+    kit.add("uv_sphere", (0, 0, 0.4), 0.4, kit.paint((1, 1, 1), 0, Transmission_Weight=1), True)
+    kit.add("cube", (1.2, 0, 0.4), 0.4, kit.paint((0.8, 0.1, 0.1), Alpha=0.5))
+    kit.camera((1, -6, 2), (0, 0, 0.5), sensor_fit="VERTICAL", lens=35, shift_x=0.1, shift_y=-0.05)
+    assert error(pictures.by_cycles(SIZE, 16), pictures.of_page(SIZE)) <= 8
+
+
+def test_baked_light_fills_a_room_that_is_lit_by_bounces_alone(kit, pictures):
+    kit.world()
+    kit.add("cube", (0, 0, 1), (1.5, 2, 1), kit.paint((0.7, 0.7, 0.7), 0.9))
+    kit.add("plane", (1.45, 0, 1), (1, 2, 1), kit.paint((0.8, 0.1, 0.1)), turn=(0, math.pi / 2, 0))
+    kit.add("cube", (-0.4, 1, 0.3), 0.3, kit.paint())
+    kit.lamp("SPOT", (0, 0, 1), 200, (1.5, 0, 1.5), spot_size=1)
+    kit.camera((0, -1.9, 1), (-0.3, 2, 0.8), lens=28)
+    shown = pictures.of_page(SIZE, bake_light=True, texture_limit="256")
+    assert error(pictures.by_cycles(SIZE, 32), shown) <= 5
+
+
+def test_a_polished_floor_mirrors_what_stands_on_it(blender, kit, pictures):
+    kit.world((0.3, 0.3, 0.3))
+    kit.add("plane", (0, 0, 0), 10, kit.paint((0.9, 0.9, 0.9), 0, Metallic=1))
+    for x, color in ((-1.5, (1, 0, 0, 1)), (1, (0, 0, 1, 1))):
+        glow = kit.paint((0, 0, 0), Emission_Color=color, Emission_Strength=0.4)
+        kit.add("cube", (x, x, 0.6), 0.6, glow)
+    kit.camera((0, -8, 2), (0, 0, 0), shift_x=0.05)
+    assert error(pictures.by_cycles(SIZE)[50:], pictures.of_page(SIZE)[50:]) < 3
