@@ -7,6 +7,7 @@ import bpy
 from bpy import props
 
 from ..io.options import Options
+from ..scene.stored.moved_files import rebase
 from ..world.diagnostics import Report
 from .formats.stedel import import_text_file
 from .items import EditOperator
@@ -17,11 +18,15 @@ SAMPLE_ITEMS = (
     ("lock", "Lock", "Four buttons, and a door that opens for one timed sequence"),
     ("hunt", "Hunt", "A jointed hunter, a spear, two animals and a shy bird"),
     ("drill", "Drill", "Twenty valves to turn in order against a countdown"),
+    ("chair", "Chair", "A configurator: finishes, a close-up and an exploded view"),
+    ("escape", "Escape Room", "A drawer, a key, a random code and a countdown"),
+    ("museum", "Museum", "A guide who follows, labels, a film and a lift"),
+    ("training", "Training", "Steps in order, penalties and a report"),
 )
 
 
 class OpenSample(EditOperator):
-    """Open a sample, in a new scene unless this one is empty"""
+    """Open a sample, leaving your own objects and scenes as they are"""
 
     bl_idname, bl_label = "worldcue.open_sample", "Open Sample"
     bl_options = {"UNDO"}
@@ -31,6 +36,9 @@ class OpenSample(EditOperator):
     def run(self, context: Any, report: Report) -> None:
         from ..scene.editing.sample_view import present
 
+        if (file := SAMPLES / self.name / f"{self.name}.blend").is_file():
+            present(_append_scene(context, file), context.area)
+            return
         scene = context.scene
         if scene.objects and context.window is not None:
             scene = context.window.scene = bpy.data.scenes.new(self.name.title())
@@ -40,6 +48,16 @@ class OpenSample(EditOperator):
                 bpy.context, SAMPLES / self.name / f"{self.name}.stedel", report, Options()
             )
         present(scene, context.area)
+
+
+def _append_scene(context: Any, file: Path) -> Any:
+    with bpy.data.libraries.load(str(file)) as (source, target):
+        target.scenes = source.scenes
+    [scene] = target.scenes
+    rebase(scene.objects, lambda path: str(file.parent / path.removeprefix("//")))
+    scene.view_layers[0].update()  # or in a script its objects' world matrices stay blank
+    context.window.scene = scene
+    return scene
 
 
 CLASSES = (OpenSample,)

@@ -47,8 +47,7 @@ def has_screen() -> bool:
 
 
 def main() -> int:
-    worlds = ROOT.glob("samples/*/*.stedel")
-    samples = sorted(path.stem for path in worlds if path.stem == path.parent.name)
+    samples = sorted(path.stem for path in ROOT.glob("samples/*/*.input"))
     parser = argparse.ArgumentParser(description=__doc__, epilog="$BLENDER names a Blender to use.")
     parser.add_argument("sample", nargs="?", choices=samples, default="lock", help="default: lock")
     parser.add_argument("--no-window", action="store_true", help="use the bpy module in any case")

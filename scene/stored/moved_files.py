@@ -10,7 +10,7 @@ another, each path that has a counterpart there moves to it.
 
 import ntpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from os.path import exists, normpath
 from pathlib import Path, PureWindowsPath
@@ -21,7 +21,7 @@ from bpy.app.handlers import persistent
 from bpy.types import ID, Object
 
 from ...world.logic.rules import Receiver
-from ...world.logic.terms import KINDS, Form, slots
+from ...world.logic.terms import KINDS, Form, fields_of
 from .access import stored
 
 B = TypeVar("B", bound=ID)
@@ -37,11 +37,21 @@ def _terms(objects: Iterable[Object]) -> Iterator[Any]:
     return (row for item in items for row in item.terms if row.kind in KINDS)
 
 
+def _file_fields(objects: Iterable[Object]) -> Iterator[tuple[Any, str]]:
+    for row in _terms(objects):
+        yield from ((row, name) for name in fields_of(KINDS[row.kind], Form.FILE))
+
+
+def rebase(objects: Iterable[Object], change: Callable[[str], str]) -> None:
+    """Put the path of each file that these objects' logic names through a function."""
+    for row, name in _file_fields(objects):
+        if path := getattr(row, name):
+            setattr(row, name, change(path))
+
+
 def _stored_paths() -> Iterator[tuple[Any, str, list[str]]]:
     """Each path's group and property, and for a folder, the files that are looked for in it."""
-    for row in _terms(bpy.data.objects):
-        fields = slots(KINDS[row.kind]).items()
-        yield from ((row, name, []) for name, slot in fields if slot.form is Form.FILE)
+    yield from ((row, name, []) for row, name in _file_fields(bpy.data.objects))
     for obj in _ours(bpy.data.objects):
         instance = stored(obj).instance
         yield instance, "folder", [instance.file, *(proxy.file for proxy in instance.proxies)]

@@ -44,10 +44,6 @@ class AnimateRunner extends Progressing {
     follow(pose, m.decompose(m.blend(from, own, run.elapsed / fade)));
     run.memory = { from, written: current() };
   }
-
-  jump() {
-    if (this.#clip?.poses[this.node]) this.graph.jump(this.node);
-  }
 }
 runs(["Animate"], AnimateRunner);
 
