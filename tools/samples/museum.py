@@ -58,8 +58,8 @@ def exhibits(white, dark):
     bronze = material("Bronze", (0.8, 0.5, 0.2), 0.25, Metallic=1)
     chrome = material("Chrome", (0.85, 0.87, 0.9), 0.12, Metallic=1)
     marble = mottled("Marble", [(0.05, 0.16, 0.14), (0.6, 0.7, 0.65)], 0.2, (9, 9, 4))
-    for x, y in ((-2.4, -1.6), (-2.4, 1.6)):
-        box("Plinth", (x, y, 0.5), (0.7, 0.7, 1), white)
+    for name, y in (("First Plinth", -1.6), ("Second Plinth", 1.6)):
+        box(name, (-2.4, y, 0.5), (0.7, 0.7, 1), white)
     rings = ball("Armillary", (-2.4, -1.6, 1.5), 0.22, bronze)
     for radius, turn in ((0.48, (90, 0, 0)), (0.41, (60, 0, 70)), (0.34, (20, 30, 0))):
         ring("Orbit", (0, 0, 0), radius, 0.035, bronze, rings, turn)
