@@ -20,7 +20,7 @@ from .logic.expressions import Interpreter
 from .logic.screen import Screen
 from .sensing.walker import entrance
 from .state import Numbers as Numbers
-from .state import Playback, Result, Viewpoint
+from .state import Outfit, Playback, Result, Viewpoint
 
 A = TypeVar("A", bound=NDArray[Any])
 
@@ -70,6 +70,7 @@ class RunView:
         self.looks: Mapping[int, Look] = MappingProxyType(state.looks)  # where they have changed
         self.clips: Mapping[int, float] = MappingProxyType(state.clips)
         self.texts: Mapping[int, str] = MappingProxyType(state.texts)  # that have been written
+        self.outfits: Mapping[int, Outfit] = MappingProxyType(state.outfits)  # see `material`
         self.blanked: Set[int] = state.blanked
         self._sensors: dict[int, list[str]] = {}
         for name, sensor in self.program.pointer_sensors.items():
@@ -98,6 +99,15 @@ class RunView:
     def pointed(self) -> str:
         """The touch sensor that the run takes the pointer to be on."""
         return self._state.pointed
+
+    @property
+    def held(self) -> frozenset[str]:
+        """The keys that are down, as the rules spell them."""
+        return frozenset(self._state.held)
+
+    @property
+    def dragged(self) -> str:
+        return self._state.dragged
 
     @property
     def result(self) -> Result | None:

@@ -74,20 +74,24 @@ class _Plays(HoldsWindow):
         elif event.type in _NAVIGATING:
             if _only_navigates(playing, event):
                 return {"PASS_THROUGH"}
+            _orbit(playing, event)
         elif event.type == "WINDOW_DEACTIVATE":
-            visitor.walk_keys.held.clear()
+            visitor.release_all()
+            self._is_scrubbing = False
+        elif event.value == "RELEASE" and event.type == "LEFTMOUSE":
+            playing.let_go()
             self._is_scrubbing = False
         elif event.value == "RELEASE":
-            visitor.walk_keys.held.discard(event.type)
-            self._is_scrubbing &= event.type != "LEFTMOUSE"
+            visitor.release(event.type)
         elif event.value in ("PRESS", "DOUBLE_CLICK") and event.type == "LEFTMOUSE":
             self._click(context, playing, (event.mouse_x, event.mouse_y))
         elif event.value in ("PRESS", "DOUBLE_CLICK"):
-            _press(playing, event)
+            _type(playing, event) if playing.is_typing else _press(playing, event)
         return super().handle(context, event)
 
     def _show_cursor(self, window: Any, playing: "Playing") -> None:
-        cursor = "NONE" if playing.is_steering else "HAND" if playing.visitor.pointed else "DEFAULT"
+        can_click = playing.visitor.pointed or playing.visitor.is_on_control
+        cursor = "NONE" if playing.is_steering else "HAND" if can_click else "DEFAULT"
         if cursor != self._cursor:
             self._cursor = cursor
             window.cursor_modal_set(cursor)
@@ -104,16 +108,33 @@ class _Plays(HoldsWindow):
             playing.click()
 
 
+def _type(playing: "Playing", event: Event) -> None:
+    screen, manager = playing.visitor.screen, bpy.context.window_manager
+    if event.type in ("RET", "NUMPAD_ENTER"):
+        if not event.is_repeat:
+            screen.submit()
+    elif event.type == "BACK_SPACE":
+        screen.erase()
+    elif event.type == "V" and (event.ctrl or event.oskey) and not event.alt and manager:
+        screen.type(manager.clipboard)
+    else:
+        screen.type(event.unicode)
+
+
 def _press(playing: "Playing", event: Event) -> None:
-    visitor = playing.visitor
+    visitor, names = playing.visitor, names_of(event)
+    digits = (name.removeprefix("NUMPAD_") for name in names)
+    number = next((int(digit) for digit in digits if digit.isdecimal()), 0) * (not event.is_repeat)
+    if playing.is_live and visitor.screen.answer_by_number(number):
+        return
     walks = visitor.walker is not None and event.type in visitor.walk_keys
     if walks:
         visitor.walk_keys.held.add(event.type)
-    names = names_of(event)
     awaited = visitor.awaited_key(names)
     if names and not event.is_repeat:
-        visitor.press(awaited or key_name(event.type) or names[0])
+        visitor.press(awaited or key_name(event.type) or names[0], event.type)
     if not (awaited or walks):  # the world's own keys come first
+        visitor.screen.choose_by_number(number)
         _control(playing, set(names), event.is_repeat)
 
 
@@ -128,8 +149,27 @@ def _control(playing: "Playing", names: set[str], is_repeat: bool) -> None:
         playing.speed = max(playing.speed / 2, 1 / 16)
     elif names & {"RIGHT_BRACKET", "EQUAL", "PLUS"}:
         playing.speed = min(playing.speed * 2, 8)
+    elif "TAB" in names and not is_repeat:
+        playing.visitor.screen.switch_pointer()
     elif "SPACE" in names:
         playing.visitor.jumping = True
+
+
+def _orbit(playing: "Playing", event: Event) -> None:
+    """These count only while a `View` has something to go round."""
+    orbiter = playing.viewport.orbiter
+    if playing.engine.view.orbit() is None:
+        playing.visitor.is_orbiting = False
+        return
+    right, up = event.mouse_x - event.mouse_prev_x, event.mouse_y - event.mouse_prev_y
+    if event.type == "MIDDLEMOUSE":
+        playing.visitor.is_orbiting = event.value != "RELEASE"
+    elif event.type == "TRACKPADPAN":
+        orbiter.turn(-right * 0.3, up * 0.3)
+    elif event.type == "TRACKPADZOOM":
+        orbiter.zoom(0.995**right)
+    elif event.type in _SCROLLING:
+        orbiter.zoom(1 / 1.15 if event.type == "WHEELUPMOUSE" else 1.15)
 
 
 def _only_navigates(playing: "Playing", event: Event) -> bool:

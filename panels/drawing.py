@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-import blf
 from bpy.types import Panel
 
+from ..scene.play.screen.lines import wrap
 from ..world.diagnostics import Diagnostic, Severity
 
 _MARGINS = 62  # of a panel, a box in it and the sidebar's tabs, in pixels at scale 1
@@ -14,18 +14,6 @@ _ICON = 22
 
 class Sidebar(Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Worldcue"
-
-
-def wrap(text: str, width: float, size: float) -> list[str]:
-    """Lines that fit a width in pixels, at a font size."""
-    blf.size(0, size)
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and blf.dimensions(0, f"{lines[-1]} {word}")[0] > width:
-            lines.append(word)
-        else:
-            lines[-1] = f"{lines[-1]} {word}".lstrip()
-    return lines
 
 
 def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:

@@ -1,41 +1,46 @@
-"""What is drawn over the view during Play: the pointer, messages, variables and the keys."""
+"""What is drawn over the view during Play: the world's screen, the pointer and the keys."""
 
 from typing import TYPE_CHECKING, Any
 
-import blf
 import bpy
 import gpu
 from gpu_extras.presets import draw_circle_2d
 
 from ..scene.play.current import CURRENT
+from ..scene.play.screen.lines import text_width, wrap
+from ..scene.play.screen.marks import Fill, Lettering, Rectangle, Tile, column
 from ..world.inputs import TICKS_PER_SECOND
-from .canvas import SHADE, WHITE, fill
-from .drawing import wrap
+from .canvas import SHADE, WHITE, fill_rounded
+from .screen import draw_marks
 from .time_bar import draw_time_bar
 
 if TYPE_CHECKING:
     from ..scene.play.live import Playing
 
-_TOUCHABLE = (1, 0.75, 0.1, 1)
+_TOUCHABLE, _HOVERED = (1, 0.75, 0.1, 1), (0.6, 0.6, 0.6, 0.25)
 _NEWS = 6 * TICKS_PER_SECOND  # for how long a continued run says where it differs
 _handlers: list[object] = []
 
 
-def _plate(lines: list[str], x: float, top: float, size: float, centered: bool = False) -> None:
-    """Text on a dark ground, so that it can be read over anything."""
-    blf.size(0, size)
-    widths, step, pad = [blf.dimensions(0, line)[0] for line in lines], size * 1.35, size * 0.5
-    left = x - max(widths) / 2 if centered else x
-    right, bottom = left + max(widths) + pad, top - step * len(lines) - pad
-    fill([(left - pad, bottom, right, top)], SHADE)
-    blf.color(0, *WHITE)
-    for number, (line, width) in enumerate(zip(lines, widths, strict=True), 1):
-        blf.position(0, x - width / 2 if centered else x, top - step * number + pad / 4, 0)
-        blf.draw(0, line)
+def _hints(playing: "Playing") -> list[str]:
+    """What the hands can do now."""
+    visitor, view = playing.visitor, playing.engine.view
+    if playing.is_typing:
+        return ["Type, or paste", "Enter answer"]
+    hints = visitor.walk_keys.hints() if visitor.walker else []
+    if view.orbit() is not None:
+        hints += ["Drag go round", "Wheel zoom"]
+    question, things = view.screen.question(), view.screen.things()
+    if count := min(len(question.answers if question else things), 9):
+        keys = f"1-{count}" if count > 1 else "1"
+        hints.append(f"{keys} answer" if question else f"{keys} choose")
+    if visitor.walker and view.is_avatars_view and (view.program.parts or question or things):
+        hints.append("Tab pointer" if playing.is_steering else "Tab look around")
+    return [*hints, "P pause and rewind", "[ ] speed"]
 
 
 def _help(playing: "Playing") -> str:
-    seconds, visitor = playing.engine.tick / TICKS_PER_SECOND, playing.visitor
+    seconds = playing.engine.tick / TICKS_PER_SECOND
     if playing.resumption:
         total = playing.resumption.record.end / TICKS_PER_SECOND
         parts = [f"Catching up: {seconds:.0f} of {total:.0f} s"]
@@ -50,13 +55,17 @@ def _help(playing: "Playing") -> str:
     else:
         speed = f" at {playing.speed:g}x" if playing.speed != 1 else ""
         clock = f"{'Replay' if playing.is_replay else 'Playing'}{speed} {seconds:.1f} s"
-        walking = visitor.walk_keys.hints() if visitor.walker else []
-        parts = [clock, *walking, "P pause and rewind", "[ ] speed"]
+        parts = [clock, *_hints(playing)]
     return "  ·  ".join([*parts, "Esc stop"])
 
 
-def _shown_variables(playing: "Playing") -> list[str]:
-    return [readout.text for readout in playing.engine.view.screen.readouts()]
+def _help_tile(playing: "Playing", room: float, scale: float) -> Tile:
+    size = 12 * scale
+    lines = (
+        Tile.of(text_width(line, size), size * 1.35, Lettering(line, size, WHITE))
+        for line in wrap(_help(playing), room - size, size)
+    )
+    return column(lines, 0, 0.5).padded(size / 2, size / 4, Fill(SHADE, size / 3))
 
 
 def _draw() -> None:
@@ -64,30 +73,32 @@ def _draw() -> None:
     playing = CURRENT.playing
     if playing is None or context.area != playing.viewport.area:
         return
-    region, scale = context.region, context.preferences.system.ui_scale
-    left, right = playing.viewport.uncovered()
-    middle, width, bar = (left + right) / 2, (right - left) * 0.8, playing.time_bar()
-    _plate([_help(playing)], middle, 34 * scale, 12 * scale, centered=True)
-    if variables := _shown_variables(playing):
-        _plate(variables, left + 20 * scale, region.height - 70 * scale, 18 * scale)
-    floor = 90 if bar else 52
+    viewport, screen, bar = playing.viewport, playing.visitor.screen, playing.time_bar()
+    scale = context.preferences.system.ui_scale
+    (left, right), margin = viewport.uncovered(), 12 * scale
+    keys = _help_tile(playing, right - left, scale)
+    floor = max(keys.height + margin, 90 * scale if bar else 0) + margin * 0.7
+    area = Rectangle(left + margin, floor, right - margin, viewport.ceiling() - margin)
     is_news = playing.resumed_at is not None and playing.engine.tick < playing.resumed_at + _NEWS
-    differences = " ".join(playing.record.differences if is_news else ())
-    for text, size in ((differences, 13), (playing.engine.view.message, 18)):
-        if text:
-            lines = wrap(text, width, size * scale)
-            floor += round(size * (1.35 * len(lines) + 1))
-            _plate(lines, middle, floor * scale, size * scale, centered=True)
+    news = " ".join(playing.record.differences if is_news else ())
+    if context.region == viewport.region:  # and not another of a quad view
+        draw_marks(screen.arrange(area, scale, viewport.pixel_of, news), screen.images)
+    draw_marks(keys.at((left + right - keys.width) / 2, keys.height + margin), {})
     if bar:
         draw_time_bar(playing, bar)
-    pointed = playing.visitor.pointed
-    place = playing.viewport.middle() if playing.is_steering else playing.visitor.pointer
-    if place and (playing.is_steering or pointed):
-        center = (place[0] - region.x, place[1] - region.y)
-        radius, color = (12, _TOUCHABLE) if pointed else (2, WHITE)
-        for grow, tint in ((2, SHADE), (1, color), (0, color)):
-            draw_circle_2d(center, tint, radius * scale + grow, segments=32)
+    if playing.place:
+        _draw_pointer(playing, viewport.in_region(*playing.place), scale)
     gpu.state.blend_set("NONE")
+
+
+def _draw_pointer(playing: "Playing", place: tuple[int, int], scale: float) -> None:
+    visitor = playing.visitor
+    if visitor.is_on_control and (mark := visitor.screen.mark_at(*place)):
+        fill_rounded(mark[0], 8 * scale, _HOVERED)
+    if playing.is_steering or visitor.pointed:
+        radius, color = (12, _TOUCHABLE) if visitor.pointed else (2, WHITE)
+        for grow, tint in ((2, SHADE), (1, color), (0, color)):
+            draw_circle_2d(place, tint, radius * scale + grow, segments=32)
 
 
 def register() -> None:

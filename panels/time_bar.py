@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import blf
 
-from ..world.inputs import TICKS_PER_SECOND, Click, Press, Stand
+from ..world.inputs import TICKS_PER_SECOND, Adjust, Choose, Click, Drag, Press, Reply, Stand
 from .canvas import SHADE, WHITE, Color, fill
 
 if TYPE_CHECKING:
@@ -30,7 +30,12 @@ def draw_time_bar(playing: "Playing", bar: "TimeBar") -> None:
     fill([box], SHADE)
     fill([box._replace(right=now)], _PAST)
     mark(ticks_of(Stand), middle + scale, middle + 4 * scale, _WALKING)
-    mark(ticks_of(Click, Press), middle + scale, box.top - 2 * scale, _INPUT)
+    mark(
+        ticks_of(Click, Press, Drag, Choose, Reply, Adjust),
+        middle + scale,
+        box.top - 2 * scale,
+        _INPUT,
+    )
     fired = (line.tick for line in playing.record.log if line.is_control)
     mark(fired, box.bottom + 2 * scale, middle - scale, _RULE)
     mark([playing.engine.tick], box.bottom - 4 * scale, box.top + 4 * scale, WHITE)

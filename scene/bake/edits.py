@@ -22,11 +22,11 @@ from .records import (
     KEYED,
     MADE,
     REST_POSE,
+    VIEW_NAME,
     add_record,
     made_record,
     original_of,
     records,
-    used_by,
     users_of,
 )
 from .rest_poses import RestPose, disturbed_rest_pose, own_paths
@@ -85,6 +85,7 @@ class Edits:
             for block, entries in changes.items()
             for copy, source in copies(block, entries)
         }
+        self._known_users: dict[Any, list[ID]] = {}
         self.is_edited = cache(self._is_edited)
         self.reversals = cache(self._reversals)
         self.keyed_values = cache(self._keyed_values)
@@ -164,25 +165,33 @@ class Edits:
         unbaked = {found.path: found.value for found in self.reversals(block)}
         return disturbed_rest_pose(block, original_of(note), self.keyed_values(block), unbaked)
 
-    def is_taken_over(self, camera: Object, scene: Scene) -> bool:
-        """Whether the user has changed the bake's camera, or has made anything depend on it."""
-        users, places = users_of([camera])[camera], (Scene, bpy.types.Collection)
+    def is_taken_over(self, obj: Object, scene: Scene) -> bool:
+        """Whether the user has changed an object of the bake's, or made anything depend on it."""
+        users, places = self._users(obj), (Scene, bpy.types.Collection)
         return bool(
-            made_record(camera) is None
-            or is_renamed(camera)
-            or any(not isinstance(user, places) for user in users)
-            or any(marker.camera == camera for marker in scene.timeline_markers)
-            or any(other.camera == camera and not records(other) for other in bpy.data.scenes)
-            or camera.parent
-            or camera.constraints
-            or camera.use_fake_user
-            or stored(camera).logic
-            or animated_by_user(camera)
-            or any(self._is_own_part_edited(camera))
+            made_record(obj) is None
+            or is_renamed(obj)
+            or any(not isinstance(user, places) and not made_record(user) for user in users)
+            or any(marker.camera == obj for marker in scene.timeline_markers)
+            or any(other.camera == obj and not records(other) for other in bpy.data.scenes)
+            or obj.use_fake_user
+            or stored(obj).logic
+            or any(self._is_own_part_edited(obj))
         )
 
-    def _is_own_part_edited(self, camera: Any) -> Iterator[bool]:
-        yield made_record(camera.data) is None or self.is_edited(camera.data)
-        for block in used_by([camera]):
+    def _users(self, obj: Object) -> list[ID]:
+        """Asking takes as long for one as for all, and a bake may have made thousands."""
+        if obj not in self._known_users:
+            self._known_users = users_of({obj, *filter(made_record, bpy.data.objects)})
+        return self._known_users[obj]
+
+    def _is_own_part_edited(self, obj: Any) -> Iterator[bool]:
+        if obj.type == "CAMERA" and made_record(obj).original.startswith(VIEW_NAME):
+            yield bool(obj.parent or obj.constraints or animated_by_user(obj))
+            yield made_record(obj.data) is None or self.is_edited(obj.data)
+        else:
+            yield fingerprint(obj) != made_record(obj).baked
+            yield obj.type == "FONT" and bool(made_record(obj.data)) and self.is_edited(obj.data)
+        for block in filter(made_record, (obj, obj.data)):
             for found in bake_strips(block):
                 yield found.is_edited() or self.is_edited(found.strip.action)

@@ -69,6 +69,11 @@ def _contents(block: Any, animated: _Animated) -> Iterator[object]:
     if isinstance(block, bpy.types.Action):
         yield from _curves(block)
         return
+    if isinstance(block, bpy.types.Image):  # a film, whose pixels change
+        return
+    if isinstance(block, bpy.types.Object):
+        yield from _placing(block, animated)
+        return
     yield from _settings(block, animated)
     yield sorted((k, repr(v)) for k, v in block.items() if isinstance(v, int | float | str))
     yield sorted(animated_by_user(block))
@@ -77,6 +82,14 @@ def _contents(block: Any, animated: _Animated) -> Iterator[object]:
     for node in getattr(getattr(block, "node_tree", None) or block, "nodes", ()):
         if not is_added(node):
             yield from _node(node, animated)
+
+
+def _placing(obj: Any, animated: _Animated) -> Iterator[object]:
+    yield sorted(animated_by_user(obj)), obj.parent is None
+    yield [part.type for part in (*obj.modifiers, *obj.constraints)]
+    for name in ("location", "rotation_euler", "rotation_quaternion", "scale"):
+        if (obj.as_pointer(), name) not in animated:
+            yield getattr(obj, name)[:]
 
 
 def _column(items: Any, name: str, width: int = 1) -> Any:

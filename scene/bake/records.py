@@ -24,6 +24,7 @@ from ..stored.access import stored
 
 # In the place of a path.
 MADE, ADDED_SLOT, REST_POSE = "+made", "+material slot", "+rest pose"
+VIEW_NAME = "Worldcue View"  # the camera that a bake makes
 KEYED, A_MADE_BLOCK = "keyed", "made"  # in the place of a baked value
 
 

@@ -72,11 +72,16 @@ class _Bake:
                 if entry.path not in ("", MADE):
                     self.changes[entry.block or holder].append(entry)
         self.edits = Edits(self.changes, _shown_blocks(scene))
-        cameras = [b for b in blocks if isinstance(b, Object) and made_record(b)]
-        self.cameras = [
-            c for c in cameras if c in listed and not self.edits.is_taken_over(c, scene)
-        ]
-        self.taken_over = used_by(camera for camera in cameras if camera not in self.cameras)
+        made: list[Any] = [b for b in blocks if isinstance(b, Object) and made_record(b)]
+        # The view's camera, spawned copies, and doubles that wear other materials or words.
+        self.objects = dict.fromkeys(
+            obj for obj in made if obj in listed and not self.edits.is_taken_over(obj, scene)
+        )
+        for obj in [obj for obj in made if obj not in self.objects]:
+            while (obj := obj.parent) is not None:  # or it would lose its place
+                self.objects.pop(obj, None)
+        taken_over = used_by(obj for obj in made if obj not in self.objects)
+        self.taken_over = [block for block in taken_over if made_record(block)]
         touched = dict.fromkeys((*filter(records, blocks), *self.changes))
         kept = {found.strip.action for block in self.taken_over for found in bake_strips(block)}
         kept |= set(self.taken_over)
@@ -127,10 +132,11 @@ def suspend_bake(scene: Scene, journal: Journal) -> None:
             for path in own_paths(obj):
                 journal.defer(partial(setattr, obj, path, getattr(obj, path)[:]))
             obj.matrix_basis = pose.basis
-    for camera in bake.cameras:
-        for collection in camera.users_collection:
-            journal.defer(partial(collection.objects.link, camera))
-            collection.objects.unlink(camera)
+    homes = (other.collection for other in bpy.data.scenes)
+    for collection in (*homes, *bpy.data.collections) if bake.objects else ():
+        for obj in [obj for obj in collection.objects if obj in bake.objects]:
+            journal.defer(partial(collection.objects.link, obj))
+            collection.objects.unlink(obj)
     _keep_unkeyed_edits(scene, own)
 
 
@@ -165,7 +171,7 @@ def without_bake(context: Any) -> Iterator[None]:
 
 
 def unbaked_copy(block: Any) -> Any:
-    """A copy of a mesh, light, material or node group whose bake, if any, is suspended."""
+    """A copy of a data-block whose bake, if any, is suspended."""
     copy = block.copy()
     copy.use_fake_user = False
     for found in bake_strips(copy):
@@ -275,7 +281,7 @@ class _Removal:
         ]
 
         forget(self.scene)
-        self._hand_over_cameras()
+        self._hand_over_objects()
         for holder, found, is_edited in strips:
             self._take_out(holder, found, is_edited)
         for reversal in reversals:
@@ -315,13 +321,14 @@ class _Removal:
     def _is_edited(self, block: ID) -> bool:
         return not isinstance(block, Object) and self.edits.is_edited(block)
 
-    def _hand_over_cameras(self) -> None:
+    def _hand_over_objects(self) -> None:
         for block in self.bake.taken_over:
             if block in self.shared or is_linked(block):
                 continue
             if isinstance(block, Object):
+                kind = "camera" if block.type == "CAMERA" else "object"
                 self._tell(
-                    block, "you have changed or used this camera, so it stays, with its keys"
+                    block, f"you have changed or used this {kind}, so it stays, with its keys"
                 )
             for found in bake_strips(block):
                 found.hand_over()
@@ -349,7 +356,7 @@ class _Removal:
             block
             for block, users in users_of(left).items()
             if block not in edited
-            and (block in self.bake.cameras or not (users or block.use_fake_user))
+            and (block in self.bake.objects or not (users or block.use_fake_user))
         ]:
             for block in unused:
                 del left[block]

@@ -45,9 +45,13 @@ _PLAIN_ACTION = {
 
 @collector_paused()
 def install_bake(
-    scene: Scene, setups: list[Channel], made: list[ID], keys: dict[Channel, Keys], report: Report
+    scene: Scene,
+    setups: list[Channel],
+    made: dict[ID, str],
+    keys: dict[Channel, Keys],
+    report: Report,
 ) -> None:
-    """`setups` are set once, `made` are the run's new blocks, and `keys` are keyed."""
+    """`setups` are set once, `made` has the run's new blocks with names, and `keys` are keyed."""
     keys = {channel: found for channel, found in keys.items() if _moving_columns(channel, found)}
     owners = _owners([channel.block for channel in (*setups, *keys)])
     for channel in setups:
@@ -57,7 +61,8 @@ def install_bake(
         setups = [*setups, *_unbound_markers(scene, report)]
     with changing_animation(scene) as written:
         writer = _Writer(scene, owners)
-        for block in made:
+        for block, name in made.items():
+            block.name = name  # which the earlier bake may have had until now
             if isinstance(block, bpy.types.Object):
                 scene.collection.objects.link(block)
         for channel in setups:

@@ -15,7 +15,7 @@ from ...world.space.bodies import Body
 from ...world.space.shapes import Box, Camera, Curve, Light, Shape
 from ...world.space.surface_joints import Joint
 from ...world.space.transforms import ZERO
-from ..looks.checking import warn_of_unseen_looks
+from ..looks.checking import warn_of_unseen_looks, warn_of_unseen_swaps
 from ..stored.access import stored
 from .geometry_limits import warn_of_geometry
 from .reading import Logic
@@ -85,6 +85,7 @@ def check_scene(scene: Scene, logic: Logic, report: Report, world: World | None 
     for declaration in logic.declarations if constrained else ():
         _warn_of_constraints(declaration, constrained, report)
     warn_of_unseen_looks(scene, logic.declarations, report)
+    warn_of_unseen_swaps(scene, logic.declarations, logic.sensors, report)
     warn_of_geometry(scene, logic.declarations, report)
     for obj in unreal_logic(scene):
         message = (

@@ -30,6 +30,7 @@ class Speakers:
             report.warn("this build of Blender has no audio module, so sounds are silent")
         self.handles: dict[int, tuple[object, Any]] = {}  # by action, with the run of each
         self._device: Any = None
+        self._silent: set[int] = set()  # such as a film without sound
 
     def update(self, listener: Matrix, speed: float) -> None:
         """A speed of 0 is a pause."""
@@ -68,11 +69,13 @@ class Speakers:
     def _begin(self, action: int, now: Progress) -> Any:
         term = self._sounds[action]
         resource = self.view.program.world.resources.get(term.file)
-        if resource is None or not now.period:
+        if resource is None or not now.period or action in self._silent:
             return None
         self._device = self._device or _aud.Device()
+        self._silent.add(action)  # unless it plays, so that its file is not opened in every frame
         # Only a sound of one channel can come from a place.
         handle = self._device.play(_aud.Sound(str(resource.file)).rechannel(1))
+        self._silent.remove(action)
         self.handles[action] = (now.run, handle)
         handle.loop_count = -1 if term.loop else 0
         handle.position = now.elapsed % now.period / TICKS_PER_SECOND

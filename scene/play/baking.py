@@ -11,11 +11,11 @@ from bpy.types import Context
 from ...io.inputs import parse_inputs
 from ...world.diagnostics import Report
 from ...world.inputs import TICKS_PER_SECOND, TimedInput, by_tick, ticks
+from ..bake.records import VIEW_NAME
 from ..bake.writing import install_bake
 from ..blender.journal import Channel
+from .added.doubles import Doubles
 from .session import Session
-
-VIEW_NAME = "Worldcue View"
 
 
 def bake(
@@ -38,9 +38,14 @@ def bake(
         )
         if last_frame > session.scene.frame_end:
             session.journal.set_up(session.scene, "frame_end", last_frame)
-        setups = [channel for channel in session.journal.channels.values() if channel.is_setup]
-        made, session.journal.created = session.journal.created, []
-    install_bake(session.scene, setups, made, recorder.keys, report)
+        journal, unused = session.journal, recorder.unused_copies()
+        setups = [c for c in journal.channels.values() if c.is_setup and c.block not in unused]
+        keys = {c: found for c, found in recorder.keys.items() if c.block not in unused}
+        nodes = session.engine.program.nodes
+        names = {obj: node.name for obj, node in zip(session.objects, nodes, strict=True)}
+        made = {b: names.get(b, b.name) for b in journal.created if b not in unused}
+        journal.created = [block for block in journal.created if block in unused]
+    install_bake(session.scene, setups, made, keys, report)
 
 
 class _Recorder:
@@ -49,6 +54,8 @@ class _Recorder:
         self.keys: dict[Channel, list[tuple[float, Any]]] = {}
         self._last_frame: float | None = None
         self._camera: Any = None
+        self._doubles = Doubles(session.journal)
+        self._spawned: set[int] = set()
 
     def run(
         self, last_tick: int, inputs: Sequence[TimedInput], progress: Callable[[float], None]
@@ -66,7 +73,21 @@ class _Recorder:
                 session.write()
                 self._follow_view()
                 self._sample(frame)
+                self._doubles.note(frame, session.unkeyable_states())
+                self._spawned.update(n for n in engine.program.originals if engine.view.present[n])
                 progress(tick / max(last_tick, 1))
+        self._doubles.add_keys(self.keys, session.timeline.frame_at(0))
+
+    def unused_copies(self) -> set[Any]:
+        """The objects of those that were never seen, with any data that is theirs alone."""
+        session = self.session
+        copies = (copy for pool in session.engine.program.pools.values() for copy in pool)
+        nodes = (n for copy in copies if self._spawned.isdisjoint(copy.nodes) for n in copy.nodes)
+        objects = {session.objects[node] for node in nodes} - {None}
+        objects |= {b for b in session.journal.created if getattr(b, "parent", None) in objects}
+        made = set(session.journal.created)
+        data = {obj.data for obj in objects if obj.data in made}
+        return objects | data | {getattr(block, "shape_keys", None) for block in data}
 
     def _sample(self, frame: float) -> None:
         for channel in self.session.journal.channels.values():

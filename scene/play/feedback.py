@@ -43,7 +43,7 @@ class BlenderMotion:
         self._members = _instanced_objects(view.program, objects)
         self._scaled = scaled_for_size(view, objects)
         named, sensed = _named_nodes(view)
-        if walking or view.bodies:
+        if walking or view.bodies or view.program.probes:
             named.update(np.flatnonzero(view.is_solid).tolist())
         watched = {above for node in named for above in view.lineage(node)} - view.bodies
         self._driven = [
@@ -193,7 +193,7 @@ def _named_nodes(view: RunView) -> tuple[set[int], set[int]]:
     sensed: set[int] = set()
     for number, node in enumerate(program.nodes):
         for sensor in node.sensors:
-            if not isinstance(sensor.term, TouchSensor):
+            if not isinstance(sensor.term, TouchSensor) or sensor.term.within is not None:
                 (sensed if isinstance(sensor.term, CollisionSensor) else named).add(number)
     for found in program.world.declarations:
         for term, _, name in values(found.term, Form.NODE):

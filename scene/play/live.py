@@ -12,6 +12,7 @@ from ...io.inputs import parse_inputs
 from ...world.diagnostics import Report, WorldcueError
 from ...world.inputs import TICKS_PER_SECOND, Input, by_tick
 from ...world.logic.rules import Rule
+from ...world.passes.walking import is_for_walking
 from ..editing.inventory import inventory
 from ..editing.sentences import Narrator
 from ..logic.items import ItemRef
@@ -25,7 +26,7 @@ from .recorder import Recorder
 from .session import Session
 from .time_bar import TimeBar
 from .viewport import Viewport
-from .visitor import Visitor, is_for_walking
+from .visitor import Visitor
 
 _MOST_TICKS = 8  # for one drawn frame at normal speed; a slower machine slows the clock
 _CATCHING_UP = 0.25  # seconds between two drawn frames, while an earlier run is played again
@@ -104,8 +105,23 @@ class Playing:
     @property
     def is_steering(self) -> bool:
         """Whether the mouse turns the avatar, and clicks go to the middle of the view."""
-        is_live = not self.paused and self.resumption is None
-        return is_live and self.visitor.walker is not None and self.engine.view.is_avatars_view
+        visitor = self.visitor
+        walks = visitor.walker is not None and self.engine.view.is_avatars_view
+        return walks and self.is_live and not visitor.screen.has_pointer
+
+    @property
+    def is_live(self) -> bool:
+        return not self.paused and not self._follows_given_input
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether keys go into the answer to a question."""
+        return self.is_live and self.visitor.screen.is_typing
+
+    @property
+    def place(self) -> tuple[int, int] | None:
+        """The pixel of the window that a click would go to."""
+        return self.viewport.middle() if self.is_steering else self.visitor.pointer
 
     def time_bar(self) -> TimeBar | None:
         if not self.paused or self.resumption:
@@ -127,13 +143,18 @@ class Playing:
 
     def click(self) -> None:
         self._point()
-        self.visitor.click()
+        if self.place:
+            self.visitor.click(self.place)
+
+    def let_go(self) -> None:
+        self._point()  # for the last move, if no frame has come since
+        self.visitor.let_go()
 
     def _point(self) -> None:
-        place = self.viewport.middle() if self.is_steering else self.visitor.pointer
-        bar = self.time_bar()
+        place, bar = self.place, self.time_bar()
         is_covered = place and bar and (bar.holds(*place) or bar.line_at(*place))
-        self.visitor.point_at(None if is_covered or self._follows_given_input else place)
+        is_idle = is_covered or self._follows_given_input
+        self.visitor.point_at(None if is_idle else place, self.is_steering)
 
     @property
     def _follows_given_input(self) -> bool:
@@ -196,6 +217,7 @@ class Playing:
     def _show(self) -> None:
         self.session.show()
         self.viewport.follow()
+        self.visitor.screen.update()
         self._point()
         is_silent = self.paused or self.resumption
         self.speakers.update(self.viewport.eye(), 0.0 if is_silent else self.speed)

@@ -39,7 +39,7 @@ class Recorder:
             record.differences = tell(differences, end)
 
     def _first_lost_click(self, old: Record) -> list[tuple[int, str]]:
-        sensors = self.engine.program.touch_sensors
+        sensors = self.engine.program.touch_sensors.keys() | self.engine.program.part_numbers
         return [
             (entry.tick, f"there is no sensor '{entry.input.sensor}' now to take your click")
             for entry in old.entries

@@ -1,6 +1,6 @@
 """One run of a Blender scene. Play, bake and the command line all go through it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from types import TracebackType
 from typing import Any
@@ -26,6 +26,8 @@ from ..looks.sockets import read_look
 from ..objects.bullet_settings import warn_of_bullet_settings
 from ..objects.reading import Purpose
 from ..objects.visibility import Visibility
+from .added.copies import add_copies
+from .added.films import Films
 from .clips import Clips
 from .feedback import BlenderMotion
 from .looks import LookWriter
@@ -38,6 +40,7 @@ from .timeline import Timeline
 class _Parts:
     poses: PoseWriter
     looks: LookWriter
+    films: Films
     clips: Clips
     presence: PresenceWriter
     motion: BlenderMotion
@@ -53,6 +56,7 @@ class Session:
         self.journal, self.unit = Journal(), metres_per_unit(self.scene)
         self.timeline: Timeline | None = None
         self.objects: list[Any] = []  # of each node, or None for a node that was made up
+        self.numbers: dict[str, int] = {}  # of each object's node, by its name
         try:
             freeze(self.journal)
             suspend_bake(self.scene, self.journal)
@@ -91,6 +95,8 @@ class Session:
         by_name = {obj.name: obj for obj in self.scene.objects}
         objects = self.objects = [by_name.get(node.name) for node in program.nodes]
         objects[program.avatar] = None
+        add_copies(program, objects, self.scene, journal)
+        self.numbers = {obj.name: node for node, obj in enumerate(objects) if obj is not None}
         looks = {n: read_look(objects[n]) for n in program.looks if objects[n] is not None}
         self.engine = Engine(replace(program, looks={**program.looks, **looks}), listener, trust)
         view, layer = self.engine.view, self.view_layer
@@ -99,7 +105,8 @@ class Session:
         visibility = Visibility(layer, self.logic, True, Report())
         self._parts = _Parts(
             PoseWriter(view, objects, journal, self.unit),
-            LookWriter(view, objects, journal),
+            LookWriter(view, objects, self.logic.materials, journal),
+            Films(view, objects, journal, self.report),
             clips,
             PresenceWriter(view, objects, journal, layer),
             BlenderMotion(view, objects, clips.nodes, walking, visibility, layer, self.report),
@@ -113,7 +120,11 @@ class Session:
         self._parts.clips.write()
         self._parts.poses.write()
         self._parts.presence.write()
-        self._parts.looks.write()
+        self._parts.looks.write(self._parts.films.write())
+
+    def unkeyable_states(self) -> dict[Any, Hashable]:
+        """Of each object that, as last written, has other words or materials than its own."""
+        return self._parts.looks.unkeyable_states()
 
     def show(self) -> None:
         """Write, and have Blender work out the result."""

@@ -1,26 +1,15 @@
 """Where the time bar and the log lie in a paused view. Both drawing and clicks go by this."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 
 from .log import Log, LogLine
+from .screen.marks import Rectangle
 from .viewport import Viewport
 
 _LINES = 9
 _LOG_WIDTH, _LINE_HEIGHT, _MARGIN = 250, 19, 20  # pixels at scale 1, like all sizes here
-
-
-class Rectangle(NamedTuple):
-    """In the pixels of the view's region."""
-
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    def holds(self, x: float, y: float) -> bool:
-        return self.left <= x <= self.right and self.bottom <= y < self.top
 
 
 class TimeBar:

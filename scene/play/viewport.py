@@ -4,12 +4,18 @@ import math
 from typing import Any
 
 import bpy
-from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from bpy_extras.view3d_utils import (
+    location_3d_to_region_2d,
+    region_2d_to_origin_3d,
+    region_2d_to_vector_3d,
+)
 from mathutils import Matrix, Vector
 
 from ...engine.sensing.zones import VIEW_ASPECT
 from ...world.inputs import Stand
-from .rays import sensors_along
+from ...world.space.transforms import Vec3
+from .orbit import Orbiter
+from .rays import NO_AIM, Aim, aim_along
 from .session import Session
 
 _VIEW = ("view_perspective", "view_distance", "view_location", "view_rotation")
@@ -28,7 +34,7 @@ class Viewport:
             (self.space, name, getattr(self.space, name))
             for name in ("lens", "clip_start", "clip_end")
         ]
-        self._is_led = False
+        self._is_led, self.orbiter = False, Orbiter(session.engine.view)
         self._aids = (self.space.overlay.show_overlays, self.space.show_gizmo)
         session.journal.defer(self._restore)
         self.space.overlay.show_overlays = self.space.show_gizmo = False
@@ -71,7 +77,7 @@ class Viewport:
 
     def follow(self) -> None:
         """Show what the run's visitor sees. Without one, the view is the user's own."""
-        run, matrix = self.session.engine.view, self.session.eye()
+        run, matrix = self.session.engine.view, self.orbiter.eye(self.eye())
         if matrix is None:
             if self._is_led:
                 self._give_back()
@@ -80,7 +86,7 @@ class Viewport:
         position, rotation, _ = matrix.decompose()
         view = self.view
         view.view_perspective, view.view_distance, view.view_rotation = "PERSP", 1.0, rotation
-        view.view_location = position + rotation @ Vector((0, 0, -1))
+        view.view_location = position / self.session.unit + rotation @ Vector((0, 0, -1))
         half_width = math.tan(math.radians(run.lens().angle) / 2) * VIEW_ASPECT
         self.space.lens = _SENSOR_WIDTH / 2 / half_width
         self.space.clip_start = _NEAREST / self.session.unit
@@ -95,6 +101,21 @@ class Viewport:
         widths = {found.type: found.width for found in self.area.regions}
         return widths.get("TOOLS", 0), self.region.width - widths.get("UI", 0)
 
+    def ceiling(self) -> float:
+        """How high the headers leave the region free."""
+        bars = (found for found in self.area.regions if found.type in ("HEADER", "TOOL_HEADER"))
+        edges = (bar.y - self.region.y for bar in bars if bar.height > 1)
+        return float(min([self.region.height, *(y for y in edges if y > self.region.height / 2)]))
+
+    def in_region(self, x: int, y: int) -> tuple[int, int]:
+        return x - self.region.x, y - self.region.y
+
+    def pixel_of(self, node: int) -> tuple[float, float] | None:
+        """In the region, unless the node is behind the eye."""
+        place = Vector(self.session.engine.view.position(node)) / self.session.unit
+        pixel = location_3d_to_region_2d(self.region, self.view, place)
+        return None if pixel is None else (pixel.x, pixel.y)
+
     def region_at(self, x: int, y: int) -> str:
         """The type of the region at a pixel of the window. The others lie over the view."""
         found = [
@@ -104,15 +125,19 @@ class Viewport:
         ]
         return "UI" if "UI" in found else "WINDOW" if "WINDOW" in found else ""
 
-    def sensors_at(self, x: int, y: int) -> list[str]:
-        """The touch sensors that would take a click at a pixel of the window."""
-        run = self.session.engine.view
-        if not run.program.touch_sensors or not self.region_at(x, y):
-            return []
-        pixel = (x - self.region.x, y - self.region.y)
-        origin = region_2d_to_origin_3d(self.region, self.view, pixel)
-        direction = region_2d_to_vector_3d(self.region, self.view, pixel)
-        return sensors_along(self.session, origin, direction)
+    def ray_at(self, x: int, y: int) -> tuple[Vec3, Vec3]:
+        """The origin, in metres, and the direction at a pixel of the window."""
+        pixel = self.in_region(x, y)
+        origin = region_2d_to_origin_3d(self.region, self.view, pixel) * self.session.unit
+        way = region_2d_to_vector_3d(self.region, self.view, pixel)
+        return (origin.x, origin.y, origin.z), (way.x, way.y, way.z)
+
+    def aim_at(self, x: int, y: int) -> Aim:
+        """What would take a click at a pixel of the window."""
+        if not self.session.engine.program.pointer_sensors or not self.region_at(x, y):
+            return NO_AIM
+        origin, direction = map(Vector, self.ray_at(x, y))
+        return aim_along(self.session, origin / self.session.unit, direction)
 
 
 def _copied(value: Any) -> Any:

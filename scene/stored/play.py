@@ -6,7 +6,7 @@ from bpy.types import PropertyGroup
 
 # The numbers are what a .blend file holds.
 _MODES = (
-    ("AUTO", "Auto", "Walk if the scene has a Start or a sensor that watches the avatar", 0),
+    ("AUTO", "Auto", "Walk if the scene has a Start, or logic that needs the avatar", 0),
     ("WALK", "Walk", "Walk through the scene with W, A, S, D and the mouse", 1),
     ("ORBIT", "Orbit", "Move the view as usual, and only click", 2),
 )

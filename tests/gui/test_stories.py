@@ -29,3 +29,7 @@ def test_walking_opening_the_lock_and_replaying(run_story):
 
 def test_the_scene_comes_back_whatever_ends_the_run(run_story):
     assert (run_story("interruptions", size=(1000, 600)) / "saved.blend").is_file()
+
+
+def test_the_screen_and_the_hands(run_story):
+    assert (run_story("hands", size=(1200, 760)) / "won.png").is_file()

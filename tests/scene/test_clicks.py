@@ -5,7 +5,7 @@ import pytest
 from mathutils import Vector
 from staging import box, write_logic
 
-from worldcue.scene.play.rays import has_ground_under, sensors_along
+from worldcue.scene.play.rays import aim_along, has_ground_under
 from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
@@ -31,7 +31,7 @@ def test_a_click_passes_what_is_only_seen_or_only_solid(panes, reached):
     with Session(bpy.context, Report()) as session:
         session.start().step()
         session.show()
-        assert sensors_along(session, Vector(), Vector((0, 1, 0))) == ["Press"] * reached
+        assert aim_along(session, Vector(), Vector((0, 1, 0))).sensors == ["Press"] * reached
 
 
 @pytest.mark.parametrize(("role", "is_ground"), [("BOTH", True), ("SURFACE", False)])

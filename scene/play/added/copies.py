@@ -1,0 +1,74 @@
+"""Linked duplicates for the copies that `Spawn` draws on."""
+
+from functools import partial
+from typing import Any
+
+from bpy.types import Scene
+from mathutils import Matrix
+
+from ....world.logic.actions import Animate
+from ....world.nodes import Presence
+from ....world.program import Program
+from ...bake.removal import unbaked_copy
+from ...blender.journal import Journal
+from ...stored.access import stored
+
+_DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
+
+
+def duplicate(obj: Any, name: str, journal: Journal) -> Any:
+    """Without logic, and not yet in the scene. It shares its data."""
+    journal.created.append(copy := unbaked_copy(obj))
+    copy.name = name
+    stored(copy).logic.clear()
+    if copy.rigid_body is not None:
+        copy.rigid_body.kinematic = True
+    if copy.rigid_body_constraint is not None:
+        copy.rigid_body_constraint.enabled = False
+    return copy
+
+
+def put_on(copy: Any, parent: Any) -> None:
+    """Exactly where the parent is, or the origin, with no motion of its own."""
+    copy.animation_data_clear()
+    copy.constraints.clear()
+    copy.parent, copy.parent_type = parent, "OBJECT"
+    for name in _DELTAS:
+        setattr(copy, name, copy.bl_rna.properties[name].default_array)
+    copy.matrix_basis = copy.matrix_parent_inverse = Matrix.Identity(4)
+
+
+def add_copies(program: Program, objects: list[Any], scene: Scene, journal: Journal) -> None:
+    """Fill in the objects of the copies' nodes."""
+    animated = {entry.node for entry in program.actions if isinstance(entry.term, Animate)}
+    for entry in (entry for pool in program.pools.values() for entry in pool):
+        twins: dict[Any, Any] = {}
+        for node in entry.nodes:
+            if (original := objects[program.originals[node]]) is None:
+                continue
+            copy = objects[node] = twins[original] = duplicate(
+                original, program.nodes[node].name, journal
+            )
+            if node in animated and getattr(copy.data, "shape_keys", None):
+                journal.created.append(data := unbaked_copy(copy.data))
+                copy.data = data
+            scene.collection.objects.link(copy)
+            journal.defer(partial(scene.collection.objects.unlink, copy))
+        for copy in twins.values():
+            _point_at_twins(copy, twins)
+        if (root := objects[entry.nodes[0]]) is not None:
+            put_on(root, None)
+            stored(root).node.presence = Presence.SPARE.name
+
+
+def _point_at_twins(copy: Any, twins: dict[Any, Any]) -> None:
+    if copy.parent in twins:
+        inverse = copy.matrix_parent_inverse.copy()
+        copy.parent = twins[copy.parent]
+        copy.matrix_parent_inverse = inverse
+    bones = copy.pose.bones if copy.pose else ()
+    for user in (*copy.modifiers, *copy.constraints, *(c for b in bones for c in b.constraints)):
+        for field in user.bl_rna.properties:
+            is_link = field.type == "POINTER" and field.fixed_type.identifier == "Object"
+            if is_link and not field.is_readonly and getattr(user, field.identifier) in twins:
+                setattr(user, field.identifier, twins[getattr(user, field.identifier)])
