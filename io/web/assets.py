@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+from ...world.model import Resource
 from ...world.space.materials import Texture
 from ..disk.media import bytes_of, type_of
 from ..disk.names import folded, portable_name
@@ -13,6 +14,12 @@ def media_type(source: Texture | Path | None) -> str | None:
     """None if the image or sound is missing, or if browsers cannot decode it."""
     found = type_of(bytes_of(source))
     return found if found.startswith("image" if isinstance(source, Texture) else "audio") else None
+
+
+def image_bytes(resource: Resource | None) -> bytes:
+    """Nothing if the image is missing, or if browsers cannot decode it."""
+    content = bytes_of(resource.file if resource else None)
+    return content if type_of(content).startswith("image") else b""
 
 
 class Assets:

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from ...world.avatar import EYE_HEIGHT
-from ...world.logic.sensors import CollisionSensor, ProximitySensor, VisibilitySensor
+from ...world.logic.sensors import CollisionSensor, PointerSensor, ProximitySensor, VisibilitySensor
 from ...world.model import World
 from ...world.nodes import AVATAR, Node, Role, local_matrix, walk
 from ...world.passes.axes import turned
@@ -61,7 +61,8 @@ def entrance(world: World, camera: str = "", walks: bool | None = None) -> Entra
     cameras = [(i, n.shape) for i, (n, _) in enumerate(placed) if isinstance(n.shape, Camera)]
     if walks is None:
         senses = any(survey.terms(world, ProximitySensor, CollisionSensor, VisibilitySensor))
-        walks = bool(starts) or senses or AVATAR in survey.mentioned(world)
+        reaches = any(sensor.within is not None for sensor in survey.terms(world, PointerSensor))
+        walks = bool(starts) or senses or reaches or AVATAR in survey.mentioned(world)
     if starts and walks:
         found = Entrance(tf.add(tf.vec3(starts[0][:3, 3]), _STANDING), _yaw(starts[0]))
     elif cameras:

@@ -15,11 +15,12 @@ from ...world.passes.lower import lower_flat
 from ...world.program import Program
 from ..disk.media import bytes_of
 from . import survey
-from .assets import media_type
+from .assets import image_bytes, media_type
 from .bundles import bundle
 from .entrance import Navigation, entrance
 from .picture import Picture
-from .program import Json, as_json, serialise
+from .program import Json, as_json, serialise, used_resources
+from .theme import as_css
 from .x3d.nodes import plain_text
 
 _OWN_NOTICE = """\
@@ -35,18 +36,20 @@ The world that it plays belongs to whoever made it.
 def as_page(world: World, title: str, picture: Picture) -> bytes:
     """Of a flat world. runtime/hosts/page/loader.js unpacks the page's parts."""
     start = _entrance(world, picture)
-    has_physics = start["walks"] or bool(survey.bodies(world))
     program = _with_looks(lower_flat(world), picture)
+    has_physics = start["walks"] or program.probes or bool(survey.bodies(world))
     played, surfaces = serialise(program, lambda node: has_physics or node.role is Role.COLLIDER)
     sounds, sound_files = _sounds(program)
+    images, image_files = _images(program)
     data: Json = {
         "world": played,
         "entrance": start,
         "sounds": sounds,
+        "images": images,
         "picture": picture.settings,
     }
     files = {"world.json": as_json(data).encode(), "scene.glb": picture.glb, **sound_files}
-    files["surfaces.bin"] = surfaces
+    files |= {"surfaces.bin": surfaces, **image_files}
     files |= {f"picture/{name}": content for name, content in picture.files.items()}
     libraries = ["page.js.xz", *["rapier.js.xz", "rapier.wasm.xz"] * has_physics]
     parts = {name: bundle(name) for name in libraries}
@@ -57,7 +60,8 @@ def as_page(world: World, title: str, picture: Picture) -> bytes:
         Template(_source("page.html"))
         .substitute(
             style=_source("page.css"),
-            title=_text(title),
+            colors=as_css(program.theme),
+            title=_text(program.theme.heading or title),
             notices=_text(_OWN_NOTICE + b"".join(notices).decode()),
             loader=bundle("loader.js").decode(),
             size=len(encoded),
@@ -103,6 +107,16 @@ def _sounds(program: Program) -> tuple[list[Json], dict[str, bytes]]:
                     sound | {"volume": term.volume, "reach": term.reach, "loop": term.loop}
                 )
     return sounds, {name: content for content, name in names.items()}
+
+
+def _images(program: Program) -> tuple[dict[int, str], dict[str, bytes]]:
+    """By resource number, the screen's images that browsers show; and their files, each once."""
+    shown = {file for term in program.terms() if (file := survey.image_of(term))}
+    images, names = {}, dict[bytes, str]()
+    for number, key in enumerate(used_resources(program)):
+        if key in shown and (content := image_bytes(program.world.resources[key])):
+            images[number] = names.setdefault(content, f"images/{len(names)}")
+    return images, {name: content for content, name in names.items()}
 
 
 def _part(name: str, content: bytes) -> str:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
+from ...world.logic.hands import Carry
 from ...world.logic.rules import Declaration
+from ...world.logic.screen import ScreenButton, ScreenCard, ScreenTheme
 from ...world.logic.terms import Form, Term, descend, values
 from ...world.model import World
 from ...world.nodes import Node, walk
@@ -36,6 +38,13 @@ def mentioned(world: World) -> set[str]:
     """The nodes that logic names."""
     live = (found.term for found, _ in declarations(world) if not found.muted)
     return {name for term in live for _, _, name in values(term, Form.NODE)} - {""}
+
+
+def image_of(term: Term) -> str:
+    """The file that a term shows on the screen, if any."""
+    if isinstance(term, ScreenTheme):
+        return term.logo
+    return term.image if isinstance(term, ScreenButton | ScreenCard | Carry) else ""
 
 
 def boxes(world: World) -> dict[Shape, tuple[Vec3, Vec3]]:

@@ -1,17 +1,21 @@
 """A published page, open in Chromium."""
 
+import json
 import re
+import struct
 import time
 import zlib
 from pathlib import Path
 
 import numpy as np
 
+from worldcue.cli import main
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import Report
 
 WIDTH, HEIGHT = 640, 400
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+SIDEWAYS = PHONE | {"viewport": {"width": 640, "height": 360}}
 # Two stages for a test, with y up. The visitor's eye is at EYE in both, and looks along -z.
 ROOM = """translation 0 -0.5 0 SpatialGraph Floor Box { size 40 1 40 }
     translation 0 0 4 SpatialGraph Entrance Start """
@@ -26,6 +30,21 @@ SPY = """
 
 def world_of(text):
     return parse(text, "test.stedel", Report())
+
+
+def png(rows):
+    def chunk(kind, data):
+        checksum = struct.pack(">I", zlib.crc32(kind + data))
+        return struct.pack(">I", len(data)) + kind + data + checksum
+
+    header = struct.pack(">IIBBBBB", len(rows[0]), len(rows), 8, 2, 0, 0, 0)
+    pixels = zlib.compress(b"".join(b"\0" + bytes(np.ravel(row).tolist()) for row in rows))
+    chunks = chunk(b"IHDR", header) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + chunks
+
+
+def told(entries):
+    return [(e["tick"], e.get("event") or e["control"], e["name"], e.get("rule")) for e in entries]
 
 
 class Visit:
@@ -122,6 +141,24 @@ class Visit:
         with self.page.expect_download() as download:
             self.page.evaluate("document.getElementById('save').click()")
         return Path(download.value.path()).read_text(encoding="utf-8")
+
+    def focused(self):
+        """The name that the focused element has for a screen reader."""
+        tree = self.devtools.send("Accessibility.getFullAXTree")["nodes"]
+        states = (
+            (n, {p["name"]: p["value"].get("value") for p in n.get("properties", ())}) for n in tree
+        )
+        return [node["name"]["value"] for node, state in states if state.get("focused")][-1]
+
+    def check_replay(self, text, folder, earlier=()):
+        """The saved visit gives the page's trace in the Python engine, after `earlier` entries."""
+        world, inputs, output = (folder / name for name in ("a.stedel", "a.input", "a.jsonl"))
+        trace = [*earlier, *told(self.page.evaluate("trace"))]
+        world.write_text(text, encoding="utf-8")
+        inputs.write_text(self.saved(), encoding="utf-8")
+        options = [f"--input={inputs}", f"--until={trace[-1][0] / 60}", f"--trace={output}"]
+        assert main(["run", str(world), *options]) == 0
+        assert told(map(json.loads, output.read_text(encoding="utf-8").splitlines())) == trace
 
     def stands(self):
         """A row for each step of the avatar: its tick, its eye with y up, its yaw and its pitch."""

@@ -95,14 +95,18 @@ export class Stage {
   /** The matrix of a camera that sees what the visitor sees, if there is a visitor. */
   view() {
     const { node, origin, progress } = this.state.viewpoint;
+    const matrix = this.viewFrom(node);
+    return matrix && origin && progress !== 1 ? m.blend(origin, matrix, progress) : matrix;
+  }
+
+  /** The same once a flight to this node has arrived. @param {number} node */
+  viewFrom(node) {
     const isAvatar = node === this.program.avatar;
     if (isAvatar && !this.hasAvatar) return null;
-    let matrix = m.rigid(this.graph.matrix(node));
-    if (!this.program.nodes[node].isLens) {
-      const pitch = isAvatar ? (this.state.standing?.pitch ?? 0) : 0;
-      matrix = m.product(matrix, m.compose(v.ZERO, v.turn(v.X, 90 + pitch)));
-    }
-    return origin && progress !== 1 ? m.blend(origin, matrix, progress) : matrix;
+    const matrix = m.rigid(this.graph.matrix(node));
+    if (this.program.nodes[node].isLens) return matrix;
+    const pitch = isAvatar ? (this.state.standing?.pitch ?? 0) : 0;
+    return m.product(matrix, m.compose(v.ZERO, v.turn(v.X, 90 + pitch)));
   }
 
   lens() {

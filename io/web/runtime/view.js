@@ -182,6 +182,11 @@ export class RunView {
     return this.#stage.view();
   }
 
+  /** The same once a flight to this node has arrived. @param {number} node */
+  eyeOf(node) {
+    return this.#stage.viewFrom(node);
+  }
+
   lens() {
     return this.#stage.lens();
   }
@@ -240,6 +245,11 @@ export class RunView {
   /** Whether a rule waits for this event. @param {string} kind @param {string} name */
   awaits(kind, name) {
     return this.program.listeners.has(keyOf(event(kind, name)));
+  }
+
+  /** How far along its motion an action is, as a drag sensor counts. @param {number} action */
+  fraction(action) {
+    return this.#player.fraction(action);
   }
 
   /** @param {number} action @returns {Progress} */

@@ -70,3 +70,21 @@ def test_a_world_with_no_avatar_is_entered_at_its_camera_and_facing_its_way(in_v
     page = in_vr(turned)
     press(page, "trigger")
     assert page.names("Touch") == ["Bell"]
+
+
+def test_a_question_is_read_and_answered_and_a_ray_drags(in_vr):
+    page = in_vr(f"""{ROOM} translation 0 1.2 0 SpatialGraph < Drag Lift scrubs Rise > Sash Box
+        Move Sash by 0 1 0 For 1 sec is Rise ScreenCard Note {{ text "Welcome" }} ScreenButton Hint "Hint"
+        When Startup play (Ask "Tour?" {{ "Yes" Go "No" Bye }})""")
+    page.page.evaluate("""self.drawn = []; const { fillText } = CanvasRenderingContext2D.prototype;
+      CanvasRenderingContext2D.prototype.fillText = function (...given) { drawn.push(given[0]); fillText.apply(this, given); };
+      hand.updateAxes("thumbstick", 0, 1)""")
+    page.until("drawn.length")
+    assert page.page.evaluate("drawn")[:3] == ["Welcome", "Tour?", "Yes · [ No ] · Hint"]
+    press(page, "squeeze")
+    press(page, "squeeze")
+    assert (page.names("Signal"), page.names("Touch")) == (["Bye"], ["Hint"])
+    page.page.evaluate("hand.updateButtonValue('trigger', 1)")
+    page.frames(3)
+    page.page.evaluate("void hand.position.set(0, 2.4, 0)")
+    page.wait_for("Finished", "Rise")

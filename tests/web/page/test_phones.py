@@ -4,9 +4,7 @@ from itertools import combinations
 
 import pytest
 from pytest import approx
-from visiting import PHONE, ROOM, STUDIO
-
-SIDEWAYS = PHONE | {"viewport": {"width": 640, "height": 360}}
+from visiting import PHONE, ROOM, SIDEWAYS, STUDIO
 
 
 def middle_of(page, selector):

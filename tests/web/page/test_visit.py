@@ -1,8 +1,6 @@
 """Published worlds in Chromium, with a real mouse and real keys."""
 
 import math
-import struct
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +8,7 @@ import numpy as np
 import pytest
 from pages import files_of
 from pytest import approx
-from visiting import PHONE, ROOM, STUDIO, world_of
+from visiting import PHONE, ROOM, STUDIO, png, world_of
 
 import worldcue
 from worldcue.world.nodes import Node, Placement, Role
@@ -225,17 +223,6 @@ def test_a_body_falls_and_only_then_is_rapier_in_the_page(visit, tmp_path):
 def test_a_run_that_cannot_go_on_says_why(visit):
     page = visit("Variable n 0 When Startup play (Set n to 1 / n)")
     assert page.text("#message") == "The world has stopped: division by zero"
-
-
-def png(rows):
-    def chunk(kind, data):
-        checksum = struct.pack(">I", zlib.crc32(kind + data))
-        return struct.pack(">I", len(data)) + kind + data + checksum
-
-    header = struct.pack(">IIBBBBB", len(rows[0]), len(rows), 8, 2, 0, 0, 0)
-    pixels = zlib.compress(b"".join(b"\0" + bytes(np.ravel(row).tolist()) for row in rows))
-    chunks = chunk(b"IHDR", header) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
-    return b"\x89PNG\r\n\x1a\n" + chunks
 
 
 @pytest.mark.parametrize(("offset", "colors"), [(0, [0, 1, 2]), (0.5, [2, 2, 1])])

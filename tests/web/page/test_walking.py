@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 from pytest import approx
-from visiting import ROOM
+from visiting import ROOM, told
 
 import worldcue
-from worldcue.cli import main
 from worldcue.io.inputs import read_inputs
 from worldcue.world.diagnostics import Report
 
@@ -116,10 +115,6 @@ def test_the_hunt_plays(visit):
     assert hunt.text("#values") == "caught: 1"
 
 
-def told(entries):
-    return [(e["tick"], e.get("event") or e["control"], e["name"], e.get("rule")) for e in entries]
-
-
 def take_the_course(page, path):
     """Saves the visit, and returns its trace up to a tick that is past, and that tick."""
     page.wait_for("Startup")
@@ -137,12 +132,9 @@ def take_the_course(page, path):
 
 
 def test_a_saved_visit_replays_on_the_command_line_with_the_same_trace(visit, tmp_path):
-    world, inputs, output = (tmp_path / name for name in ("a.stedel", "a.input", "a.jsonl"))
-    world.write_text(COURSE)
-    trace, last = take_the_course(visit(COURSE), inputs)
-    options = [f"--input={inputs}", f"--until={last / 60}", f"--trace={output}"]
-    assert main(["run", str(world), *options]) == 0
-    assert told(map(json.loads, output.read_text().splitlines())) == trace
+    page = visit(COURSE)
+    take_the_course(page, tmp_path / "a.input")
+    page.check_replay(COURSE, tmp_path)
 
 
 def test_a_saved_visit_replays_in_blender_with_the_same_trace(visit, blender, tmp_path):

@@ -2,11 +2,11 @@
 
 import * as v from "../../space/vectors.js";
 import { sceneMatrix } from "./axes.js";
-import { Orbit } from "./controls/orbit.js";
 import { Resolution } from "./resolution.js";
 
 /**
  * @import { Scenery } from "./scenery/index.js"
+ * @import { Lens } from "./controls/viewpoints.js"
  * @import { Visit } from "./visit.js"
  */
 
@@ -26,12 +26,10 @@ export class Display {
   #changedAt = -Infinity;
   #wasMoving = false;
   #scenery;
-  #entrance;
 
-  /** @param {Scenery} scenery @param {Entrance} entrance */
-  constructor(scenery, entrance) {
+  /** @param {Scenery} scenery */
+  constructor(scenery) {
     this.#scenery = scenery;
-    this.#entrance = entrance;
   }
 
   /** Makes the next frame draw. */
@@ -41,7 +39,7 @@ export class Display {
 
   /** @param {Visit} visit @param {boolean} hasChanged Whether the scene has. @param {number} now */
   draw(visit, hasChanged, now) {
-    const pose = `${visit.eye()} ${visit.view.viewpoint.node}`;
+    const pose = JSON.stringify(visit.viewpoints.shot());
     const moves = hasChanged || pose !== this.#pose;
     if (this.#wasMoving) this.#resolution.note(now - this.#changedAt);
     if (moves) this.#changedAt = now;
@@ -57,16 +55,24 @@ export class Display {
   }
 
   /** @param {Visit} visit */
-  #placeCamera(visit) {
-    const { view, way } = visit;
-    const orbits = visit.steers && way instanceof Orbit;
-    const angle = fitted(orbits ? this.#entrance.angle : view.lens().angle);
-    const opening = (orbits ? this.#entrance.camera : null) ?? undefined;
-    const node = view.isAvatarsView ? opening : view.viewpoint.node;
-    this.#scenery.frame(node, angle, orbits ? way.magnification : 1);
-    const { camera } = this.#scenery;
-    const eye = this.#scenery.aimed(node, sceneMatrix(visit.eye()));
-    eye.decompose(camera.position, camera.quaternion, camera.scale);
+  #placeCamera({ viewpoints, view }) {
+    const [{ eye, lens }, { departure }] = [viewpoints.shot(), viewpoints];
+    const first = departure && this.#frame(departure.lens).clone();
+    const camera = this.#frame(lens);
+    // A flight also goes over from one lens to the other.
+    if (first?.type === camera.type) {
+      const [from, to] = [first, camera].map(({ projectionMatrix }) => projectionMatrix.elements);
+      const mixed = from.map((part, i) => part + (to[i] - part) * view.viewpoint.progress);
+      camera.projectionMatrixInverse.copy(camera.projectionMatrix.fromArray(mixed)).invert();
+    }
+    const aimed = this.#scenery.aimed(lens.node, sceneMatrix(eye));
+    aimed.decompose(camera.position, camera.quaternion, camera.scale);
     camera.updateMatrixWorld();
+  }
+
+  /** @param {Lens} lens */
+  #frame({ node, angle, zoom }) {
+    this.#scenery.frame(node, fitted(angle), zoom);
+    return this.#scenery.camera;
   }
 }

@@ -2,6 +2,7 @@
 
 import { loadProgram } from "../../program.js";
 import { Clock } from "./clock.js";
+import { Dragging } from "./controls/dragging.js";
 import { Keyboard } from "./controls/keyboard.js";
 import { Pointers } from "./controls/pointers.js";
 import { Stick } from "./controls/stick.js";
@@ -12,6 +13,11 @@ import { hideNotice, showNotice } from "./interface/notice.js";
 import { Things } from "./interface/things.js";
 import { Picker } from "./picking.js";
 import { openScenery } from "./scenery/index.js";
+import { CarriedBar } from "./screen/carried.js";
+import { Images } from "./screen/images.js";
+import { ScreenParts } from "./screen/parts.js";
+import { QuestionBox } from "./screen/question.js";
+import { Readouts } from "./screen/readouts.js";
 import { Speakers } from "./speakers.js";
 import { Visit } from "./visit.js";
 import { Headset } from "./vr/headset.js";
@@ -36,9 +42,11 @@ export async function start(files, rapier, onProgress) {
     names: program.nodes.slice(0, program.avatar).map((node) => node.name),
   };
   const canvas = /** @type {HTMLCanvasElement} */ (element("view"));
-  const page = new Page(data, visit, await openScenery(canvas, picture, onProgress));
+  const scenery = await openScenery(canvas, picture, onProgress);
+  const page = new Page(data, visit, scenery, new Images(data.images, files));
   const silent = await page.speakers.load(data.sounds, files);
   if (silent.length) page.hud.warn(`This browser cannot play these sounds: ${silent.join(", ")}`);
+  visit.begin();
   page.play();
 }
 
@@ -47,23 +55,29 @@ export class Page {
   #clock = new Clock();
   #stick = new Stick();
   #keyboard;
-  #things;
+  /** @type {{ update(): void }[]} What follows the run, after each frame. */ #followers;
   #headset;
   #jumps = false;
   #hasPicture = true;
   /** @type {() => number | undefined} */ #aim = () => undefined;
 
-  /** @param {PageData} data @param {Visit} visit @param {Scenery} scenery */
-  constructor(data, visit, scenery) {
+  /** @param {PageData} data @param {Visit} visit @param {Scenery} scenery @param {Images} images */
+  constructor(data, visit, scenery, images) {
     this.data = data;
     this.visit = visit;
     this.scenery = scenery;
-    this.display = new Display(scenery, data.entrance);
+    this.images = images;
+    this.display = new Display(scenery);
+    this.dragging = new Dragging(visit);
     this.picker = new Picker(this);
     this.pointers = new Pointers(this);
     this.hud = new Hud(this);
     this.#keyboard = new Keyboard(this);
-    this.#things = new Things(this);
+    this.question = new QuestionBox(visit);
+    this.carried = new CarriedBar(this);
+    // Pinned cards give way to all the rest, so they come last.
+    const screen = [new Readouts(visit.view), this.question, this.carried, new ScreenParts(this)];
+    this.#followers = [new Things(this), this.hud, ...screen];
     this.#headset = new Headset(this);
   }
 
@@ -85,7 +99,8 @@ export class Page {
 
   restart() {
     this.speakers.stop();
-    this.visit.restart();
+    this.dragging.end();
+    this.visit.begin();
     this.#clock.pause();
     this.#frame(performance.now());
   }
@@ -115,10 +130,9 @@ export class Page {
     if (this.#headset.isOn) this.#headset.draw();
     else this.display.draw(visit, hasChanged, now);
     this.picker.forget();
-    const pointed = this.#aim();
-    visit.point(pointed);
-    this.#things.update();
-    this.hud.update(visit.message, visit.values, pointed !== undefined);
+    this.dragging.update();
+    visit.point(this.dragging.thing ?? this.#aim());
+    for (const follower of this.#followers) follower.update();
   }
 
   /** Of all devices together, for one tick. @returns {Steering} */

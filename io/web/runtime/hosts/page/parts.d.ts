@@ -32,7 +32,16 @@ interface PageData {
   world: ProgramData;
   entrance: Entrance;
   sounds: SoundEntry[];
+  /** The file of each resource that is an image for the screen. */
+  images: Record<number, string>;
   picture: Picture["settings"];
+}
+
+/** A visit that can be resumed. */
+interface KeptVisit {
+  snapshot: import("../../engine.js").Snapshot;
+  /** The lines of its input file, or null if there was no room for them. */
+  input: string | null;
 }
 
 /** io/web/picture.py's, with the names of the world's nodes by number. */

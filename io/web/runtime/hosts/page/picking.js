@@ -1,6 +1,6 @@
 // Finds the thing that a click, a tap or a ray is meant for. All is in the scene's axes here.
 
-import { Box3, Mesh, Raycaster, Vector2, Vector3 } from "three";
+import { Box2, Box3, Mesh, Raycaster, Vector2, Vector3 } from "three";
 import { trianglesOf } from "./triangles.js";
 import { Unseen } from "./unseen.js";
 
@@ -8,6 +8,7 @@ import { Unseen } from "./unseen.js";
  * @import { Ray } from "three"
  * @import { Page } from "./page.js"
  * @typedef {{ mesh: Mesh, node: number | undefined, thing: number | undefined }} Part
+ * @typedef {{ thing: number, node: number, point: Vector3 }} Hit On a thing that can be used now.
  */
 
 // Something seen and something solid, this many metres apart or less, make one wall.
@@ -33,28 +34,31 @@ export class Picker {
 
   /** @param {Vector2} pixel */
   thingAt(pixel) {
-    return this.thingAlong(this.#rayThrough(pixel));
+    return this.hitAlong(this.rayThrough(pixel))?.thing;
   }
 
-  /** The thing at a pixel, or else the nearest that shows within reach. @param {Vector2} pixel @param {number} reach */
-  thingNear(pixel, reach) {
-    const direct = this.thingAt(pixel);
-    if (direct !== undefined || !reach) return direct;
+  /** At a pixel, or else the nearest that shows within reach. @param {Vector2} pixel @param {number} reach */
+  hitNear(pixel, reach) {
+    const direct = this.hitAlong(this.rayThrough(pixel));
+    if (direct || !reach) return direct;
     const tried = new Set();
     for (const place of this.#edgesNear(pixel, reach)) {
       const square = `${Math.round(place.x / 2)} ${Math.round(place.y / 2)}`;
-      const thing = tried.has(square) ? undefined : this.thingAt(place);
-      if (thing !== undefined || tried.add(square).size > MOST_TRIES) return thing;
+      const hit = tried.has(square) ? undefined : this.hitAlong(this.rayThrough(place));
+      if (hit || tried.add(square).size > MOST_TRIES) return hit;
     }
     return undefined;
   }
 
-  /** What is only seen or only solid lets a ray through, unless it is part of a thing. @param {Ray} ray */
-  thingAlong(ray) {
+  /**
+   * What is only seen or only solid lets a ray through, unless it is part of a thing.
+   * @param {Ray} ray @returns {Hit | undefined}
+   */
+  hitAlong(ray) {
     const parts = this.#allParts();
     const touchable = parts.filter(({ thing }) => thing !== undefined);
     const [first] = this.#hits(ray, touchable);
-    if (!first) return undefined;
+    if (!first || !this.#page.visit.usableSensors(first.thing).length) return undefined;
     const others = parts.filter(({ thing }) => thing === undefined);
     let [seenAt, solidAt] = [-Infinity, -Infinity];
     // What lies in the same plane as the thing does not hide it.
@@ -63,7 +67,7 @@ export class Picker {
       if (this.#roleOf(node) !== "ghost") solidAt = distance;
       if (Math.abs(seenAt - solidAt) <= ONE_WALL) return undefined;
     }
-    return first.thing;
+    return /** @type {Hit} */ (first);
   }
 
   /** Where a ray first meets something solid, and which way that faces. @param {Ray} ray */
@@ -97,8 +101,16 @@ export class Picker {
     return new Vector2(((x + 1) * innerWidth) / 2, ((1 - y) * innerHeight) / 2);
   }
 
+  /** The pixels round those of a box's corners that are before the camera. @param {Box3} box */
+  outlineOf({ min, max }) {
+    const corners = [min.x, max.x].flatMap((x) =>
+      [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
+    );
+    return new Box2().setFromPoints(corners.flatMap((corner) => this.pixelOf(corner) ?? []));
+  }
+
   /** @param {Vector2} pixel */
-  #rayThrough({ x, y }) {
+  rayThrough({ x, y }) {
     const onScreen = new Vector2((2 * x) / innerWidth - 1, 1 - (2 * y) / innerHeight);
     this.#caster.setFromCamera(onScreen, this.#page.scenery.camera);
     return this.#caster.ray.clone();
@@ -110,11 +122,12 @@ export class Picker {
    * @param {Vector2} pixel @param {number} reach
    */
   #edgesNear(pixel, reach) {
-    const ray = this.#rayThrough(pixel);
+    const ray = this.rayThrough(pixel);
     const [point, middle] = [new Vector3(), new Vector3()];
     const found = [];
     for (const { mesh, thing } of this.#allParts()) {
-      for (const triangle of thing === undefined ? [] : trianglesOf(mesh)) {
+      if (!this.#page.visit.usableSensors(thing).length) continue;
+      for (const triangle of trianglesOf(mesh)) {
         const corners = [triangle.a, triangle.b, triangle.c];
         triangle.getMidpoint(middle);
         for (const [i, corner] of corners.entries()) {

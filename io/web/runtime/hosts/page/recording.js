@@ -40,16 +40,21 @@ function words(input) {
 }
 
 export class Recording {
-  /** @type {string[]} */ #lines = [];
   #lastTick = 0;
+
+  /** @param {string | null} entries Those so far, or null if a resumed visit has lost them. */
+  constructor(entries = "") {
+    this.entries = entries;
+  }
 
   /** @param {number} tick @param {Input[]} inputs */
   add(tick, inputs) {
-    for (const input of inputs) this.#lines.push(`${seconds(tick)} ${words(input)}\n`);
     this.#lastTick = tick;
+    if (this.entries === null) return;
+    for (const input of inputs) this.entries += `${seconds(tick)} ${words(input)}\n`;
   }
 
   text() {
-    return `# A visit of ${seconds(this.#lastTick)} seconds\nup z\n${this.#lines.join("")}`;
+    return `# A visit of ${seconds(this.#lastTick)} seconds\nup z\n${this.entries ?? ""}`;
   }
 }

@@ -13,6 +13,8 @@ const PUNCTUATION = {
   Semicolon: ";",
 };
 const STEERS = /^(Key[WASD]|Arrow.*|Page(Up|Down)|Shift.*)$/;
+const SLIDES = /^(Arrow.*|Page(Up|Down)|Home|End)$/;
+const TYPED_INTO = "input[type=text]";
 
 /** Only modifiers have a left and a right. @param {KeyboardEvent} event */
 function isModifier({ location }) {
@@ -38,12 +40,15 @@ function isTaken(event) {
   const modifies = (ctrlKey || metaKey || altKey) && !event.getModifierState("AltGraph");
   if (modifies && !isModifier(event)) return true;
   if (!(target instanceof Element)) return false;
-  const activates = target.matches("button") && (key === "Enter" || key === " ");
-  return activates || target.closest("dialog[open], input, textarea, select") !== null;
+  const activates = target.matches("button, a") && (key === "Enter" || key === " ");
+  const slides = target.matches("input, .place, .card") && SLIDES.test(key);
+  return activates || slides || target.closest(`dialog[open], ${TYPED_INTO}`) !== null;
 }
 
 export class Keyboard {
   /** @type {Set<string>} By their place, whatever they type. */ #held = new Set();
+  /** @type {Map<string, string | undefined>} Each that went down for the world, and what rules call it. */
+  #pressed = new Map();
   #page;
 
   /** @param {Page} page */
@@ -51,11 +56,14 @@ export class Keyboard {
     this.#page = page;
     addEventListener("keydown", (event) => this.#press(event));
     addEventListener("keyup", ({ code, key }) => {
-      this.#held.delete(code);
-      if (key === "Meta") this.#held.clear(); // macOS tells of no key that was let go meanwhile
+      this.#release(code);
+      if (key === "Meta") this.#releaseAll(); // macOS tells of no key that was let go meanwhile
     });
-    addEventListener("blur", () => this.#held.clear());
-    document.addEventListener("visibilitychange", () => this.#held.clear());
+    addEventListener("blur", () => this.#releaseAll());
+    document.addEventListener("visibilitychange", () => this.#releaseAll());
+    addEventListener("focusin", ({ target }) => {
+      if (target instanceof Element && target.matches(TYPED_INTO)) this.#held.clear();
+    });
   }
 
   /** @returns {Omit<Steering, "jumps">} */
@@ -63,7 +71,7 @@ export class Keyboard {
     const held = (/** @type {string} */ code) => Number(this.#held.has(code));
     // One who orbits goes over the top with the keys that walk ahead.
     const ahead = held("ArrowUp") - held("ArrowDown");
-    const [forward, up] = this.#page.data.entrance.walks ? [ahead, 0] : [0, ahead];
+    const [forward, up] = this.#page.visit.orbit ? [0, ahead] : [ahead, 0];
     return {
       heading: [held("KeyD") - held("KeyA"), held("KeyW") - held("KeyS") + forward].map(Math.sign),
       turning: [held("ArrowLeft") - held("ArrowRight"), held("PageUp") - held("PageDown") + up],
@@ -73,13 +81,36 @@ export class Keyboard {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    if (isTaken(event)) return;
     const { code, repeat } = event;
-    const isAwaited = !repeat && this.#page.visit.press(...namesOf(event));
+    const { visit, question, carried } = this.#page;
+    if (isTaken(event)) {
+      // A key that was held as a question came must not fill in its answer.
+      if (repeat && this.#pressed.has(code)) event.preventDefault();
+      return;
+    }
+    const digit = Number((!repeat && /^(?:Digit|Numpad)([1-9])$/.exec(code)?.[1]) || 0);
+    if (digit && question.answer(digit)) return event.preventDefault();
+    const awaited = repeat ? this.#pressed.get(code) : visit.press(...namesOf(event));
+    const isAwaited = awaited !== undefined;
+    this.#pressed.set(code, awaited);
+    if (digit && !isAwaited) carried.toggle(digit);
     if (STEERS.test(code)) this.#held.add(code);
     else if (code === "Space" && !isAwaited && !repeat) this.#page.jump();
     // Tab always moves on, or a keyboard could never leave the world.
     const isUsed = isAwaited || STEERS.test(code) || code === "Space";
     if (isUsed && code !== "Tab") event.preventDefault();
+  }
+
+  /** @param {string} code */
+  #release(code) {
+    const key = this.#pressed.get(code);
+    this.#held.delete(code);
+    this.#pressed.delete(code);
+    // Both Shift keys are one to a rule.
+    if (key && ![...this.#pressed.values()].includes(key)) this.#page.visit.release(key);
+  }
+
+  #releaseAll() {
+    for (const code of this.#pressed.keys()) this.#release(code);
   }
 }

@@ -9,13 +9,19 @@ import { anglesOf, eyeAt } from "./walk.js";
 // While a key is held.
 const TURN_A_TICK = 1.5;
 const ZOOM_A_TICK = 1.02;
-const MOST_ZOOM = 100;
+export const MOST_ZOOM = 100;
+
+/** For one tick. @param {Pick<Orbit, "look" | "zoom">} orbit @param {Steering} steering */
+export function steerOrbit(orbit, { heading: [rightward, forward], turning: [left, up] }) {
+  if (left || up || rightward) orbit.look((rightward - left) * TURN_A_TICK, -up * TURN_A_TICK);
+  if (forward) orbit.zoom(ZOOM_A_TICK ** forward);
+}
 
 export class Orbit {
   /** How many times nearer than at first. */
   magnification = 1;
   /** @type {Matrix | undefined} None until the visitor moves the view. */ #eye;
-  #reach; // from the eye to the point that it goes round
+  #reach = 0; // from the eye to the point that it goes round
   #view;
   #entrance;
 
@@ -23,21 +29,20 @@ export class Orbit {
   constructor(view, entrance) {
     this.#view = view;
     this.#entrance = entrance;
-    this.#reach = Math.max(v.distance(entrance.home.eye, entrance.middle), 0.1);
+    this.reset();
+  }
+
+  /** Back to the opening view. */
+  reset() {
+    const { home, middle } = this.#entrance;
+    [this.#eye, this.magnification] = [undefined, 1];
+    this.#reach = Math.max(v.distance(home.eye, middle), 0.1);
   }
 
   /** Until the visitor moves it, the view goes wherever the opening camera does. */
   restingEye() {
     const { camera, home } = this.#entrance;
     return this.#eye ?? (camera === null ? eyeAt(home) : m.rigid(this.#view.world[camera]));
-  }
-
-  /** @param {Steering} steering @returns {Input[]} */
-  step({ heading: [rightward, forward], turning: [left, up] }) {
-    if (!this.#view.isAvatarsView) return [];
-    if (left || up || rightward) this.look((rightward - left) * TURN_A_TICK, -up * TURN_A_TICK);
-    if (forward) this.zoom(ZOOM_A_TICK ** forward);
-    return [];
   }
 
   /** @param {number} left @param {number} up */

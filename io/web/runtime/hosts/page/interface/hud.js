@@ -1,48 +1,51 @@
-// The HTML that lies over the picture: words, the buttons, and the menu.
+// The page's own words and buttons over the picture, and its menu.
 
-import { element } from "../elements.js";
+import { add, download, element, freeMouse, onPress, write } from "../elements.js";
 
 /** @import { Page } from "../page.js" */
 
-const SETTLED = 800; // milliseconds that values must stay as they are, to be read aloud
-const HINT_STAYS = 12_000;
+const HINT_STAYS = 12_000; // milliseconds
 
-/** A screen reader would read out even the same words again. @param {string} id @param {string} text */
-function write(id, text) {
-  const isNew = element(id).textContent !== text;
-  if (isNew) element(id).textContent = text;
-  return isNew;
-}
-
-/** @param {HTMLElement} button @param {() => void} act */
-export function onPress(button, act) {
-  button.addEventListener("click", ({ detail: clicks }) => {
-    if (clicks) button.blur(); // or the space bar would press it again
-    act();
+/**
+ * Browsers make no click of a finger while another is down, as on the stick.
+ * @param {HTMLElement} button @param {() => void} press @param {() => void} [release]
+ */
+function onHold(button, press, release) {
+  button.addEventListener("pointerdown", ({ pointerId }) => {
+    button.setPointerCapture(pointerId);
+    press();
   });
-}
-
-/** Browsers make no click of a finger while another is down, as on the stick. @param {HTMLElement} button @param {() => void} act */
-function onPressAtOnce(button, act) {
-  button.addEventListener("pointerdown", act);
   button.addEventListener("mousedown", (event) => event.preventDefault()); // takes no focus
   let pointedAt = -Infinity;
-  button.addEventListener("pointerup", ({ timeStamp }) => {
-    pointedAt = timeStamp;
-  });
+  for (const type of ["pointerup", "pointercancel"]) {
+    button.addEventListener(type, ({ timeStamp }) => {
+      pointedAt = timeStamp;
+      release?.();
+    });
+  }
   // Keyboards and screen readers click with no pointer.
-  button.addEventListener("click", ({ timeStamp }) => timeStamp - pointedAt > 100 && act());
+  button.addEventListener("click", ({ timeStamp }) => {
+    if (timeStamp - pointedAt <= 100) return;
+    press();
+    release?.();
+  });
 }
 
 export class Hud {
-  #announcement = 0;
+  #page;
 
   /** page.css shows what fits the classes that the body gets here. @param {Page} page */
   constructor(page) {
-    const { entrance, sounds } = page.data;
+    this.#page = page;
+    const { visit } = page;
+    const { theme, pointerSensors, touchSensors, actions } = visit.view.program;
     const { classList } = document.body;
-    classList.add(entrance.walks ? "walks" : "orbits");
-    classList.toggle("has-things", page.visit.things.length > 0);
+    classList.toggle("has-things", visit.things.length > 0);
+    classList.toggle("has-drags", pointerSensors.size > touchSensors.size);
+    classList.toggle(
+      "carries",
+      actions.some(({ term }) => term.kind === "Carry"),
+    );
     classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
     addEventListener(
       "pointerdown",
@@ -50,50 +53,50 @@ export class Hud {
       true,
     );
     setTimeout(() => classList.add("settled"), HINT_STAYS);
+    page.images.addTo(element("logo"), theme.logo);
 
     // A touch screen has no keys, so each one that a rule waits for is a button too.
-    for (const key of page.visit.keys) {
-      const button = element("keys").appendChild(document.createElement("button"));
-      button.textContent = key;
-      onPressAtOnce(button, () => page.visit.press(key));
+    for (const key of visit.keys) {
+      const button = add(element("keys"), "button", { textContent: key });
+      onHold(
+        button,
+        () => visit.press(key),
+        () => visit.release(key),
+      );
     }
-    onPressAtOnce(element("jump"), () => page.jump());
+    onHold(element("jump"), () => page.jump());
     onPress(element("restart"), () => page.restart());
     onPress(element("capture"), () => page.pointers.capture());
-    onPress(element("save"), () => save(`${document.title}.input`, page.visit.recording.text()));
-    onPress(element("open-menu"), () =>
-      /** @type {HTMLDialogElement} */ (element("menu")).showModal(),
-    );
+    onPress(element("save"), () => download(`${document.title}.input`, visit.recording.text()));
+    onPress(element("open-menu"), () => {
+      element("save").hidden = visit.recording.entries === null;
+      /** @type {HTMLDialogElement} */ (element("menu")).showModal();
+    });
     const mute = element("mute");
-    mute.hidden = !sounds.length;
+    mute.hidden = !page.data.sounds.length;
     onPress(mute, () => {
       const isMuted = mute.getAttribute("aria-pressed") !== "true";
       mute.setAttribute("aria-pressed", `${isMuted}`);
       page.speakers.mute(isMuted);
     });
+    this.update();
     element("interface").hidden = false;
   }
 
-  /** @param {string} message @param {string[]} values @param {boolean} isOnThing Whether the pointer is. */
-  update(message, values, isOnThing) {
-    document.body.classList.toggle("on-thing", isOnThing);
-    write("message", message);
-    if (!write("values", values.join("\n"))) return;
-    // A running timer would drown everything else.
-    clearTimeout(this.#announcement);
-    this.#announcement = setTimeout(() => write("announcer", values.join(", ")), SETTLED);
+  update() {
+    const { visit, data } = this.#page;
+    const { classList } = document.body;
+    const walks = data.entrance.walks && !visit.orbit;
+    classList.toggle("walks", walks);
+    classList.toggle("orbits", !walks);
+    classList.toggle("on-thing", visit.isOnThing);
+    if (!walks) freeMouse();
+    write(element("message"), visit.message);
   }
 
-  /** Tells of something that the page cannot do. @param {string} text */
+  /** Tells for a while of something that the page cannot do. @param {string} text */
   warn(text) {
-    write("warning", text);
+    const line = add(element("warning"), "div", { textContent: text });
+    setTimeout(() => line.remove(), HINT_STAYS);
   }
-}
-
-/** @param {string} name @param {string} text */
-function save(name, text) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  link.download = name;
-  link.click();
 }

@@ -3,7 +3,6 @@
 import { Ray, Vector3 } from "three";
 import * as m from "../../../space/matrices.js";
 import { fromScene, toScene } from "../axes.js";
-import { Orbit } from "../controls/orbit.js";
 import { trianglesOf } from "../triangles.js";
 
 /**
@@ -27,12 +26,11 @@ export function* searchSight({ picker, visit }, thing) {
       points.push(triangle.getMidpoint(new Vector3()));
     }
   }
-  const { way, steers } = visit;
-  const others = steers && way instanceof Orbit ? way.placesAround(fromScene(points[0])) : [];
+  const others = visit.orbit?.placesAround(fromScene(points[0])) ?? [];
   for (const eye of [m.origin(visit.eye()), ...others].map(toScene)) {
     for (const point of points) {
       const ray = new Ray(eye, point.clone().sub(eye).normalize());
-      if (picker.thingAlong(ray) === thing) return { eye, point };
+      if (picker.hitAlong(ray)?.thing === thing) return { eye, point };
       yield;
     }
   }

@@ -1,20 +1,24 @@
-// A button for each thing that can be touched now, for keyboards and screen readers.
+// For keyboards and screen readers: a button for each thing that can be touched now, and a slider
+// for each that can be dragged.
 
-import { Box2, Vector2, Vector3 } from "three";
+import { Box2, Vector2 } from "three";
 import * as m from "../../../space/matrices.js";
 import { fromScene, toScene } from "../axes.js";
-import { Orbit } from "../controls/orbit.js";
-import { element } from "../elements.js";
+import { Walk } from "../controls/walk.js";
+import { add, element, freeMouse } from "../elements.js";
 import { findSight, searchSight } from "./sight.js";
 
-/** @import { Page } from "../page.js" */
+/**
+ * @import { Page } from "../page.js"
+ * @typedef {{ thing: number, sensors: string[], box: HTMLElement, refresh?: () => void }} StandIn
+ */
 
 const REST = 30; // the search for covered things rests this many times as long as it has worked
 const LONGEST_WAIT = 250; // milliseconds that Tab waits for it
 const MARGIN = 0.15; // of the window; a thing in it is brought to the middle
 
 export class Things {
-  /** @type {Map<number, HTMLButtonElement>} */ #buttons = new Map();
+  /** @type {StandIn[]} */ #standIns = [];
   /** @type {Set<number>} Those that no click could reach. */ #covered = new Set();
   #search = this.#searchAll();
   #restsUntil = 0;
@@ -24,19 +28,24 @@ export class Things {
   constructor(page) {
     this.#page = page;
     const { things, view } = page.visit;
+    const { nodes, originals, touchSensors } = view.program;
     for (const thing of things) {
-      const name = view.program.nodes[thing].name || view.sensorsFor(thing)[0];
-      const button = element("things").appendChild(document.createElement("button"));
-      button.appendChild(document.createElement("span")).textContent = name;
-      button.addEventListener("focus", () => this.#show(thing));
-      button.addEventListener("blur", () => page.aimWith(() => undefined));
-      button.addEventListener("click", () => {
-        if (this.#show(thing)) page.visit.touch(thing);
-      });
-      this.#buttons.set(thing, button);
+      const sensors = view.sensorsFor(thing);
+      const name = nodes[originals[thing] ?? thing].name || sensors[0];
+      const touches = sensors.filter((sensor) => touchSensors.has(sensor));
+      const drags = sensors.filter((sensor) => !touchSensors.has(sensor));
+      if (touches.length) this.#addButton(thing, touches, name);
+      for (const sensor of drags) {
+        this.#addSlider(thing, sensor, drags.length > 1 ? `${name}: ${sensor}` : name);
+      }
+    }
+    for (const { thing, box } of this.#standIns) {
+      box.addEventListener("focusin", () => this.#show(thing));
+      box.addEventListener("focusout", () => page.aimWith(() => undefined));
     }
     addEventListener("keydown", ({ key }) => {
       if (key !== "Tab") return;
+      freeMouse();
       this.#search = this.#searchAll();
       this.#work(LONGEST_WAIT);
       this.update();
@@ -45,19 +54,60 @@ export class Things {
 
   update() {
     if (performance.now() > this.#restsUntil) this.#work(1);
-    for (const [thing, button] of this.#buttons) {
-      const hasFocus = button === document.activeElement;
+    for (const { thing, sensors, box, refresh } of this.#standIns) {
+      const hasFocus = box.contains(document.activeElement);
+      const isUsable = this.#page.visit.usableSensors(thing).some((one) => sensors.includes(one));
       // The focus is not lost to something that only passes in front.
-      const isAway = !this.#page.visit.view.shown[thing];
-      button.toggleAttribute("hidden", isAway || (this.#covered.has(thing) && !hasFocus));
-      if (hasFocus) this.#frame(thing, button);
+      box.toggleAttribute("hidden", !isUsable || (this.#covered.has(thing) && !hasFocus));
+      refresh?.();
+      if (hasFocus) this.#frame(thing, box);
     }
   }
 
+  /** @param {number} thing @param {string[]} sensors @param {string} name */
+  #addButton(thing, sensors, name) {
+    const box = add(element("things"), "button");
+    add(box, "span", { textContent: name });
+    box.addEventListener("click", () => {
+      if (this.#show(thing)) this.#page.visit.touch(thing);
+    });
+    this.#standIns.push({ thing, sensors, box });
+  }
+
+  /** @param {number} thing @param {string} sensor @param {string} name */
+  #addSlider(thing, sensor, name) {
+    const { visit } = this.#page;
+    const box = add(element("things"), "label");
+    const plate = add(box, "span", { textContent: name });
+    const range = add(plate, "input", { type: "range", step: "10" });
+    // It is held for as long as a key is. A screen reader moves it with none.
+    let [isKeyDown, isHeld] = [false, false];
+    const letGo = () => {
+      if (isHeld) visit.drag("");
+      [isKeyDown, isHeld] = [false, false];
+    };
+    range.addEventListener("keydown", () => {
+      isKeyDown = true;
+    });
+    range.addEventListener("input", () => {
+      visit.drag(sensor, range.valueAsNumber / 100);
+      isHeld = true;
+      if (!isKeyDown) letGo();
+    });
+    for (const type of ["keyup", "blur"]) range.addEventListener(type, letGo);
+    const action = visit.view.program.pointerSensors.get(sensor)?.action;
+    const refresh = () => {
+      if (visit.isBehind || action === undefined) return;
+      const value = 10 * Math.round(10 * visit.view.fraction(action));
+      if (value !== range.valueAsNumber) range.valueAsNumber = value;
+    };
+    this.#standIns.push({ thing, sensors: [sensor], box, refresh });
+  }
+
   *#searchAll() {
-    for (const thing of this.#buttons.keys()) {
-      const isShown = this.#page.visit.view.shown[thing];
-      const isCovered = isShown && !(yield* searchSight(this.#page, thing));
+    for (const thing of this.#page.visit.things) {
+      const isUsable = this.#page.visit.usableSensors(thing).length > 0;
+      const isCovered = isUsable && !(yield* searchSight(this.#page, thing));
       this.#covered[isCovered ? "add" : "delete"](thing);
       yield;
     }
@@ -84,26 +134,23 @@ export class Things {
     const inner = new Box2(new Vector2(MARGIN, MARGIN), new Vector2(1 - MARGIN, 1 - MARGIN));
     const pixel = picker.pixelOf(sight.point);
     const isFromHere = sight.eye.equals(toScene(m.origin(visit.eye())));
-    if (!visit.steers || (isFromHere && pixel && inner.containsPoint(pixel.divide(size)))) {
-      return true;
+    if (isFromHere && pixel && inner.containsPoint(pixel.divide(size))) return true;
+    if (visit.orbit) visit.orbit.lookAt(fromScene(sight.point), fromScene(sight.eye));
+    else if (visit.steers && visit.way instanceof Walk) {
+      visit.way.lookAlong(fromScene(sight.point.clone().sub(sight.eye)));
     }
-    if (visit.way instanceof Orbit) visit.way.lookAt(fromScene(sight.point), fromScene(sight.eye));
-    else visit.way.lookAlong(fromScene(sight.point.clone().sub(sight.eye)));
     return true;
   }
 
-  /** Lays the button over its thing, within the window. @param {number} thing @param {HTMLElement} button */
-  #frame(thing, button) {
+  /** Lays the stand-in over its thing, within the window. @param {number} thing @param {HTMLElement} box */
+  #frame(thing, box) {
     const { picker } = this.#page;
-    const { min, max } = picker.boxOf(thing);
-    const corners = [min.x, max.x].flatMap((x) =>
-      [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
-    );
-    const pixels = corners.flatMap((corner) => picker.pixelOf(corner) ?? []);
-    const [low, high] = [new Vector2(24, 24), new Vector2(innerWidth - 24, innerHeight - 56)];
-    const box = new Box2().setFromPoints(pixels.map((pixel) => pixel.clamp(low, high)));
-    const [middle, size] = [box.getCenter(new Vector2()), box.getSize(new Vector2())];
+    const outline = picker.outlineOf(picker.boxOf(thing));
+    if (outline.isEmpty()) return;
+    const [low, high] = [new Vector2(24, 24), new Vector2(innerWidth - 24, innerHeight - 72)];
+    for (const corner of [outline.min, outline.max]) corner.clamp(low, high);
+    const [middle, size] = [outline.getCenter(new Vector2()), outline.getSize(new Vector2())];
     const place = { left: middle.x, top: middle.y, width: size.x + 12, height: size.y + 12 };
-    for (const [name, value] of Object.entries(place)) button.style.setProperty(name, `${value}px`);
+    for (const [name, value] of Object.entries(place)) box.style.setProperty(name, `${value}px`);
   }
 }

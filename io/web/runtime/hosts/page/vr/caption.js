@@ -1,8 +1,8 @@
-// Messages and shown variables in a headset, where no HTML is seen.
+// Words in a headset, where no HTML is seen.
 
 import * as THREE from "three";
 
-const [WIDTH, HEIGHT, LINE] = [1024, 512, 52]; // in pixels
+const [WIDTH, HEIGHT, LINE] = [1024, 1024, 52]; // in pixels
 
 export class Caption {
   #canvas = Object.assign(document.createElement("canvas"), { width: WIDTH, height: HEIGHT });
@@ -10,7 +10,7 @@ export class Caption {
   #text = "";
   /** For the camera to carry. */
   object = new THREE.Mesh(
-    new THREE.PlaneGeometry(1, HEIGHT / WIDTH).translate(0, -0.15, -1.2),
+    new THREE.PlaneGeometry(1, HEIGHT / WIDTH).translate(0, 0.1, -1.2),
     new THREE.MeshBasicMaterial({
       map: this.#texture,
       transparent: true,
@@ -33,7 +33,7 @@ export class Caption {
     Object.assign(pen, { font: "38px sans-serif", textAlign: "center", textBaseline: "middle" });
     const fits = (/** @type {string} */ line) => pen.measureText(line).width < WIDTH - LINE;
     const lines = text.split("\n").flatMap((paragraph) => wrapped(paragraph, fits));
-    const top = Math.max(HEIGHT - LINE * lines.length, 0);
+    const top = HEIGHT - LINE * lines.length; // the last lines, which are the choices, always show
     for (const [number, line] of lines.entries()) {
       const [width, y] = [pen.measureText(line).width + LINE / 2, top + LINE * number];
       pen.fillStyle = "#000c";

@@ -8,7 +8,7 @@ const LEVEL = Math.cos((50 * Math.PI) / 180); // the steepest ground that the wa
 const FARTHEST = 30; // metres of one teleport
 const [PLAIN, ON_THING] = [0xffffff, 0xffc43d];
 const FACE_BUTTONS = [4, 5]; // in WebXR's standard mapping, like the next
-const STICK_ACROSS = 2;
+const STICK = [2, 3];
 
 export class Hand {
   /** @type {number | undefined} */ thing;
@@ -23,7 +23,7 @@ export class Hand {
     new THREE.BufferGeometry().setFromPoints([new THREE.Vector3(), new THREE.Vector3(0, 0, -1)]),
     new THREE.LineBasicMaterial({ toneMapped: false }),
   );
-  #tilt = 0;
+  #tilts = [0, 0];
   #pressed = [false, false];
 
   /** @param {THREE.XRTargetRaySpace} controller */
@@ -42,13 +42,12 @@ export class Hand {
   /** @param {Picker} picker @param {boolean} hasFloor Whether height 0 is ground. */
   aim(picker, hasFloor) {
     if (!this.source) return;
-    this.controller.updateWorldMatrix(true, false);
-    const ray = new THREE.Ray().applyMatrix4(this.controller.matrixWorld);
+    const ray = this.ray();
     const normal = new THREE.Vector3(0, 1, 0);
     const point = hasFloor && ray.intersectPlane(new THREE.Plane(normal), new THREE.Vector3());
     const hit = picker.solidAlong(ray) ?? (point ? { point, normal } : undefined);
     const distance = hit?.point.distanceTo(ray.origin) ?? Infinity;
-    this.thing = picker.thingAlong(ray);
+    this.thing = picker.hitAlong(ray)?.thing;
     const isGround = hit && hit.normal.y > LEVEL && distance < FARTHEST;
     this.ground = isGround && this.thing === undefined ? hit.point : undefined;
     this.marker.visible = this.ground !== undefined;
@@ -57,20 +56,28 @@ export class Hand {
     this.#beam.material.color.set(this.thing === undefined ? PLAIN : ON_THING);
   }
 
-  /** 1 once for each flick of the stick to the right, and -1 for one to the left. */
-  flick() {
-    const across = this.source?.gamepad?.axes[STICK_ACROSS] ?? 0;
-    const before = this.#tilt;
-    if (Math.abs(across) > 0.7) this.#tilt = Math.sign(across);
-    else if (Math.abs(across) < 0.3) this.#tilt = 0;
-    return this.#tilt === before ? 0 : this.#tilt;
+  ray() {
+    this.controller.updateWorldMatrix(true, false);
+    return new THREE.Ray().applyMatrix4(this.controller.matrixWorld);
   }
 
-  /** The buttons that have just been pressed, from 0 for A, B, X and Y. */
-  presses() {
+  /** Rightward and downward: 1 once for each flick of the stick that way, and -1 for the other. */
+  flicks() {
+    return STICK.map((axis, i) => {
+      const [push, before] = [this.source?.gamepad?.axes[axis] ?? 0, this.#tilts[i]];
+      if (Math.abs(push) > 0.7) this.#tilts[i] = Math.sign(push);
+      else if (Math.abs(push) < 0.3) this.#tilts[i] = 0;
+      return this.#tilts[i] === before ? 0 : this.#tilts[i];
+    });
+  }
+
+  /** The buttons that have just gone down or up, from 0 for A, B, X and Y. */
+  buttonChanges() {
     const before = this.#pressed;
     this.#pressed = FACE_BUTTONS.map((i) => this.source?.gamepad?.buttons[i]?.pressed ?? false);
     const first = this.source?.handedness === "left" ? 2 : 0;
-    return this.#pressed.flatMap((is, i) => (is && !before[i] ? [first + i] : []));
+    return this.#pressed.flatMap((isDown, i) =>
+      isDown === before[i] ? [] : [{ button: first + i, isDown }],
+    );
   }
 }

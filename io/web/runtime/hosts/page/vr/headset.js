@@ -8,10 +8,10 @@ import * as m from "../../../space/matrices.js";
 import * as v from "../../../space/vectors.js";
 import { fromScene, toScene } from "../axes.js";
 import { anglesOf, Walk } from "../controls/walk.js";
-import { element } from "../elements.js";
-import { onPress } from "../interface/hud.js";
+import { element, onPress } from "../elements.js";
 import { Caption } from "./caption.js";
 import { Hand } from "./hand.js";
+import { HeadsetMenu } from "./menu.js";
 
 /** @import { Page } from "../page.js" */
 
@@ -27,11 +27,13 @@ export class Headset {
   #head = new Vector3(); // over the room's floor
   #facing = new Quaternion(); // of the head, in the room
   /** @type {unknown} What the room was last turned to face with. */ #viewpoint;
+  #menu;
   #page;
 
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
+    this.#menu = new HeadsetMenu(page.visit);
     const button = element("vr");
     onPress(button, () =>
       this.#enter().catch((error) => page.hud.warn(`VR could not be started. (${error.message})`)),
@@ -59,13 +61,17 @@ export class Headset {
   draw() {
     const { scenery, picker, visit, data } = this.#page;
     for (const hand of this.#hands) {
-      this.#room.rotation.y -= SNAP_TURN * hand.flick();
-      for (const button of hand.presses()) visit.press(...visit.keys.slice(button, button + 1));
+      const [rightward, downward] = hand.flicks();
+      this.#room.rotation.y -= SNAP_TURN * rightward;
+      if (downward) this.#menu.move(downward);
+      for (const { button, isDown } of hand.buttonChanges()) {
+        if (button < visit.keys.length) visit[isDown ? "press" : "release"](visit.keys[button]);
+      }
     }
     this.#placeRoom();
     if (visit.steers && visit.way instanceof Walk) visit.way.lookAlong(this.#gaze());
     for (const hand of this.#hands) hand.aim(picker, data.entrance.needsFloor);
-    this.#caption.write([...visit.values, visit.message].filter(Boolean).join("\n"));
+    this.#caption.write(this.#menu.text());
     scenery.render();
   }
 
@@ -93,12 +99,21 @@ export class Headset {
   #newHand(number) {
     const hand = new Hand(this.#page.scenery.renderer.xr.getController(number));
     this.#room.add(hand.controller);
+    const { visit, speakers, picker, dragging, data } = this.#page;
+    let hasGrabbed = false;
+    hand.controller.addEventListener("squeeze", () => this.#menu.take());
+    hand.controller.addEventListener("selectstart", () => {
+      hasGrabbed = dragging.begin(picker.hitAlong(hand.ray()), () => hand.ray());
+    });
+    hand.controller.addEventListener("selectend", () => {
+      if (hasGrabbed) dragging.end();
+      hasGrabbed = false;
+    });
     hand.controller.addEventListener("select", () => {
-      const { visit, speakers, picker, data } = this.#page;
       speakers.allow();
       hand.aim(picker, data.entrance.needsFloor);
       if (!hand.ground) visit.touch(hand.thing);
-      else if (visit.steers) {
+      else if (visit.steers && !hasGrabbed) {
         visit.way.teleport(v.add(fromScene(hand.ground), [0, 0, EYE_HEIGHT + ABOVE_GROUND]));
         this.#spot = undefined;
       }
