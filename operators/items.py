@@ -8,6 +8,7 @@ from bpy.types import Context, Event
 from ..scene.editing import end_poses, inventory, recipes
 from ..scene.editing.inventory import SECTIONS
 from ..scene.editing.items import add_item, duplicate_item, swap_items
+from ..scene.editing.kind_groups import in_groups
 from ..scene.editing.make_real import make_real
 from ..scene.editing.selection import activate, section_items
 from ..scene.logic.checking import unreal_logic
@@ -15,7 +16,7 @@ from ..scene.play.current import CURRENT
 from ..world.diagnostics import InputError, Report
 from ..world.logic.terms import KINDS, Term, kinds_of
 from .addressing import AddressesItem
-from .reporting import ReportingOperator
+from .reporting import PASSING, ReportingOperator
 
 _kept: dict[object, list[Any]] = {}  # Blender does not copy the strings of an enum's items
 
@@ -57,18 +58,61 @@ class OffersSearch:
         return {"RUNNING_MODAL"}
 
 
+class OffersKinds(OffersSearch):
+    """Offers its `kind` in a menu with a column for each group, which leads on to the search."""
+
+    search: props.BoolProperty(options=PASSING)
+
+    def offered(self, context: Context) -> list[Any]:
+        raise NotImplementedError
+
+    def invoke(self: Any, context: Any, event: Event) -> set[Any]:
+        if self.search or self.properties.is_property_set("kind"):
+            return OffersSearch.invoke(self, context, event)
+        groups = in_groups([KINDS[item[0]] for item in self.offered(context)])
+        operator = self.bl_idname
+        address = {
+            name: getattr(self, name) for name in ("section", "index") if hasattr(self, name)
+        }
+
+        def entry(layout: Any, text: str, icon: str = "NONE", **given: Any) -> None:
+            properties = layout.operator(operator, text=text, icon=icon)
+            for name, value in (address | given).items():
+                setattr(properties, name, value)
+
+        def draw(menu: Any, _context: Context) -> None:
+            menu.layout.operator_context = "INVOKE_DEFAULT"
+            columns = menu.layout.row()
+            for title, kinds in groups.items():
+                column = columns.column()
+                if len(groups) > 1:
+                    column.label(text=title or "Other")
+                    column.separator()
+                for kind in kinds:
+                    entry(column, kind.label, kind=kind.__name__)
+            if len(groups) > 1:
+                column.separator()
+                entry(column, "Search…", "VIEWZOOM", search=True)
+
+        context.window_manager.popup_menu(draw)
+        return {"INTERFACE"}
+
+
 def _addable(operator: Any, _context: Context) -> list[Any]:
     families = SECTIONS.get(operator.section) or [f for found in SECTIONS.values() for f in found]
     return kind_items(kinds_of(*families))
 
 
-class AddItem(OffersSearch, EditOperator):
+class AddItem(OffersKinds, EditOperator):
     """Add one for the active object. A new rule joins the active sensor and action"""
 
     bl_idname, bl_label, bl_property = "worldcue.add_item", "Add", "kind"
 
     section: props.StringProperty(options={"HIDDEN", "SKIP_SAVE"})
     kind: props.EnumProperty(name="Kind", items=_addable, options={"SKIP_SAVE"})
+
+    def offered(self, context: Context) -> list[Any]:
+        return _addable(self, context)
 
     def run(self, context: Context, report: Report) -> None:
         activate(context, add_item(context, KINDS[self.kind]))

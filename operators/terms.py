@@ -5,19 +5,21 @@ from typing import Any
 from bpy import props
 from bpy.types import Context, Event
 
+from ..scene.editing.formulas import formula_text, with_formula
 from ..scene.editing.inventory import inventory
 from ..scene.editing.items import rehome, usual_verb
 from ..scene.editing.references import change_kind
 from ..scene.editing.selection import activate, active_item
-from ..scene.editing.sentences import field_text, suggestions
+from ..scene.editing.sentences import field_text, suggestions, term_at
 from ..scene.editing.terms import Editor, fresh
 from ..world.diagnostics import InputError, Report, WorldcueError
 from ..world.logic import triggers
 from ..world.logic.actions import Use
+from ..world.logic.families import Expression
 from ..world.logic.rules import Control, Verb
-from ..world.logic.terms import KINDS, Form, ListStyle, fields_of, kinds_of, slots
+from ..world.logic.terms import KINDS, Form, ListStyle, Slot, fields_of, kinds_of, slots
 from .addressing import AddressesItem
-from .items import EditOperator, OffersSearch, kept_items, kind_items
+from .items import EditOperator, OffersKinds, OffersSearch, kept_items, kind_items
 from .reporting import PASSING
 
 
@@ -44,12 +46,15 @@ def _alternatives(operator: Any, context: Context) -> list[Any]:
     return kind_items(editor.accepted(operator.index) if editor and operator.index else [])
 
 
-class ChangeKind(OffersSearch, AddressesItem, TermOperator):
+class ChangeKind(OffersKinds, AddressesItem, TermOperator):
     """Choose what this is"""
 
     bl_idname, bl_label, bl_property = "worldcue.change_kind", "Change", "kind"
 
     kind: props.EnumProperty(name="Kind", items=_alternatives, options={"SKIP_SAVE"})
+
+    def offered(self, context: Context) -> list[Any]:
+        return _alternatives(self, context)
 
     def edit(self, context: Any, editor: Editor, report: Report) -> None:
         change_kind(editor, self.index, KINDS[self.kind])
@@ -142,33 +147,47 @@ class PickName(OffersSearch, AddressesItem, TermOperator):
             editor.set_field(self.index - 1, "verb", verb)
 
 
-def _is_message(operator: Any, context: Any) -> bool:
+_EXAMPLES = {
+    ListStyle.MESSAGE: "Score: {score}",
+    ListStyle.VALUES: '1, 5, score + 1  or  "red", "green"',
+}
+
+
+def _style(operator: Any, context: Any) -> ListStyle | None:
     editor = _editor(operator, context)
     slot = slots(editor.term(operator.index)).get(operator.field) if editor else None
-    return slot is not None and slot.style is ListStyle.MESSAGE
+    return slot.style if slot else None
 
 
 def _complete(operator: Any, context: Any, text: str) -> list[str]:
-    return [] if _is_message(operator, context) else suggestions(context, text)
+    is_words = _style(operator, context) is ListStyle.MESSAGE and text.rfind("{") <= text.rfind("}")
+    return [] if is_words else suggestions(context, text)
 
 
-class EditExpression(AddressesItem, TermOperator):
-    """Type it, or pick from the variables and tests that are offered"""
-
-    bl_idname, bl_label = "worldcue.edit_expression", "Edit"
+class _Typed(AddressesItem):
+    """Asks for its `text` in a dialog that says what is wrong with it."""
 
     field: props.StringProperty(options=PASSING)
     text: props.StringProperty(
         name="Text", search=_complete, search_options={"SUGGESTION"}, options={"SKIP_SAVE"}
     )
 
+    def first_text(self, context: Any) -> str:
+        return field_text(context.scene, self.item(context), self.index, self.field)
+
+    def example(self, context: Any) -> str:
+        style = _style(self, context) or ListStyle.MEMBERS
+        return _EXAMPLES.get(style, "score >= 3 And time < 60")
+
+    def slot(self, editor: Editor) -> Slot:
+        return slots(editor.term(self.index))[self.field]
+
     def invoke(self, context: Any, event: Event) -> Any:
-        self.text = field_text(context.scene, self.item(context), self.index, self.field)
-        self._is_new = True
+        self.text, self._is_new = self.first_text(context), True
         return context.window_manager.invoke_props_dialog(self, width=420)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self: Any, context: Any) -> None:
+        layout = self.layout
         # Only once, or the field would take the keyboard back each time that it is left.
         layout.activate_init, self._is_new = self._is_new, False
         layout.prop(self, "text", text="")
@@ -177,19 +196,61 @@ class EditExpression(AddressesItem, TermOperator):
         except WorldcueError as error:
             layout.label(text=error.diagnostics[0].message, icon="ERROR")
         else:
-            example = "Score: {score}" if _is_message(self, context) else "score >= 3 And time < 60"
-            layout.label(text=f"For example: {example}")
+            layout.label(text=f"For example: {self.example(context)}")
 
     def parsed(self, context: Any, editor: Editor, report: Report) -> Any:
         from ..scene.editing.text import parse_field
 
-        slot = slots(editor.term(self.index))[self.field]
-        value = parse_field(context.scene, editor, self.text, slot, report)
+        value = parse_field(context.scene, editor, self.text, self.slot(editor), report)
         report.raise_errors()
         return value
+
+
+class EditExpression(_Typed, TermOperator):
+    """Type it, or pick from the variables and tests that are offered"""
+
+    bl_idname, bl_label = "worldcue.edit_expression", "Edit"
 
     def edit(self, context: Any, editor: Editor, report: Report) -> None:
         editor.set_field(self.index, self.field, self.parsed(context, editor, report))
 
 
-CLASSES = (ChangeKind, Combine, AddPart, RemovePart, MovePart, PickName, EditExpression)
+class EditFormula(_Typed, TermOperator):
+    """Work this number out each time that the action is played. Lengths are in metres"""
+
+    bl_idname, bl_label = "worldcue.edit_formula", "Expression"
+
+    part: props.IntProperty(min=0, max=2, options=PASSING)
+
+    def first_text(self, context: Any) -> str:
+        term = term_at(context.scene, self.item(context), self.index)
+        return formula_text(context.scene, term, self.field, self.part) if term else ""
+
+    def example(self, context: Any) -> str:
+        return "storey * 3"
+
+    def slot(self, editor: Editor) -> Slot:
+        return Slot(Form.TERM, "Value", accepts=(Expression,), optional=True)
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        term, value = editor.term(self.index), self.parsed(context, editor, report)
+        editor.put(self.index, with_formula(context.scene, term, self.field, self.part, value))
+
+
+class RemoveFormula(AddressesItem, TermOperator):
+    """Use a plain number again"""
+
+    bl_idname, bl_label = "worldcue.remove_formula", "Plain Number"
+
+    field: props.StringProperty(options=PASSING)
+    part: props.IntProperty(min=0, max=2, options=PASSING)
+
+    def edit(self, context: Any, editor: Editor, report: Report) -> None:
+        term = editor.term(self.index)
+        editor.put(self.index, with_formula(context.scene, term, self.field, self.part, None))
+
+
+CLASSES = (
+    *(ChangeKind, Combine, AddPart, RemovePart, MovePart, PickName),
+    *(EditExpression, EditFormula, RemoveFormula),
+)

@@ -2,17 +2,20 @@
 
 from typing import Any
 
+from ..scene.editing.formulas import formula_for, formula_text
 from ..scene.editing.inventory import inventory
-from ..scene.editing.sentences import field_text
+from ..scene.editing.sentences import field_text, term_at
 from ..scene.logic import term_rows
 from ..scene.logic.items import ItemRef
 from ..scene.stored.logic import has_switch
 from ..world.logic import triggers
 from ..world.logic.actions import Use
-from ..world.logic.families import Expression, Valued
+from ..world.logic.expressions import Changeable
+from ..world.logic.families import NUMERIC, Computable, Expression, Valued
 from ..world.logic.keys import is_key
 from ..world.logic.rules import Control, Rule
-from ..world.logic.terms import Form, ListStyle, Slot, slots
+from ..world.logic.screen import ScreenPart
+from ..world.logic.terms import Form, ListStyle, Slot, Term, slots
 from .drawing import button
 
 
@@ -94,10 +97,11 @@ class ItemEditor:
         row = self.rows[index]
         column = layout.column(align=compact)
         column.use_property_split, column.use_property_decorate = not compact, False
-        for name, slot in slots(term_rows.kind_of(row)).items():
-            if slot.style is ListStyle.FORMULAS:
-                continue
+        kind = term_rows.kind_of(row)
+        for name, slot in _shown_slots(kind).items():
             if slot.shown_if and getattr(row, slot.shown_if[0]) != slot.shown_if[1].name:
+                continue
+            if issubclass(kind, Changeable) and name in ("message", "full") and not row.shown:
                 continue
             if slot.form in (Form.TERM, Form.TERMS) and Expression in slot.accepts:
                 self.expression(_labelled(column, slot.label), index, name, "")
@@ -107,10 +111,36 @@ class ItemEditor:
                 self.reference(
                     column if compact else _labelled(column, slot.label), index, name, slot
                 )
-            elif term_rows.kind_of(row) is triggers.Key:
+            elif name == "key":
                 self.key(column, index)
+            elif slot.form in NUMERIC and issubclass(kind, Computable):
+                self.numbers(column, index, name, slot)
             else:
                 _plain_field(column, row, name, slot, compact)
+
+    def numbers(self, layout: Any, index: int, field: str, slot: Slot) -> None:
+        """Each has a button that makes it an expression."""
+        row, scene = self.rows[index], self.context.scene
+        term = term_at(scene, self.ref, index)
+        letters = {Form.NUMBER: [""], Form.COLOR: [*"RGB"]}.get(slot.form, [*"XYZ"])
+        computed = [part for part in range(3) if formula_for(term, field, part)]
+        if has_switch(slot) and not computed:
+            layout.prop(row, f"use_{field}", text=slot.switch or f"Use {slot.label}")
+            if not getattr(row, f"use_{field}"):
+                return
+        is_swatch = slot.form is Form.COLOR and not computed
+        column = layout.column(align=True)
+        for part, letter in enumerate([""] if is_swatch else letters):
+            line = _labelled(column, letter if part else f"{slot.label} {letter}".strip())
+            line = line.row(align=True)
+            line.use_property_split = False
+            if term and part in computed:
+                text = formula_text(scene, term, field, part)
+                self.button(line, "edit_formula", index, text, field=field, part=part)
+                self.button(line, "remove_formula", index, icon="X", field=field, part=part)
+            else:
+                line.prop(row, field, text="", index=part if letter else -1)
+                self.button(line, "edit_formula", index, icon="DRIVER", field=field, part=part)
 
     def key(self, layout: Any, index: int) -> None:
         line = layout.row(align=True)
@@ -133,7 +163,8 @@ class ItemEditor:
         for part in indices:
             column = layout.box().column(align=True)
             self.part_header(column.row(align=True), part, part, part != indices[0], removable)
-            self.fields(column, part, compact=len(slots(term_rows.kind_of(self.rows[part]))) == 1)
+            is_small = len(_shown_slots(term_rows.kind_of(self.rows[part]))) == 1
+            self.fields(column, part, compact=is_small)
         line = layout.row(align=True)
         for kind in (kind for kind in slot.accepts if is_list and kind.label):
             text = "Action" if kind is Use else kind.label
@@ -146,15 +177,20 @@ class ItemEditor:
         line = layout.row(align=True)
         line.use_property_split = False
         line.alert = target not in self.found.kinds and not (slot.optional and target is None)
-        if not issubclass(slot.accepts[0], Valued):
+        if not issubclass(slot.accepts[0], Valued | ScreenPart):
             line.prop(row, field, text="", icon="NONE")
         text = item.name if item else "Choose…"
         self.button(line, "pick_name", index, text, icon="DOWNARROW_HLT", field=field)
 
 
+def _shown_slots(kind: type[Term]) -> dict[str, Slot]:
+    """A formula is drawn in the place of its number."""
+    return {name: s for name, s in slots(kind).items() if s.style is not ListStyle.FORMULAS}
+
+
 def _labelled(layout: Any, label: str) -> Any:
     """A row laid out as Blender lays out a property."""
-    split = layout.split(factor=0.4)
+    split = layout.split(factor=0.4, align=True)
     left = split.row()
     left.alignment = "RIGHT"
     left.label(text=label)

@@ -1,4 +1,4 @@
-"""The lists of rules, actions, sensors, variables and receivers, each above its active item."""
+"""The lists of rules, actions, sensors and the rest, each above its active item."""
 
 from fnmatch import fnmatch
 from typing import Any, ClassVar
@@ -14,6 +14,7 @@ from ..scene.play.current import CURRENT
 from ..scene.stored.interface import interface
 from ..world.logic.families import Action
 from ..world.logic.rules import Receiver, Rule
+from ..world.logic.screen import Setting
 from ..world.logic.terms import KINDS, Form, kinds_of, values
 from .drawing import Sidebar, button, draw_problems, paragraph, problem_icon, sentence
 from .item_editor import ItemEditor
@@ -79,6 +80,7 @@ class WORLDCUE_UL_items(UIList):
 class _Section(Sidebar):
     section: ClassVar[str]
     hint: ClassVar[str]
+    noun: ClassVar[str] = ""  # if not the section's name in the singular
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -88,7 +90,8 @@ class _Section(Sidebar):
             {"kind": kinds[0].__name__} if len(kinds) == 1 else {}
         )
         if ref is None:
-            button(layout, "add_item", f"Add {self.section.title()[:-1]}", "ADD", **adding)
+            noun = self.noun or self.section.title()[:-1]
+            button(layout, "add_item", f"Add {noun}", "ADD", **adding)
             paragraph(context, layout, self.hint)
             return
         row, listed = layout.row(), section_list(context, self.section)
@@ -114,7 +117,7 @@ class _Section(Sidebar):
             paragraph(context, box, Narrator(found).sentence(term))
             if state := rule_state(ref):
                 paragraph(context, box, sentence(state), "TIME")
-        elif kind is not Receiver:
+        elif not issubclass(kind, Receiver | Setting):
             layout.label(text=f"{kind.label}  ({ref.owner.name})", translate=False)
             layout.prop(ref.get(), "name", text="")
         draw_problems(context, layout, found.problems.get(ref, ()))
@@ -127,7 +130,7 @@ class _Section(Sidebar):
             return
         layout.separator()
         ItemEditor(context, self.section, ref).draw(layout)
-        if issubclass(kind, POSABLE):
+        if issubclass(kind, POSABLE) and not getattr(term, "formulas", ()):
             layout.separator()
             line = layout.row(align=True)
             button(line, "take_start", section=self.section)
@@ -162,8 +165,14 @@ class WORLDCUE_PT_variables(_Section):
     hint = "A variable counts or remembers. A condition is a named test."
 
 
+class WORLDCUE_PT_screen(_Section):
+    bl_label, bl_order, section, noun = "Screen", 14, "SCREEN", "to Screen"
+    bl_options = {"DEFAULT_CLOSED"}
+    hint = "Buttons, sliders and cards stand over the scene, in the theme's colours."
+
+
 class WORLDCUE_PT_receivers(_Section):
-    bl_label, bl_order, section = "Event Receivers", 14, "RECEIVERS"
+    bl_label, bl_order, section = "Event Receivers", 15, "RECEIVERS"
     bl_options = {"DEFAULT_CLOSED"}
     hint = "A receiver hands an object's events to a STEDEL or Python script."
 
@@ -174,5 +183,6 @@ CLASSES = (
     WORLDCUE_PT_actions,
     WORLDCUE_PT_sensors,
     WORLDCUE_PT_variables,
+    WORLDCUE_PT_screen,
     WORLDCUE_PT_receivers,
 )

@@ -12,6 +12,7 @@ from bpy.types import Depsgraph, Object, Scene
 from ...world.diagnostics import Diagnostic, Report
 from ...world.logic.families import Action, Detector, Sensor, Valued
 from ...world.logic.rules import Receiver, Rule
+from ...world.logic.screen import ScreenPart, Setting
 from ...world.logic.terms import Term
 from ..blender.journal import Journal
 from ..logic.checking import check_scene, unreal_logic
@@ -134,6 +135,7 @@ SECTIONS: dict[str, tuple[type[Term], ...]] = {
     "ACTIONS": (Action,),
     "SENSORS": (Sensor, Detector),
     "VARIABLES": (Valued,),
+    "SCREEN": (ScreenPart, Setting),
     "RECEIVERS": (Receiver,),
 }
 

@@ -9,18 +9,23 @@ from bpy.types import Object, Scene
 
 from ...world.diagnostics import InputError
 from ...world.logic import actions, triggers
-from ...world.logic.expressions import Variable
+from ...world.logic.characters import Chase, Face
+from ...world.logic.expressions import TextVariable, Variable, Words
 from ...world.logic.families import Action, Sensor
 from ...world.logic.rules import Control, Receiver, Rule, Verb
+from ...world.logic.screen import ScreenButton, ScreenCard, ScreenSlider, Setting
 from ...world.logic.sensors import (
     CollisionSensor,
     DetectCollision,
     DetectProximity,
+    DragSensor,
     ProximitySensor,
     TouchSensor,
+    Video,
     VisibilitySensor,
 )
 from ...world.logic.terms import KINDS, Form, Term, fields_of, slots
+from ...world.nodes import AVATAR
 from ..blender.units import metres_per_unit
 from ..logic import term_rows
 from ..logic.items import (
@@ -36,7 +41,7 @@ from ..logic.items import (
 )
 from ..objects.bounds import box_around
 from ..stored.access import stored
-from .inventory import invalidate
+from .inventory import SECTIONS, invalidate, inventory
 from .selection import active_item
 from .terms import Editor, channels_of, fresh
 
@@ -48,17 +53,26 @@ _NAMES: dict[type[Term], str] = {
     DetectCollision: "Hit",
     DetectProximity: "Close",
     Variable: "score",
+    TextVariable: "word",
+    DragSensor: "Pull",
+    Video: "Film",
+    ScreenButton: "Button",
+    ScreenSlider: "Slider",
+    ScreenCard: "Card",
     Rule: "",
     Receiver: "",
 }
 _EVENTS: dict[type[Term], Any] = {
     TouchSensor: triggers.Touch,
+    ScreenButton: triggers.Touch,
+    DragSensor: triggers.Grab,
     CollisionSensor: triggers.Collide,
     ProximitySensor: triggers.Enter,
     VisibilitySensor: triggers.Visible,
     DetectCollision: triggers.Enter,
     DetectProximity: triggers.Enter,
 }
+_GRADUAL = (actions.Gradual, actions.Animate)
 _ARMS_LENGTH = 1.5  # metres around an object that count as near it
 
 
@@ -66,7 +80,7 @@ def _begin(owner: Object, kind: type[Term]) -> Editor:
     require_local(owner)
     assert bpy.context.scene is not None
     taken = {item.name for _, item in ordered_items(bpy.context.scene.objects)}
-    name = _NAMES.get(kind, kind.__name__)
+    name = "" if issubclass(kind, Setting) else _NAMES.get(kind, kind.__name__)
     ref = new_item(owner, name and unused_name(name, taken), next_order(bpy.data.objects))
     ref.get().start = channels_of(owner)
     return Editor(ref)
@@ -81,15 +95,25 @@ def sensor_for(obj: Object, kind: Any) -> Any:
 
 def add_sensor(owner: Object, kind: type[Term]) -> ItemRef:
     editor = _begin(owner, kind)
-    editor.put(0, sensor_for(owner, kind))
+    term = sensor_for(owner, kind)
+    if kind is DragSensor:
+        own = (ref for ref, item in ordered_items([owner]) if issubclass(item_kind(item), _GRADUAL))
+        term = replace(term, target=editor.handles.of(next(own, None)))
+    editor.put(0, term)
     return editor.ref
 
 
 def add_item(context: Any, kind: type[Term]) -> ItemRef:
-    """Add an item for the active object. Its second object, if it has one, is a selected one."""
-    obj = context.active_object
+    """Add an item for the active object. Its second object, if it has one, is a selected one.
+
+    A variable or the like that it names is the one that is active in its list.
+    """
+    obj: Any = None if kind is ScreenCard else context.active_object
     if kind is Rule:
         return _add_rule(context)
+    if issubclass(kind, Setting) and kind in (kinds := inventory(context.scene).kinds).values():
+        return next(ref for ref in kinds if kinds[ref] is kind)  # a world has only one
+    actives = [ref for section in SECTIONS if (ref := active_item(context, section))]
     if issubclass(kind, Sensor):
         if obj is None:
             raise InputError("select the object that the sensor is for")
@@ -101,6 +125,13 @@ def add_item(context: Any, kind: type[Term]) -> ItemRef:
     others = [found for found in context.selected_objects if found != obj]
     if len(node_fields) > 1 and others:
         term = replace(term, **{node_fields[1]: editor.handles.of(others[0])})
+    elif kind in (Face, Chase):
+        term = replace(term, other=AVATAR)
+    for field in fields_of(kind, Form.NAME):
+        fitting = (r for r in actives if issubclass(item_kind(r.get()), slots(kind)[field].accepts))
+        term = replace(term, **{field: editor.handles.of(next(fitting, None))})
+    if kind is ScreenCard:
+        term = replace(term, title=(Words("Title"),))
     if kind is actions.Animate and obj is not None and obj.animation_data is not None:
         term = replace(term, clip=editor.handles.of(obj.animation_data.action))
     editor.put(0, term)
@@ -109,12 +140,13 @@ def add_item(context: Any, kind: type[Term]) -> ItemRef:
 
 def usual_verb(kind: type[Term]) -> Verb:
     """The verb for a new control: `forward` for a motion, so that a door opens only once."""
-    return Verb.FORWARD if issubclass(kind, actions.Gradual | actions.Animate) else Verb.PLAY
+    return Verb.FORWARD if issubclass(kind, _GRADUAL) else Verb.PLAY
 
 
 def _add_rule(context: Any) -> ItemRef:
-    """Add a rule that joins the sensor and the action that are active in their lists."""
-    sensor, action = active_item(context, "SENSORS"), active_item(context, "ACTIONS")
+    """Add a rule that joins the sensor, or else the button, and the action that are active."""
+    sensor = active_item(context, "SENSORS") or active_item(context, "SCREEN")
+    action = active_item(context, "ACTIONS")
     event = _EVENTS.get(item_kind(sensor.get())) if sensor else None
     sensor = sensor if event else None
     owner = sensor.owner if sensor else context.active_object

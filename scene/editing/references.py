@@ -9,9 +9,10 @@ from bpy.types import Object
 
 from ...world.logic.families import Sensor
 from ...world.logic.sensors import Sound
-from ...world.logic.terms import Form, Slot, Term, fields_of, slots
+from ...world.logic.terms import Form, Slot, Term, fields_of, kinds_of, slots
 from ..logic import term_rows
 from ..logic.items import ItemRef, is_local, item_kind, ordered_items
+from ..stored.access import stored
 from ..stored.anchors import anchor_item
 from ..stored.logic import WorldcueTerm
 from .inventory import invalidate
@@ -24,8 +25,9 @@ def fitting_item(owner: Object, slot: Slot) -> ItemRef | None:
     for ref, item in ordered_items([owner]):
         if issubclass(item_kind(item), slot.accepts):
             return ref
-    sensor = slot.accepts[0]
-    if issubclass(sensor, Sensor) and sensor is not Sound and is_local(owner):
+    sensor = kinds_of(slot.accepts[0])[0]
+    is_sensor = issubclass(slot.accepts[0], Sensor) and sensor is not Sound
+    if is_sensor and is_local(owner) and not stored(owner).is_holder:
         return add_sensor(owner, sensor)
     return None
 
@@ -34,6 +36,8 @@ def change_kind(editor: Editor, index: int, kind: type[Term]) -> None:
     """Fields that both kinds have keep their values, where those still fit."""
     old, handles = editor.term(index), editor.handles
     kept = {name: getattr(old, name) for name in slots(old) if name in slots(kind)}
+    if "formulas" in kept:
+        kept["formulas"] = tuple(found for found in old.formulas if found.stands_for in kept)
     for name in fields_of(kind, Form.NAME):
         ref, slot = handles.find_node(kept.get(name, "")), slots(kind)[name]
         if ref and not (ref.find() and issubclass(item_kind(ref.get()), slot.accepts)):

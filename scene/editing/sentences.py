@@ -10,8 +10,9 @@ from ...world.logic import triggers as tr
 from ...world.logic.actions import Use
 from ...world.logic.families import Controlled, Trigger, Valued
 from ...world.logic.rules import Control, Rule, Verb
-from ...world.logic.sensors import DetectCollision, DetectProximity, ProximitySensor, TouchSensor
-from ...world.logic.terms import Form, ListStyle, descend, fields_of, first_name, slots
+from ...world.logic.screen import ScreenCard, ScreenPart
+from ...world.logic.sensors import DetectCollision, DetectProximity, PointerSensor, ProximitySensor
+from ...world.logic.terms import Form, ListStyle, Term, descend, fields_of, first_name, slots
 from ...world.passes.units import rescaled_term
 from ..blender.units import metres_per_unit
 from ..logic.items import ItemRef
@@ -21,7 +22,8 @@ _VERBS = {Verb.FORWARD: "run"}
 _TESTS = (
     "time", "distance from Avatar to {0}", "speed of {0}", "altitude of {0}", "size of {0}",
     "exists {0}", "shown {0}", "still {0}", "Avatar inside {0}", "Avatar touching {0}",
-    "Avatar approaching {0}", "{0} above Avatar", "{0} has color 1 0 0",
+    "Avatar approaching {0}", "{0} above Avatar", "{0} has color 1 0 0", "carrying {0}",
+    "held SPACE", "round(", "floor(", "abs(", "length(", "min(", "max(", "mod", "as clock",
 )  # fmt: skip
 
 
@@ -49,10 +51,10 @@ class Narrator:
         return f"{cause}{more} → {effect}{'…' if len(rule.then) > 1 else ''}"
 
     def source(self, event: tr.Event) -> str:
-        """What the event names. A touch sensor goes by its object's name."""
+        """What the event names. A touch or drag sensor goes by its object's name."""
         name = first_name(event, Form.NAME)
         ref = self.found.refs.get(name)
-        if ref is not None and self.found.kinds[ref] is TouchSensor:
+        if ref is not None and issubclass(self.found.kinds[ref], PointerSensor):
             return ref.owner.name
         return name or "?"
 
@@ -103,6 +105,8 @@ class Narrator:
             return (
                 f"the avatar {'enters' if isinstance(event, tr.Enter) else 'leaves'} {event.target}"
             )
+        if isinstance(watched, ScreenCard):
+            return f"{self.source(event)} is closed"
         said = {
             k: print_number(v) if isinstance(v, float) else v or "?" for k, v in vars(event).items()
         }
@@ -111,12 +115,17 @@ class Narrator:
         return event.phrase.format(**said)
 
 
+def term_at(scene: Scene, ref: ItemRef, index: int) -> Term | None:
+    """With the names that the user sees."""
+    whole = inventory(scene).term(ref)
+    return None if whole is None else list(descend(whole))[index]
+
+
 def field_text(scene: Scene, ref: ItemRef, index: int, field: str) -> str:
     """An expression or a message as the user would type it."""
-    whole = inventory(scene).term(ref)
-    if whole is None:
+    if (term := term_at(scene, ref, index)) is None:
         return ""
-    value = getattr(term := list(descend(whole))[index], field)
+    value = getattr(term, field)
     if isinstance(value, tuple):
         is_message = slots(term)[field].style is ListStyle.MESSAGE
         return print_message(value) if is_message else print_values(value)
@@ -136,6 +145,7 @@ def suggestions(context: Any, text: str) -> list[str]:
         if issubclass(kind, Controlled)
         for word in ("running", "finished", "elapsed", "remaining")
     ]
+    offers += [f"shown {print_name(name)}" for name, kind in named if issubclass(kind, ScreenPart)]
     last = re.findall(r"[\w.]*$", text)[0]
     fitting = (offer for offer in offers if offer.lower().startswith(last.lower()))
     return [text, *(text.removesuffix(last) + offer for offer in fitting)][not text :]

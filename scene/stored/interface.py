@@ -20,6 +20,7 @@ class WorldcueInterface(PropertyGroup):
     actions: props.PointerProperty(type=WorldcueList)
     sensors: props.PointerProperty(type=WorldcueList)
     variables: props.PointerProperty(type=WorldcueList)
+    screen: props.PointerProperty(type=WorldcueList)
     receivers: props.PointerProperty(type=WorldcueList)
     only_selected: props.BoolProperty(
         name="Only Selected", description="List only what concerns the selected objects"

@@ -44,7 +44,7 @@ class Widgets:
         """`aspects` has the width over the height of each image that can be shown."""
         self.theme, self.aspects, self.scale = theme, aspects, scale
         self.ink, self.accent = _tint(theme.ink), _tint(theme.accent)
-        self.faint, self.paper = _tint(theme.ink, 0.16), _tint(theme.paper, 0.93)
+        self.faint, self.paper = _tint(theme.ink, 0.1), _tint(theme.paper, 0.96)
         red, green, blue = theme.accent
         is_light = 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18  # where contrasts are equal
         self.on_accent: Tint = (0, 0, 0, 1) if is_light else (1, 1, 1, 1)

@@ -17,6 +17,13 @@ Receiver "gide:/media/scripts/bell.gbc!Bell" on Bell
 When (Touch Ring 3 Times Not Intime 5 sec Enter Hit) Seq Enter Porch If Not Eager
   play Welcome, play Chime Else play (Set rings to 0)
 When Touch Ring play (Set rings to rings + 1)
+Move Door by 0 0 (rings * 3) For (rings) sec is Rise
+Ask "A tour?" { "Yes" Go "No" Bye } is Offer  Pick rings from { 1, 2, rings + 1 } is Draw
+Sensors Door < Drag Pull scrubs Open { reach 2 } >
+Variable left 300 shown "Time {left as clock}" as bar
+ScreenCard Info { title "Door" text "Rung {rings} times" on Door closable }
+ScreenTheme { title "Porch" }
+When KeyUp E Or Touch Info play Rise, play Offer, play Draw, play (Show Info)
 """
 
 
@@ -24,12 +31,30 @@ def activate(section, index):
     getattr(bpy.context.window_manager.worldcue, section).active = index
 
 
+def show_every_kind():
+    activate("rules", 2), activate("actions", 3), activate("sensors", 4), activate("variables", 2)
+    yield from driver.screenshot("expressions", "sidebar")
+    activate("actions", 4), activate("screen", 1)
+    yield from driver.screenshot("question", "sidebar")
+    with driver.in_view():
+        ops.add_item("INVOKE_DEFAULT", section="ACTIONS")
+    yield from driver.screenshot("actions_menu")
+    yield from driver.press("ESC")
+    with driver.in_view():
+        ops.change_kind("INVOKE_DEFAULT", index=2)
+    yield from driver.screenshot("events_menu")
+    yield from driver.press("A")  # the letter of the first entry that has it
+    yield from driver.redraw()
+    kinds = {row.kind for obj in bpy.data.objects for i in obj.worldcue.logic for row in i.terms}
+    assert "KeyUp" not in kinds, "the menu's entry changes this very event"
+
+
 def story():
     with driver.in_view():
         bpy.data.batch_remove(list(bpy.data.objects))
         door = box("Door", (0, 0, 1), (1, 0.1, 2))
     yield from driver.open_sidebar(
-        expand=["Variables and Conditions", "Event Receivers", "Record", "Overlays"]
+        expand=["Variables and Conditions", "Screen", "Event Receivers", "Record", "Overlays"]
     )
     yield from driver.set_view((4, -7, 4), (1, 0, 1))
     yield from driver.screenshot("empty")
@@ -55,6 +80,7 @@ def story():
     yield from driver.screenshot("lock_rule")
     activate("actions", 0), activate("sensors", 3), activate("rules", 1), activate("variables", 0)
     yield from driver.screenshot("simple_rule")
+    yield from show_every_kind()
     with driver.in_view():
         select(bpy.data.objects["Door"])
         bpy.ops.object.delete()

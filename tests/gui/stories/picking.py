@@ -24,7 +24,7 @@ def story():
     yield from driver.open_sidebar()
     with driver.in_view():
         bpy.ops.ed.undo_push()
-        ops.change_kind("INVOKE_DEFAULT", True, index=1)
+        ops.change_kind("INVOKE_DEFAULT", True, index=1, search=True)
     yield from search("pointer over")
     with driver.in_view():
         bpy.ops.ed.undo()
