@@ -60,7 +60,7 @@ def main():
                 error, seconds, size, both = compare(name, browser, call.bake)
                 rows.append(f"| {name} | {error:.1f} | {seconds:.1f} | {size / 1e6:.2f} |")
                 if call.pictures:
-                    save_picture(both, call.pictures / f"{name}{'-baked' * call.bake}.png")
+                    save_picture(both, call.pictures / f"{name}{'-baked' * call.bake}.jpg")
     finally:
         print("\n".join(rows))
         worldcue.unregister()  # or the module hangs or crashes at exit

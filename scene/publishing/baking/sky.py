@@ -179,7 +179,7 @@ def sky_settings(scratch: ScratchScene, sky: SkyImages, files: dict[str, bytes])
 
 
 def _patches(light: Pixels) -> Array:
-    """Rows of a direction and the light from around it. Each has about the same solid angle."""
+    """Rows of a direction and the light from around it. They come in opposite pairs."""
     if light.size == 3:
         light = np.tile(light, (64, 128, 1))
     step = max(len(light) // 64, 1)
@@ -189,9 +189,11 @@ def _patches(light: Pixels) -> Array:
     power = (blocks.mean(axis=(1, 3)) * angles[..., None]).reshape(-1, 3)
     directions = directions.reshape(-1, 3)
     numbers = np.arange(_PATCHES)
-    up, around = 1 - (2 * numbers + 1) / _PATCHES, numbers * math.pi * (3 - math.sqrt(5))
+    pairs = numbers // 2
+    up, around = 1 - (2 * pairs + 1) / _PATCHES, pairs * math.pi * (3 - math.sqrt(5))
     level = np.sqrt(1 - up * up)
     middles = np.stack([level * np.cos(around), level * np.sin(around), up], axis=1)
+    middles[1::2] *= -1
     members = (directions @ middles.T).argmax(axis=1) == numbers[:, None]
     toward = members @ (directions * (power @ LUMINANCE)[:, None]) + middles * 1e-9
     return np.hstack([toward / np.linalg.norm(toward, axis=1, keepdims=True), members @ power])

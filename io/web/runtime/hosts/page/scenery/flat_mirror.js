@@ -79,6 +79,10 @@ export class FlatMirror {
     this.#plane.constant -= reach / 1000; // so that it does not hide its own picture
   }
 
+  get exists() {
+    return Boolean(this.#plane);
+  }
+
   /** Until the next `draw`. */
   clear() {
     [this.uniforms.mirrorMap.value, this.uniforms.mirrorState.value] = [null, 0];

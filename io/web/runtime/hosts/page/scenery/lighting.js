@@ -7,7 +7,7 @@ import { LampTable, lampOfLight, lampOfSun, lampsOfGlow } from "./lamps.js";
 import { dropSpareMaps } from "./materials.js";
 import { ballAround, glowOf, hideGlass, isShown } from "./meshes.js";
 import { Probes } from "./probes.js";
-import { DECLARATIONS, GLASS, LIGHTING, OUTPUT, SAMPLERS, SKY_PATCHES, VIEW } from "./shaders.js";
+import { declarations, GLASS, LIGHTING, OUTPUT, SAMPLERS, SKY_PATCHES } from "./shaders.js";
 import { Shadows } from "./shadows.js";
 import { loadRadiance, skyMesh, viewTable } from "./sky.js";
 
@@ -110,6 +110,7 @@ export class Lighting {
   adopt(material) {
     dropSpareMaps(material, this.#renderer.capabilities.maxTextures - SAMPLERS);
     Object.assign(material, { defaultAttributeValues: { _lightmap: [0, 0, 0] } });
+    const isBaked = Boolean(this.#picture.settings.light);
     material.onBeforeCompile = (shader) => {
       Object.assign(shader.uniforms, this.#uniforms, this.#probes.uniformsOf(material));
       shader.vertexShader = shader.vertexShader.replace(
@@ -117,7 +118,10 @@ export class Lighting {
         "attribute vec3 _lightmap; varying vec3 vBaked; void main() { vBaked = _lightmap;",
       );
       shader.fragmentShader = shader.fragmentShader
-        .replace("void main() {", `${VIEW}${DECLARATIONS}\nvoid main() {`)
+        .replace(
+          "void main() {",
+          `${declarations(isBaked, this.#patches.length > 0, this.#mirror.exists)}\n$&`,
+        )
         .replace("#include <lights_fragment_maps>", LIGHTING)
         .replace("#include <transmission_fragment>", `$&${GLASS}`)
         .replace("#include <tonemapping_fragment>", OUTPUT);

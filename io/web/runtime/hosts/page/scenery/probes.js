@@ -40,6 +40,7 @@ export class Probes {
   #clip = [0.01, 1];
   uniforms = {
     bounced: { value: /** @type {THREE.Texture | null} */ (null) },
+    isBouncing: { value: false },
   };
   #renderer;
   #scene;
@@ -146,6 +147,7 @@ export class Probes {
     if (place) camera.position.fromArray(NUDGE).multiplyScalar(this.#clip[0]).add(place);
     const showGlass = hideGlass(this.#meshes);
     this.#drawing = target;
+    this.uniforms.isBouncing.value = this.#bounces.includes(target);
     const { userData } = target.texture;
     if (!this.#bounces.includes(target) && !userData.room?.place.equals(camera.position)) {
       const walls = this.#meshes.filter((mesh) => isShown(mesh) && isRigid(mesh));
@@ -154,6 +156,7 @@ export class Probes {
     this.#renderer.setClearColor(0, 0);
     camera.update(this.#renderer, this.#scene);
     this.#drawing = undefined;
+    this.uniforms.isBouncing.value = false;
     showGlass();
     return target;
   }

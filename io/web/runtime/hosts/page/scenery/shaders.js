@@ -95,6 +95,8 @@ float penumbra(Lamp lamp, vec3 spot) {
   return lamp.radius * (here / max(there, 1e-6) - 1.0);
 }
 
+const mat2 GOLDEN_TURN = mat2(-0.737369, 0.675490, -0.675490, -0.737369);
+
 vec2 spiral(int index, float count, float turn) {
   float angle = float(index) * 2.399963 + turn;
   return vec2(cos(angle), sin(angle)) * sqrt((float(index) + 0.5) / count);
@@ -226,6 +228,7 @@ float beam(Lamp lamp, float cosine, float away) {
 const AMBIENT = /* glsl */ `
 uniform vec3 skyDirections[${SKY_PATCHES}], skyLight[${SKY_PATCHES}];
 uniform vec4 skyTile; // its first in the atlas, and how many sets there are; none for a plain sky
+uniform bool isBouncing; // then the picture is only averaged, so hard shadows do, and they leak no light
 uniform samplerCube bounced, reflections;
 struct RoomBox { vec3 place; mat3 axes; vec3 low; vec3 high; };
 uniform RoomBox room; // where the reflections were seen from
@@ -268,39 +271,39 @@ vec3 bakedLight(vec3 point, vec3 normal) {
   return light;
 }
 
-vec3 skySpot(mat3 axes, vec4 region, vec3 tile, vec3 point) {
-  vec3 spot = distantSpot(axes, region, point);
-  return vec3(inAtlas(tile, spot.xy), spot.z);
+// How far in front of a spot the nearest thing is, in a tile of the sky's.
+float skyGap(vec3 tile, vec3 spot) {
+  return spot.z - unpackRGBAToDepth(textureLod(shadowDepth, inAtlas(tile, spot.xy), 0.0));
 }
 
 // As for a lamp, but with few samples: the patches' errors even out.
-float skySeen(int index, int set, vec3 point, vec3 normal, float turn) {
+float skySeen(int index, int set, vec3 point, vec3 normal, vec2 aside) {
   vec4 region = regions[1 + set];
   float number = float(index + set * ${SKY_PATCHES}), across = floor(shadowSize.x / skyTile.z);
-  float row = floor((number + 0.5) / across), texel = 2.0 * region.w / skyTile.z;
+  float row = floor((number + 0.5) / across), texel = 2.0 / skyTile.z;
   vec3 tile = vec3(skyTile.xy + vec2(number - row * across, row) * skyTile.z, skyTile.z);
   mat3 axes = axesAround(skyDirections[index]);
-  mat2x3 steps = stepsAlong(normal, axes);
-  point += normal * 1.5 * texel;
-  turn += float(index);
-  vec3 spot = skySpot(axes, region, tile, point);
-  float gap = spot.z - unpackRGBAToDepth(textureLod(shadowDepth, spot.xy, 0.0));
-  if (gap <= 0.0) {
-    spot = skySpot(axes, region, tile, point + steps * spiral(index % 3, 3.0, turn) * 6.0 * texel);
-    gap = spot.z - unpackRGBAToDepth(textureLod(shadowDepth, spot.xy, 0.0));
-    if (gap <= 0.0) return 1.0;
-  }
-  float centre = textureLod(shadowTest, skySpot(axes, region, tile, point), 0.0);
-  float width = gap * 2.0 * regions[2].w * ${(2 / Math.sqrt(SKY_PATCHES)).toFixed(2)}, seen = 0.0;
-  float slack = (2.0 * texel / max(dot(normal, axes[2]), 0.15)) / (2.0 * regions[2].w);
-  for (int tap = 0; tap < 4; tap++) {
-    vec3 aside = steps * spiral(tap, 4.0, turn) * width;
-    spot = skySpot(axes, region, tile, point + aside);
+  vec3 spot = distantSpot(axes, region, point + normal * 1.5 * texel * region.w), tilt = normal * axes;
+  float deep = region.w / (2.0 * regions[2].w), steep = deep / max(tilt.z, 0.15);
+  mat2x3 steps = mat2x3(1.0, 0.0, tilt.x * steep, 0.0, 1.0, tilt.y * steep);
+  float own = skyGap(tile, spot), beside = skyGap(tile, spot + steps * aside * texel * float(2 + index % 5));
+  float gap = own > 0.0 ? own : beside, seen = 0.0;
+  if (gap <= 0.0 || isBouncing) return float(own <= 0.0);
+  for (int tap = 0; tap < 3; tap++) {
+    aside = GOLDEN_TURN * aside;
+    float width = gap / deep * ${(2 / Math.sqrt(SKY_PATCHES)).toFixed(2)} * sqrt((float(tap) + 0.5) / 3.0);
+    float found = skyGap(tile, spot + steps * aside * width);
     // A sample that has left the surface may have passed through a wall, and so tells nothing.
-    float beyond = textureLod(shadowTest, spot + vec3(0.0, 0.0, slack), 0.0);
-    seen += textureLod(shadowTest, spot, 0.0) - beyond * (1.0 - centre);
+    seen += float((found < -3.0 * texel * steep ? own : found) <= 0.0);
   }
-  return seen / 4.0;
+  return seen / 3.0;
+}
+
+// The share of the probe's surroundings that is not sky.
+float enclosure() {
+  float sum = 0.0;
+  for (int face = 0; face < 6; face++) sum += textureLod(bounced, mat3(face < 3 ? 1.0 : -1.0)[face % 3], 16.0).a;
+  return sum / 6.0;
 }
 
 // The sky where it is seen, and bounced light where it is not: for a matte and a rough surface.
@@ -309,17 +312,24 @@ void gatherSky(vec3 point, vec3 level, vec3 normal, vec3 lobe, float alpha, floa
   int set = int(skyTile.w > 1.0 && outward > 0.85 + 0.15 * turn / PI2);
   vec4 near = around(bounced, normal), mean = near + textureLod(bounced, -normal, 16.0);
   vec3 bounce = (near.rgb + 0.1 * mean.rgb / max(mean.a, 0.05)) / (near.a + 0.2) * (1.0 + 0.1 * near.a);
-  vec4 wide = vec4(0.0), narrow = vec4(0.0);
-  for (int index = 0; index < ${SKY_PATCHES}; index++) {
-    float cosine = dot(normal, skyDirections[index]);
-    if (cosine <= 0.0) continue;
-    float seen = skySeen(index, set, point, level, turn);
+  vec4 wide = vec4(0.0), narrow = vec4(0.0), open = vec4(0.0);
+  vec2 aside = vec2(cos(turn), sin(turn));
+  for (int pair = 0; pair < ${SKY_PATCHES / 2}; pair++) { // of opposite patches, of which a surface faces one
+    int index = 2 * pair + int(dot(normal, skyDirections[2 * pair + 1] - skyDirections[2 * pair]) > 0.0);
+    float cosine = max(dot(normal, skyDirections[index]), 0.0);
+    aside = GOLDEN_TURN * aside;
+    float seen = skySeen(index, set, point, level, aside);
+    open += vec4(skyLight[index], seen) * cosine;
     vec4 light = vec4(mix(bounce, skyLight[index], seen), 1.0);
     wide += light * cosine;
     narrow += light * cosine / pow2(1.0 + alpha * alpha + (alpha * alpha - 1.0) * dot(lobe, skyDirections[index]));
   }
-  matte = wide.rgb / wide.a;
-  rough = narrow.rgb / narrow.a;
+  // The patches are too coarse for a window. Indoors, the sky counts as far as the probe sees it.
+  open /= wide.a;
+  float indoors = smoothstep(0.75, 0.9, enclosure()) * smoothstep(0.4, 0.15, open.a) * float(!isBouncing);
+  vec3 inside = near.rgb + 1.5 * (1.0 - near.a) * open.rgb;
+  matte = mix(wide.rgb / wide.a, inside, indoors);
+  rough = mix(narrow.rgb / narrow.a, inside, indoors);
 }
 
 // The direction in which the room's picture has what a ray from a point meets.
@@ -358,7 +368,7 @@ float mirrorAlpha(vec3 point) {
 
 bool isOnMirror(vec3 point, vec3 normal) {
   bool isLevel = abs(dot(mirrorPlane, vec4(point, 1.0))) < regions[1].w / 400.0;
-  return mirrorState == READY && isLevel && dot(normal, mirrorPlane.xyz) > 0.99;
+  return HAS_MIRROR && mirrorState == READY && isLevel && dot(normal, mirrorPlane.xyz) > 0.99;
 }
 
 // How far a ray goes until it is as high as an alpha says.
@@ -397,7 +407,11 @@ vec3 inFlatMirror(vec3 point, vec3 normal, vec3 toEye, float roughness, vec3 els
 }
 `;
 
-export const DECLARATIONS = `#include <packing>\n${SHADOWS}${LAMPS}${AMBIENT}${FLAT_MIRROR}`;
+/** What a page does without is compiled away. @param {boolean} isBaked @param {boolean} hasSky @param {boolean} hasMirror */
+export const declarations = (isBaked, hasSky, hasMirror) => `${VIEW}
+#include <packing>
+const bool IS_BAKED = ${isBaked}, HAS_SKY = ${hasSky}, HAS_MIRROR = ${hasMirror};
+${SHADOWS}${LAMPS}${AMBIENT}${FLAT_MIRROR}`;
 
 /** In place of three.js's tonemapping_fragment. */
 export const OUTPUT = /* glsl */ `
@@ -460,24 +474,24 @@ export const LIGHTING = /* glsl */ `
 
   vec3 lobe = normalize(mix(reflect(-toEye, facing), facing, pow4(material.roughness))), matte;
   float dimming = 1.0;
-  if (bakedSize.x > 0.0) {
+  if (IS_BAKED) {
     matte = bakedLight(point, facing) * bakedRange.z + around(bounced, facing).rgb;
     radiance = matte;
     // The reflections are from one place. Where there is less light than there, they are dimmer.
     float ratio = dot(matte, vec3(1.0)) / max(dot(around(reflections, facing).rgb, vec3(1.0)), 1e-6);
     dimming = mix(1.0, min(ratio, 1.2), smoothstep(0.1, 0.4, material.roughness));
     sharpness = 1.0;
-  } else if (skyTile.z == 0.0) matte = radiance = skyLight[0] * (0.8 + 0.2 * facing.y);
+  } else if (!HAS_SKY) matte = radiance = skyLight[0] * (0.8 + 0.2 * facing.y);
   else gatherSky(point, level, facing, lobe, max(pow2(material.roughness), 0.2), turn, matte, radiance);
   irradiance += PI * matte;
   #ifdef USE_CLEARCOAT
     vec3 coat = reflect(-toEye, geometryClearcoatNormal * toView);
     clearcoatRadiance = reflectionSize > 0.0 ? reflected(inRoom(point, coat), material.clearcoatRoughness) : radiance;
-    if (isOnMirror(point, level)) clearcoatRadiance = inFlatMirror(point, level, toEye, material.clearcoatRoughness, clearcoatRadiance);
+    if (HAS_MIRROR && isOnMirror(point, level)) clearcoatRadiance = inFlatMirror(point, level, toEye, material.clearcoatRoughness, clearcoatRadiance);
   #endif
   if (reflectionSize * sharpness > 0.0) {
     radiance = mix(radiance, dimming * reflected(inRoom(point, lobe), material.roughness), sharpness);
   }
-  if (flatShare > 0.0) radiance = mix(radiance, inFlatMirror(point, facing, toEye, material.roughness, radiance), flatShare);
+  if (HAS_MIRROR && flatShare > 0.0) radiance = mix(radiance, inFlatMirror(point, facing, toEye, material.roughness, radiance), flatShare);
 }
 `;
