@@ -116,6 +116,8 @@ def _of_object(obj: Any) -> Iterator[str]:
         yield "it gives an even light, without the pattern of its nodes"
     if obj.type == "LIGHT" and obj.data.energy < 0:
         yield "a negative light is not published"
+    if not (obj.visible_diffuse and obj.visible_glossy and obj.visible_transmission):
+        yield "of its ray visibility, only Camera and Shadow are published"
     if obj.light_linking.receiver_collection or obj.light_linking.blocker_collection:
         yield "its light linking is not published"
     if obj.type != "LIGHT" and (obj.is_shadow_catcher or obj.is_holdout):

@@ -1,7 +1,7 @@
 """Reads a scene for a web page: the world that is played, and the picture that is drawn."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from bpy.types import Context
 
 from ...io.gltf.compression import compressed, simplify
 from ...io.gltf.document import Json
+from ...io.gltf.editable import EditableGlb
 from ...io.web.picture import Picture
 from ...world.diagnostics import Report
 from ...world.model import World
@@ -41,6 +42,8 @@ from .writing.animations import add_animations
 from .writing.exporter import export_meshes, finish_materials, shrink_images
 from .writing.nodes import GltfNodeWriter
 
+_DRAFT_SKY_SIDE, _SKY_PIXELS = 64, 1024 * 512
+
 
 @dataclass(frozen=True)
 class PageOptions:
@@ -72,120 +75,138 @@ def publish(context: Context, options: PageOptions, report: Report) -> Steps[Pub
             return Publication(world, picture, maker.sizes + sound_sizes(world))
 
 
+@dataclass
 class _PictureMaker:
-    def __init__(
-        self,
-        scratch: ScratchScene,
-        scene: Any,
-        options: PageOptions,
-        page_nodes: list[PageNode],
-        report: Report,
-    ) -> None:
-        self.scratch, self.scene, self.options, self.page_nodes = (
-            scratch,
-            scene,
-            options,
-            page_nodes,
-        )
-        self.report, self.unit = report, metres_per_unit(scene)
-        self.files: dict[str, bytes] = {}
-        self.sizes: list[PartSize] = []
+    """Reads, bakes and writes, in that order."""
+
+    scratch: ScratchScene
+    scene: Any
+    options: PageOptions
+    page_nodes: list[PageNode]
+    report: Report
+    settings: Json = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+    sizes: list[PartSize] = field(default_factory=list)
+
+    @property
+    def unit(self) -> float:
+        return metres_per_unit(self.scene)
 
     def make(self, world: World) -> Steps[Picture]:
-        scratch, scene, page_nodes, options = (
-            self.scratch,
-            self.scene,
-            self.page_nodes,
-            self.options,
-        )
-        looks = {m.node.name: read_look(m.obj) for m in page_nodes if m.obj and m.is_restyled}
-        settings = self._settings()
-        scene_copy = SceneCopy(scratch, scene, {m.obj: None for m in page_nodes if m.is_drawn})
-        played = played_actions(world, scene, scratch.journal)
-        motion = yield from sample_motion(scene_copy, page_nodes, played, self.unit, self.report)
+        scratch, nodes, report = self.scratch, self.page_nodes, self.report
+        looks = {n.node.name: read_look(n.obj) for n in nodes if n.obj and n.is_restyled}
+        self._read_settings()
+        scene_copy = SceneCopy(scratch, self.scene, {n.obj: None for n in nodes if n.is_drawn})
+        played = played_actions(world, self.scene, scratch.journal)
+        motion = yield from sample_motion(scene_copy, nodes, played, self.unit, report)
         yield Step("Reading meshes", 0.1)
-        drawables = DrawableReader(scratch, scene_copy, motion, self.report).read(page_nodes)
-        list_differences(scene, page_nodes, drawables, motion, played, self.report)
-        boxes = [drawable.boxes() for drawable in _meshes(drawables) if drawable.owner.is_there]
+        drawables = DrawableReader(scratch, scene_copy, motion, report).read(nodes)
+        list_differences(self.scene, nodes, drawables, motion, played, report)
+        boxes = [mesh.boxes() for mesh in _meshes(drawables) if mesh.owner.is_there]
         focus = FocusRegion.of(np.concatenate(boxes or [np.zeros((0, 2, 3))]))
-        baker = MaterialBaker(scratch, focus, options.texture_limit, options.is_draft)
-        places = {drawable.content: drawable.in_world[0] for drawable in _meshes(drawables)}
-        for copy, fraction in spread(list(places), 0.12, 0.4 if options.bake_light else 0.8):
-            if any(plan.varying or plan.bumps for plan in baker.plans(copy)):
-                yield Step(f"Baking the materials of {copy.name}", fraction)
-            baker.assign_copies(copy, places[copy])
-        yield Step("Baking the world", 0.4 if options.bake_light else 0.8)
-        limit = 64 if options.is_draft else options.texture_limit
-        sky = read_sky(scratch, scene.world, limit, self.report)
-        fixed = (
-            list(_fixed(drawables, motion)) if options.bake_light and not options.is_draft else None
-        )
-        if fixed is not None:
-            baking = bake_light(
-                scratch, drawables, fixed, sky, focus, self.unit, options.texture_limit
-            )
-            settings["light"], self.files["light"] = yield from baking
-        yield Step("Writing meshes", 0.9)
-        copies = list(dict.fromkeys(drawable.content for drawable in _meshes(drawables)))
-        glb, exported = export_meshes(scratch, copies, scene_copy.update())
-        materials = finish_materials(glb, baker.prepared, scene.render.engine != "CYCLES")
-        writer = GltfNodeWriter(glb, motion, self.unit)
-        for page_node in (found for found in page_nodes if found.node.name):
-            writer.node(page_node)
-        for drawable in drawables:
-            if not isinstance(drawable.content, MeshCopy):
-                writer.add_light(drawable, is_baked=drawable in (fixed or ()))
-            elif drawable.content in exported:
-                writer.add_mesh(drawable, exported[drawable.content], _rig_of(drawable, page_nodes))
-        add_animations(writer, materials)
-        yield Step("Compressing", 0.95)
-        sides = shrink_images(scratch, glb, options.texture_limit)
-        simplify(glb)
-        settings["sky"] = sky_settings(scratch, sky, self.files)
-        settings["focus"] = [*(focus.middle * self.unit).tolist(), focus.radius * self.unit]
-        self.files["view"] = view_table(scratch, scene_copy.scene)
-        pending = baker.skipped_pixels
-        if options.is_draft and sky.seen.size > 3:
-            pending = pending | {"World": 1024 * 512}
-        self.sizes = part_sizes(glb, sides, pending)
-        return Picture(compressed(glb), settings, self.files, looks)
+        self.settings["focus"] = [*(focus.middle * self.unit).tolist(), focus.radius * self.unit]
 
-    def _settings(self) -> Json:
-        scene, page_nodes = self.scene, self.page_nodes
-        cameras = [m for m in page_nodes if m.obj and m.obj.type == "CAMERA"]
-        return {
+        baker = yield from self._bake_materials(drawables, focus)
+        baked = yield from self._bake_sky_and_light(drawables, motion, focus)
+        self.files["view"] = view_table(scratch, scene_copy.scene)
+
+        yield Step("Writing meshes", 0.9)
+        glb = self._write(drawables, baked, baker, motion, scene_copy)
+        yield Step("Compressing", 0.95)
+        sides = shrink_images(scratch, glb, self.options.texture_limit)
+        simplify(glb)
+        lacks_sky = self.options.is_draft and "sky" in self.files
+        pending = baker.skipped_pixels | ({"World": _SKY_PIXELS} if lacks_sky else {})
+        self.sizes = part_sizes(glb, sides, pending)
+        return Picture(compressed(glb), self.settings, self.files, looks)
+
+    def _read_settings(self) -> None:
+        scene = self.scene
+        cameras = {
+            n.number: n.obj.data for n in self.page_nodes if n.obj and n.obj.type == "CAMERA"
+        }
+        self.settings |= {
             "camera": scene.camera.name if scene.camera else "",
             "mode": stored(scene).play.mode,
             "exposure": 2**scene.view_settings.exposure,
-            "lenses": {
-                m.number: lens_settings(m.obj.data, scene.render, self.unit) for m in cameras
-            },
-            "aims": read_tracking(page_nodes, self.report),
+            "lenses": {n: lens_settings(c, scene.render, self.unit) for n, c in cameras.items()},
+            "aims": read_tracking(self.page_nodes, self.report),
         }
+
+    @property
+    def _materials_end(self) -> float:
+        """As a fraction of all the work."""
+        return 0.4 if self.options.bake_light else 0.8
+
+    def _bake_materials(
+        self, drawables: list[Drawable], focus: FocusRegion
+    ) -> Steps[MaterialBaker]:
+        options = self.options
+        baker = MaterialBaker(self.scratch, focus, options.texture_limit, options.is_draft)
+        places = {mesh.content: mesh.in_world[0] for mesh in _meshes(drawables)}
+        for copy, fraction in spread(list(places), 0.12, self._materials_end):
+            if any(plan.varying or plan.bumps for plan in baker.plans(copy)):
+                yield Step(f"Baking the materials of {copy.name}", fraction)
+            baker.assign_copies(copy, places[copy])
+        return baker
+
+    def _bake_sky_and_light(
+        self, drawables: list[Drawable], motion: SampledMotion, focus: FocusRegion
+    ) -> Steps[list[Drawable]]:
+        """Returns the drawables that the baked light has taken in."""
+        scratch, is_draft = self.scratch, self.options.is_draft
+        limit = _DRAFT_SKY_SIDE if is_draft else self.options.texture_limit
+        yield Step("Baking the world", self._materials_end)
+        sky = read_sky(scratch, self.scene.world, limit, self.report)
+        self.settings["sky"] = sky_settings(scratch, sky, self.files)
+        if is_draft or not self.options.bake_light:
+            return []
+        fixed = [found for found in drawables if _never_changes(found, motion)]
+        baking = bake_light(scratch, drawables, fixed, sky, focus, self.unit, limit)
+        self.settings["light"], self.files["light"] = yield from baking
+        return fixed
+
+    def _write(
+        self,
+        drawables: list[Drawable],
+        baked: list[Drawable],
+        baker: MaterialBaker,
+        motion: SampledMotion,
+        scene_copy: SceneCopy,
+    ) -> EditableGlb:
+        copies = list(dict.fromkeys(mesh.content for mesh in _meshes(drawables)))
+        glb, exported = export_meshes(self.scratch, copies, scene_copy.update())
+        materials = finish_materials(glb, baker.prepared, self.scene.render.engine != "CYCLES")
+        writer = GltfNodeWriter(glb, motion, self.unit)
+        for page_node in (found for found in self.page_nodes if found.node.name):
+            writer.node(page_node)
+        for drawable in drawables:
+            if not isinstance(drawable.content, MeshCopy):
+                writer.add_light(drawable, is_baked=drawable in baked)
+            elif drawable.content in exported:
+                rig = _rig_of(drawable, self.page_nodes)
+                writer.add_mesh(drawable, exported[drawable.content], rig)
+        add_animations(writer, materials)
+        return glb
 
 
 def _meshes(drawables: list[Drawable]) -> Iterator[Drawable]:
     return (drawable for drawable in drawables if isinstance(drawable.content, MeshCopy))
 
 
-def _fixed(drawables: list[Drawable], motion: SampledMotion) -> Iterator[Drawable]:
-    """Those that a bake of light can count on."""
-    for drawable in (found for found in drawables if found.owner.is_still):
-        content = drawable.content
-        if isinstance(content, MeshCopy):
-            # A bake would keep the light of a glow that has gone out.
-            is_restyled = drawable.owner.is_restyled or any(
-                AnimatedBlock(Animated.MATERIAL, material) in motion.rows
-                for material in content.materials
-            )
-            glows = (factors(material).glow.any() for material in filter(None, content.materials))
-            changes = content.rig is not None or bool(content.keys) or (is_restyled and any(glows))
-        else:
-            changes = (
-                drawable.owner.is_restyled or AnimatedBlock(Animated.LIGHT, content) in motion.rows
-            )
-        if not changes:
-            yield drawable
+def _never_changes(drawable: Drawable, motion: SampledMotion) -> bool:
+    """As far as a bake of light is concerned."""
+    content, owner = drawable.content, drawable.owner
+    if not isinstance(content, MeshCopy):
+        is_animated = AnimatedBlock(Animated.LIGHT, content) in motion.rows
+        return owner.is_still and not (owner.is_restyled or is_animated)
+    # A bake would keep the light of a glow that has gone out.
+    may_go_out = any(
+        (owner.is_restyled or AnimatedBlock(Animated.MATERIAL, material) in motion.rows)
+        and factors(material).glow.any()
+        for material in filter(None, content.materials)
+    )
+    return owner.is_still and not (content.rig or content.keys or may_go_out)
 
 
 def _rig_of(drawable: Drawable, page_nodes: list[PageNode]) -> PageNode | None:

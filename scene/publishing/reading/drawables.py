@@ -166,11 +166,12 @@ class DrawableReader:
     def _shared_copy(self, evaluated: Any) -> MeshCopy | None:
         obj, materials = evaluated.original, _materials(evaluated)
         owner = obj if any(map(self._depends_on_place, materials)) else None
-        shared = (evaluated.data.as_pointer(), owner, *materials)
+        kind = (owner, obj.visible_shadow, *materials)
+        shared = (evaluated.data.as_pointer(), *kind)
         if shared not in self._alike:
             if (mesh := self._copy(evaluated)) is None:
                 return None
-            alike = (digest(mesh), owner, *materials)
+            alike = (digest(mesh), *kind)
             copy = self._alike.setdefault(alike, MeshCopy(obj.name, mesh, materials, obj))
             self._alike[shared] = copy
         return self._alike[shared]

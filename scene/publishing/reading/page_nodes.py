@@ -14,7 +14,7 @@ from ....world.nodes import Node, Presence, local_matrix, walk
 from ....world.space.transforms import Array
 from ...blender.units import metres_per_unit
 from ...logic.reading import read_logic
-from ...objects.visibility import Sight, Visibility
+from ...objects.visibility import Sight, Visibility, in_shown_collections
 
 _MOVING = Effect.POSE | Effect.VELOCITY | Effect.PARENT
 
@@ -34,6 +34,7 @@ class PageNode:
     is_moved: bool = False  # by a rule or by the physics
     is_still: bool = True  # always in its place, and always seen
     is_restyled: bool = False
+    is_only_reflected: bool = False  # hidden to the run, though it gives light and shadow
     hiding_keys: tuple[str, ...] = ()  # its visibility properties that are animated
 
 
@@ -45,6 +46,7 @@ def read_page_nodes(context: Context, world: World) -> list[PageNode]:
     visibility, unit = Visibility(layer, logic, True, Report()), metres_per_unit(scene)
     moved, switched = world.nodes_changed(_MOVING), world.nodes_changed(Effect.PRESENCE)
     resized, restyled = world.nodes_changed(Effect.SHAPE), world.nodes_changed(Effect.LOOK)
+    rendered = in_shown_collections(layer)
     page_nodes: list[PageNode] = []
     for page_node, sight in _with_objects(world, scene, visibility):
         node, above = page_node.node, page_node.parent
@@ -61,6 +63,10 @@ def read_page_nodes(context: Context, world: World) -> list[PageNode]:
         page_node.is_drawn = (sight is Sight.SHOWN or may_show) and (
             page_node.is_there or is_switched
         )
+        page_node.is_only_reflected = page_node.obj in rendered and _is_only_reflected(
+            page_node.obj
+        )
+        page_node.is_drawn |= page_node.is_only_reflected
         page_node.is_still = not (
             page_node.is_moved
             or is_switched
@@ -69,6 +75,13 @@ def read_page_nodes(context: Context, world: World) -> list[PageNode]:
         )
         page_nodes.append(page_node)
     return page_nodes
+
+
+def _is_only_reflected(obj: Any) -> bool:
+    """As a glowing panel that lights a scene from outside the picture often is."""
+    is_helper = obj.type == "LIGHT" or obj.display_type in ("WIRE", "BOUNDS")
+    is_met = obj.visible_diffuse or obj.visible_glossy
+    return bool(is_met and not (is_helper or obj.hide_render or obj.visible_camera))
 
 
 def _has_motion(page_node: PageNode) -> bool:
@@ -87,10 +100,10 @@ def _with_objects(
 ) -> Iterator[tuple[PageNode, Sight | None]]:
     own = {obj.name: obj for obj in scene.objects}
     instanced: dict[bpy.types.Collection, dict[str, tuple[Object, Sight]]] = {}
-    members: list[PageNode] = []
+    made: list[PageNode] = []
     offered: list[dict[str, tuple[Object, Sight]]] = []  # to the nodes below each node
     for number, (node, parent) in enumerate(walk(world.nodes)):
-        above, names = (members[parent], offered[parent]) if parent >= 0 else (None, {})
+        above, names = (made[parent], offered[parent]) if parent >= 0 else (None, {})
         obj, sight = names.get(node.note.where.file, (None, None))
         if node.name in own:
             obj, sight = own[node.name], visibility.of(own[node.name])
@@ -101,6 +114,6 @@ def _with_objects(
             names = names | instanced[source] if names else instanced[source]
         local = local_matrix(node, above.node if above else None, "z")
         local = local if node.track is None else node.track.matrices[0]
-        members.append(PageNode(number, node, above, obj, local, local.copy()))
+        made.append(PageNode(number, node, above, obj, local, local.copy()))
         offered.append(names)
-        yield members[-1], sight
+        yield made[-1], sight

@@ -54,7 +54,9 @@ class GltfNodeWriter:
     def node(self, page_node: PageNode) -> int:
         for found in reversed([m for m in lineage(page_node) if m not in self._nodes]):
             name = found.node.name
-            entry = {"name": name, "extras": {"worldcue": name or found.number}}
+            extras: Json = {"worldcue": name or found.number}
+            extras |= {"isAlwaysThere": True} if found.is_only_reflected else {}
+            entry = {"name": name, "extras": extras}
             above = self._nodes[found.parent] if found.parent else None
             self._nodes[found] = self._add(above, with_y_up(found.local), entry)
         return self._nodes[page_node]
@@ -92,7 +94,11 @@ class GltfNodeWriter:
     def add_mesh(self, drawable: Drawable, exported: ExportedMesh, rig: PageNode | None) -> None:
         copy: MeshCopy = drawable.content
         holder, entry = self._holder(drawable.owner), dict[str, Any](mesh=exported.mesh)
-        marks = {"scattered": not drawable.is_own, "shadowless": not copy.source.visible_shadow}
+        marks = {
+            "scattered": not drawable.is_own,
+            "shadowless": not copy.source.visible_shadow,
+            "onlyReflected": drawable.owner.is_only_reflected,
+        }
         if any(marks.values()):
             entry["extras"] = marks
         if exported.skin is not None and rig is not None:

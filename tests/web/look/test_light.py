@@ -65,5 +65,6 @@ def test_a_polished_floor_mirrors_what_stands_on_it(blender, kit, pictures):
     for x, color in ((-1.5, (1, 0, 0, 1)), (1, (0, 0, 1, 1))):
         glow = kit.paint((0, 0, 0), Emission_Color=color, Emission_Strength=0.4)
         kit.add("cube", (x, x, 0.6), 0.6, glow)
+    blender.context.object.visible_camera = False  # so only its image is seen
     kit.camera((0, -8, 2), (0, 0, 0), shift_x=0.05)
-    assert error(pictures.by_cycles(SIZE)[50:], pictures.of_page(SIZE)[50:]) < 3
+    assert error(pictures.by_cycles(SIZE), pictures.of_page(SIZE)) < 2

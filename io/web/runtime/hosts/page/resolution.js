@@ -2,7 +2,6 @@
 
 const SLOW = 1000 / 24; // milliseconds for a frame, like the next
 const FAST = 1000 / 55;
-const CRAWL = 1500; // milliseconds for three frames, as without a graphics card
 const STEP = 0.75;
 const FEWEST_PIXELS = 320 * 200;
 const SAMPLE = { frames: 5, milliseconds: 500 }; // both at least, for one decision
@@ -28,13 +27,12 @@ export class Resolution {
     const times = this.#times;
     times.push(milliseconds);
     const total = times.reduce((sum, time) => sum + time);
-    const isEnough = times.length >= SAMPLE.frames && total >= SAMPLE.milliseconds;
-    if (!(isEnough || (times.length > 2 && total > CRAWL))) return;
+    if (times.length < SAMPLE.frames || total < SAMPLE.milliseconds) return;
     const median = times.sort((a, b) => a - b)[times.length >> 1];
     this.#times = [];
     this.#fastSamples = median < FAST ? this.#fastSamples + 1 : 0;
     if (median > SLOW) {
-      this.#scale = (this.current / this.best) * (median > CRAWL / 2 ? STEP ** 4 : STEP);
+      this.#scale = (this.current / this.best) * STEP;
     } else if (this.#fastSamples >= this.#patience && this.#scale < 1) {
       this.#scale /= STEP;
       // Each try waits longer, so that a device on the edge does not go back and forth.

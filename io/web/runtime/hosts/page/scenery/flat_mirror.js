@@ -1,7 +1,7 @@
 // The largest flat and shiny surface, such as a polished floor, gets a mirrored picture of the scene.
 
 import * as THREE from "three";
-import { isRigid, isShiny, isShown, trianglesInWorld } from "./meshes.js";
+import { isRigid, isShiny, isShown, ONLY_REFLECTED, trianglesInWorld } from "./meshes.js";
 
 /** @import { PbrMesh } from "./meshes.js" */
 
@@ -42,6 +42,7 @@ function mirrored(camera, plane) {
   eye.addScaledVector(plane.normal, -2 * plane.distanceToPoint(eye));
   const image = camera.clone();
   image.matrixAutoUpdate = false;
+  image.layers.enable(ONLY_REFLECTED);
   image.matrix.makeBasis(x.negate(), y, z).setPosition(eye);
   image.updateMatrixWorld(true);
   const lens = image.projectionMatrix.multiply(flip);

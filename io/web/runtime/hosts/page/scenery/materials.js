@@ -1,9 +1,8 @@
 // Readies the loaded materials, and shows `Paint` and `Change` in them as Play does.
 
 import * as THREE from "three";
-import { ballAround, isMarked, measure } from "./meshes.js";
+import { ballAround, CASTS, isMarked, measure, ONLY_REFLECTED } from "./meshes.js";
 import { isMirror } from "./probes.js";
-import { CASTS } from "./shadows.js";
 
 /**
  * @import { RunView } from "../../../view.js"
@@ -38,6 +37,7 @@ export function readyMaterials(meshes) {
       if (volume) mesh.material.side = THREE.FrontSide;
       casts &&= isLump;
     }
+    if (isMarked(mesh, "onlyReflected")) mesh.layers.set(ONLY_REFLECTED);
     if (casts) mesh.layers.enable(CASTS);
     for (const map of Object.values(mesh.material)) if (map?.isTexture) map.anisotropy = 4;
     mesh.material.forceSinglePass = !mesh.material.transparent;

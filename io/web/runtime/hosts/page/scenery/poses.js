@@ -92,11 +92,12 @@ export class PoseWriter {
         .scale(new THREE.Vector3(...view.stretch[node]));
       // glTF's lights and cameras keep their own axes.
       if (!("isLight" in object || "isCamera" in object)) matrix.multiply(Y_TO_Z);
-      const cameOrWent = object.visible !== view.shown[node];
+      const isShown = view.shown[node] || Boolean(object.userData.isAlwaysThere);
+      const cameOrWent = object.visible !== isShown;
       if (matrix.premultiply(Z_TO_Y).equals(object.matrix) && !cameOrWent && since > -Infinity)
         continue;
       object.matrix.copy(matrix);
-      object.visible = view.shown[node];
+      object.visible = isShown;
       changes.moved.push(object);
       changes.cameOrWent ||= cameOrWent;
     }

@@ -1,7 +1,7 @@
 // Cube maps of the scene itself: a tiny one for bounced light, and larger ones for reflections.
 
 import * as THREE from "three";
-import { ballAround, hideGlass, isRigid, isShiny, isShown } from "./meshes.js";
+import { ballAround, hideGlass, isRigid, isShiny, isShown, ONLY_REFLECTED } from "./meshes.js";
 import { RoomBox } from "./rooms.js";
 import { NUDGE } from "./shaders.js";
 
@@ -144,6 +144,7 @@ export class Probes {
   /** @param {THREE.WebGLCubeRenderTarget} target */
   #draw(target, place = this.#place) {
     const camera = new THREE.CubeCamera(this.#clip[0], this.#clip[1], target);
+    camera.layers.enable(ONLY_REFLECTED);
     if (place) camera.position.fromArray(NUDGE).multiplyScalar(this.#clip[0]).add(place);
     const showGlass = hideGlass(this.#meshes);
     this.#drawing = target;

@@ -2,6 +2,7 @@
 
 import * as THREE from "three";
 import { axesAround, LampKind } from "./lamps.js";
+import { CASTS } from "./meshes.js";
 import { NUDGE } from "./shaders.js";
 
 /**
@@ -15,7 +16,6 @@ import { NUDGE } from "./shaders.js";
  * @property {boolean} [isStale]
  */
 
-export const CASTS = 1; // the layer of the meshes that cast shadows
 const MOST_SHADOWS = 12; // as in scene/publishing/differences.py
 const [WIDTH, SKY_TILE] = [3072, 128];
 const NEAR_REACH = 8; // metres around the visitor in which a large world's sun is sharper
