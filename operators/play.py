@@ -158,9 +158,6 @@ def _control(playing: "Playing", names: set[str], is_repeat: bool) -> None:
 def _orbit(playing: "Playing", event: Event) -> None:
     """These count only while a `View` has something to go round."""
     orbiter = playing.viewport.orbiter
-    if playing.engine.view.orbit() is None:
-        playing.visitor.is_orbiting = False
-        return
     right, up = event.mouse_x - event.mouse_prev_x, event.mouse_y - event.mouse_prev_y
     if event.type == "MIDDLEMOUSE":
         playing.visitor.is_orbiting = event.value != "RELEASE"

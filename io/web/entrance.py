@@ -7,10 +7,10 @@ from enum import StrEnum
 import numpy as np
 
 from ...world.avatar import EYE_HEIGHT
-from ...world.logic.sensors import CollisionSensor, PointerSensor, ProximitySensor, VisibilitySensor
 from ...world.model import World
-from ...world.nodes import AVATAR, Node, Role, local_matrix, walk
+from ...world.nodes import Node, Role, local_matrix, walk
 from ...world.passes.axes import turned
+from ...world.passes.walking import is_for_walking
 from ...world.space import transforms as tf
 from ...world.space.shapes import Camera, Geometry, Start
 from ...world.space.tessellation import CORNERS
@@ -60,9 +60,7 @@ def entrance(world: World, camera: str = "", walks: bool | None = None) -> Entra
     starts = [matrix for node, matrix in placed if isinstance(node.shape, Start)]
     cameras = [(i, n.shape) for i, (n, _) in enumerate(placed) if isinstance(n.shape, Camera)]
     if walks is None:
-        senses = any(survey.terms(world, ProximitySensor, CollisionSensor, VisibilitySensor))
-        reaches = any(sensor.within is not None for sensor in survey.terms(world, PointerSensor))
-        walks = bool(starts) or senses or reaches or AVATAR in survey.mentioned(world)
+        walks = is_for_walking(world)
     if starts and walks:
         found = Entrance(tf.add(tf.vec3(starts[0][:3, 3]), _STANDING), _yaw(starts[0]))
     elif cameras:

@@ -80,9 +80,10 @@ class LookWriter:
 
     def unkeyable_states(self) -> dict[Any, Hashable]:
         return {
-            obj: (obj.data, getattr(obj.data, "body", ""), *worn)
-            for obj, worn in self._worn.items()
-            if worn != self._bare[obj] or obj.data == self._sheets.get(obj)
+            obj: (obj.data, getattr(obj.data, "body", ""), *self._worn[obj])
+            for node in sorted(self._outfits.keys() | self._texts.keys())
+            if self.view.present[node] and (obj := self.objects[node]) in self._worn
+            if self._worn[obj] != self._bare[obj] or obj.data == self._sheets.get(obj)
         }
 
     def _prepare_swaps(self, node: int, obj: Any) -> None:

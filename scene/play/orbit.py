@@ -25,17 +25,20 @@ class Orbiter:
 
     def turn(self, left: float, up: float) -> None:
         """In degrees, as the mouse would turn a walker."""
-        self._around, self._rise = self._around + left, self._rise - up
+        if self.view.orbit() is not None:
+            self._around, self._rise = self._around + left, self._rise - up
 
     def zoom(self, factor: float) -> None:
-        self._zoom *= factor
+        if self.view.orbit() is not None:
+            self._zoom *= factor
 
     def eye(self, seen: Matrix) -> Matrix | None:
         """Where to look from now, after `seen`. None leaves the view to the user."""
         view, (_, _, progress, action) = self.view, self.view.viewpoint
         given = None if (eye := view.eye()) is None else Matrix(eye.tolist())
         now = None if action is None else view.progress(action)
-        if (flight := now and (action, now.run, now.backward)) != self._flight:
+        is_waiting = now and now.period and not now.elapsed  # a flight first moves in the next tick
+        if (flight := now and (action, now.run, now.backward)) != self._flight and not is_waiting:
             self._flight, self._departure = flight, (seen, self._given)
             self._around, self._rise, self._zoom = 0.0, 0.0, 1.0
         self._given = given

@@ -123,7 +123,7 @@ class Session:
         self._parts.looks.write(self._parts.films.write())
 
     def unkeyable_states(self) -> dict[Any, Hashable]:
-        """Of each object that, as last written, has other words or materials than its own."""
+        """Of each shown object that, as last written, has not its own words or materials."""
         return self._parts.looks.unkeyable_states()
 
     def show(self) -> None:

@@ -1,5 +1,7 @@
 """The add-on in a real window, with simulated input. The stories hold most of the assertions."""
 
+from pathlib import Path
+
 from lxml import etree
 
 
@@ -32,4 +34,5 @@ def test_the_scene_comes_back_whatever_ends_the_run(run_story):
 
 
 def test_the_screen_and_the_hands(run_story):
-    assert (run_story("hands", size=(1200, 760)) / "won.png").is_file()
+    icon = Path(__file__).parents[2] / "samples/escape/key.png"
+    assert (run_story("hands", [icon], size=(1200, 760)) / "won.png").is_file()

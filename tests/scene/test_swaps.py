@@ -149,6 +149,16 @@ def test_a_bake_shows_each_outfit_in_its_time():
     assert seen == [[[], ["Fabric", "Oak"]], [[], ["Leather", "Oak"]], [["Gold"], ["Gold"] * 2]]
 
 
+def test_a_part_in_a_hidden_collection_stays_unseen_in_a_bake():
+    _, leg = chairs()
+    bpy.context.scene.collection.children.link(attic := bpy.data.collections.new("Attic"))
+    leg.users_collection[0].objects.unlink(leg)
+    attic.objects.link(leg)
+    attic.hide_render = True
+    with baked(1.5):
+        assert not leg.children
+
+
 def test_paint_tints_what_is_worn_and_not_the_users_material():
     chair, _ = chairs("When Time 0.2 sec play (Paint Chair color 1 0 0)")
     gold = bpy.data.materials["Gold"]

@@ -1,12 +1,13 @@
 """Puts the parts of the screen at their places, in a view of any size."""
 
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from ....engine.logic.screen import ShownPart
 from ....engine.view import RunView
 from ....world.logic.screen import Place
-from .marks import Mark, Rectangle, Tile, column, flow
+from .marks import Fill, Mark, Rectangle, Tile, column, flow
 from .widgets import Widgets
 
 _SHRINKING = (1, 0.85, 0.72, 0.6, 0.5)  # tried in turn, until all fits
@@ -38,7 +39,7 @@ class ScreenLayout(NamedTuple):
             )
             if sum(heights) + 2 * gap <= area.height and not is_crowded:
                 break
-        marks = [mark for p in parts if p not in placed for mark in self._pinned(widgets, p, area)]
+        marks: list[Mark] = []
         middle = min((area.bottom + area.top + heights[1]) / 2, area.top - heights[0] - gap)
         middle = min(max(middle, area.bottom + heights[2] + gap + heights[1]), area.top)
         tops = (area.top, middle, area.bottom + heights[2])
@@ -49,7 +50,9 @@ class ScreenLayout(NamedTuple):
             wanted = max(wanted, area.left + left.width + gap * bool(left.width))
             for cell, x in ((left, area.left), (right, area.right - right.width), (center, wanted)):
                 marks += cell.at(x, tops[number] - (heights[number] - cell.height) * number / 2)
-        return marks
+        taken = [box for box, what in marks if isinstance(what, Fill)]
+        pinned = (self._pinned(widgets, part, area, taken) for part in parts if part not in placed)
+        return [*chain.from_iterable(pinned), *marks]
 
     def _band(
         self, widgets: Widgets, parts: list[ShownPart], places: tuple[Place, ...], room: float
@@ -82,10 +85,20 @@ class ScreenLayout(NamedTuple):
             tiles.append(widgets.things(view.screen.things(), room))
         return column(tiles, gap, across)
 
-    def _pinned(self, widgets: Widgets, part: ShownPart, area: Rectangle) -> list[Mark]:
+    def _pinned(
+        self, widgets: Widgets, part: ShownPart, area: Rectangle, taken: list[Rectangle]
+    ) -> list[Mark]:
+        """Above its object, or below if only that is free."""
         pixel = self.pixel_of(self.view.program.node_numbers[getattr(part.term, "node", "")])
         if pixel is None or not area.holds(*pixel):
             return []
-        card = widgets.pinned(widgets.part(part, area.width))
-        left = max(min(pixel[0] - card.width / 2, area.right - card.width), area.left)
-        return card.at(left, min(pixel[1] + card.height, area.top))
+        card, (x, y) = widgets.part(part, area.width), pixel
+        left = max(min(x - card.width / 2, area.right - card.width), area.left)
+        height = widgets.pinned(card, False).height
+
+        def is_free(top: float) -> bool:
+            box = Rectangle(left, top - height, left + card.width, top)
+            return area.bottom + height <= top <= area.top and not any(map(box.overlaps, taken))
+
+        hangs = is_free(y) and not is_free(y + height)
+        return widgets.pinned(card, hangs).at(left, y if hangs else min(y + height, area.top))

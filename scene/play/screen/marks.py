@@ -27,6 +27,10 @@ class Rectangle(NamedTuple):
     def holds(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.bottom <= y < self.top
 
+    def overlaps(self, other: "Rectangle") -> bool:
+        across = min(self.right, other.right) > max(self.left, other.left)
+        return across and min(self.top, other.top) > max(self.bottom, other.bottom)
+
     def moved(self, x: float, y: float) -> "Rectangle":
         return Rectangle(self.left + x, self.bottom + y, self.right + x, self.top + y)
 

@@ -192,8 +192,8 @@ class Widgets:
             tiles.append(self._plate(content, 8, ground, Clickable(deed)))
         return flow(tiles, room, 6 * self.scale, 0.5, down=1)
 
-    def pinned(self, card: Tile) -> Tile:
-        """With a stem, whose lower end is the middle of the tile's bottom."""
+    def pinned(self, card: Tile, hangs: bool) -> Tile:
+        """With a stem below it, or above it if it hangs."""
         stem = Tile.of(2 * self.scale, 18 * self.scale, Fill(self.accent))
         dot = Tile.of(8 * self.scale, 8 * self.scale, self._fill(self.accent))
-        return column([card, stem, dot], 0, 0.5)
+        return column([dot, stem, card] if hangs else [card, stem, dot], 0, 0.5)

@@ -11,6 +11,8 @@ CURRENT = driver.addon("scene.play.current").CURRENT
 inputs = driver.addon("world.inputs")
 marks = driver.addon("scene.play.screen.marks")
 
+COLORS = {"Floor": (0.5, 0.55, 0.5), "Desk": (0.5, 0.25, 0.1), "Drawer": (0.7, 0.45, 0.2)}
+COLORS |= {"Door": (0.4, 0.1, 0.06), "Key": (1, 0.8, 0.1)}
 LOGIC = """
 ScreenTheme { title "The Study" logo "ICON" accent 0.1 0.55 1 }
 Variable who ""  Variable lamp 0.5  Variable code 0  Variable taps 0
@@ -19,7 +21,7 @@ ScreenButton Begin "Begin" image "ICON" at center
 ScreenButton Look "Look at the desk" at top right
 ScreenSlider Lamp "Lamp: {lamp}" sets lamp from 0 to 2 step 0.5 at bottom left
 ScreenCard Label { title "Oak door" text "Locked since 1911" on Door }
-hidden ScreenCard Won { title "Well done, {who}" image "ICON" link "https://example.org/study"
+hidden ScreenCard Won { title "Well done, {who}" link "https://example.org/study"
   text "The door is open. You found the key in the drawer, which is where keys usually are." closable }
 Sensors Drawer < Drag Pull scrubs Slid { reach 3 highlight } >
 Sensors Key < Touch Take >  Sensors Door < Touch Lock >  Sensors Bell < Touch Far { reach 1 } >
@@ -48,10 +50,9 @@ def build():
     camera.location, camera.rotation_euler = (0, -4, 2.4), (math.atan2(4, 2), 0, 0)
     bpy.ops.object.empty_add(location=(0, -1.8, 0))
     bpy.context.object.worldcue.node.is_start = True
-    icon = bpy.data.images.new("Icon", 64, 64)
-    icon.generated_type = "COLOR_GRID"
-    icon.save(filepath=str(driver.OUTPUT / "icon.png"))
-    bpy.data.images.remove(icon)
+    for name, color in COLORS.items():
+        bpy.data.objects[name].active_material = material = bpy.data.materials.new(name)
+        material.diffuse_color = (*color, 1)
 
 
 def view():
@@ -93,7 +94,7 @@ def use_the_screen():
     yield from click_on(marks.SliderRail("Lamp", 0, 2), 0.7)
     yield from click_on(inputs.Click("Begin"))
     yield from driver.wait_until(lambda: CURRENT.playing.is_typing, "the question")
-    yield from driver.type_text("Ζωή p!")
+    yield from driver.type_text("Ζωή P!")
     yield from driver.press("BACK_SPACE")
     yield from driver.screenshot("typing", "view")
     yield from driver.press("RET")
@@ -101,7 +102,7 @@ def use_the_screen():
     yield from driver.screenshot("question", "view")
     yield from driver.press("ONE")
     yield from driver.wait_until(lambda: view().message == "Try the drawer", "the hint")
-    assert (view().variables["who"], view().variables["lamp"]) == ("Ζωή p", 1.5)
+    assert (view().variables["who"], view().variables["lamp"]) == ("Ζωή P", 1.5)
     yield from driver.hold("E")
     yield from ticks()
     assert view().variables["taps"] == 0
@@ -162,7 +163,7 @@ def story():
     with driver.in_view():
         build()
     with bpy.context.temp_override(area=None):
-        write_logic(LOGIC.replace("ICON", str(driver.OUTPUT / "icon.png")))
+        write_logic(LOGIC.replace("ICON", str(driver.INPUT / "key.png")))
     before = snapshot()
     with driver.in_view():
         bpy.ops.worldcue.play("INVOKE_DEFAULT")
@@ -173,7 +174,7 @@ def story():
     values = view().variables
     yield from driver.press("ESC")
     assert not (changed := differences(before)), changed
-    assert "icon.png" not in bpy.data.images
+    assert "key.png" not in bpy.data.images
     assert isinstance(CURRENT.last.entries[1].input, inputs.Seed)
 
     with driver.in_view():

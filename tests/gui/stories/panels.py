@@ -34,8 +34,14 @@ def activate(section, index):
 def show_every_kind():
     activate("rules", 2), activate("actions", 3), activate("sensors", 4), activate("variables", 2)
     yield from driver.screenshot("expressions", "sidebar")
-    activate("actions", 4), activate("screen", 1)
+    activate("actions", 4)
     yield from driver.screenshot("question", "sidebar")
+    for index, name in enumerate(("card", "theme")):  # the sidebar is too short for these
+        activate("screen", index)
+        with driver.in_view():
+            bpy.ops.wm.call_panel(name="WORLDCUE_PT_screen")
+        yield from driver.screenshot(name, "view")
+        yield from driver.press("ESC")
     with driver.in_view():
         ops.add_item("INVOKE_DEFAULT", section="ACTIONS")
     yield from driver.screenshot("actions_menu")
