@@ -59,7 +59,7 @@ FORMATS = (
     Format("ogre", (".mesh", ".mesh.xml", ".material"), Content.GEOMETRY),
     Format("scenegraph", (".xml",), Content.SET),
     Format("osg", (".path",), Content.ANIMATED),
-    Format("web", (".wrl", ".x3d", ".html"), Content.ANIMATED),
+    Format("web", (".wrl", ".x3d", ".html", ".zip"), Content.ANIMATED),
 )
 
 

@@ -1,4 +1,4 @@
-"""Publishes a world as VRML97, as X3D, or as one web page.
+"""Publishes a world as VRML97, as X3D, or as one web page, which may be in a SCORM package.
 
 A page draws glTF, and x3d/ makes the scene of the other two. In both, the JavaScript in runtime/
 plays what `program` makes of the world.
@@ -8,32 +8,40 @@ from pathlib import Path
 
 from ...stedel.checker import check
 from ...world.diagnostics import Location, OutputError, Report
+from ...world.logic.screen import ReportScore, ScreenTheme
 from ...world.model import World
 from ...world.passes.receivers import runnable
 from ..disk.writing import Files
 from ..gltf.writer import as_glb
 from ..options import Options
+from . import survey
 from .assets import Assets
 from .omissions import list_omissions
 from .page import as_page
 from .picture import Picture
+from .scorm import as_package
 from .x3d.nodes import Target, as_vrml, as_xml
 from .x3d.scene import Scenery
 from .x3d.script_node import script_nodes
 
 
 def write(world: World, path: Path, report: Report, options: Options) -> Files:
-    target = Target(path.suffix.lower())
+    is_lesson = path.suffix.lower() == ".zip"
+    target = Target.PAGE if is_lesson else Target(path.suffix.lower())
     flat = runnable(world, report)
     check(flat, report)
     report.raise_errors()
     list_omissions(flat, target, report)
-    title, assets = world.name or path.stem, Assets(path)
+    if is_lesson and not any(survey.terms(flat, ReportScore)):
+        report.warn("no rule plays a Report, so a learning system never sees this world completed")
+    headings = (theme.heading for theme in survey.terms(flat, ScreenTheme))
+    title, assets = next(headings, "") or world.name or path.stem, Assets(path)
     try:
         if target is Target.PAGE:
             picture = options.picture or Picture(as_glb(flat))
             options.progress(0.3)
-            return {path: as_page(flat, title, picture)}
+            page = as_page(flat, title, picture, is_lesson)
+            return {path: as_package(page, title) if is_lesson else page}
         scenery = Scenery(flat, title, target, assets)
         options.progress(0.3)
         encode = as_vrml if target is Target.VRML else as_xml

@@ -4,22 +4,40 @@ from collections.abc import Iterator
 
 from ...world.diagnostics import Report
 from ...world.logic import actions as act
+from ...world.logic import characters, hands, screen
+from ...world.logic.expressions import Changeable, Held, Variable
 from ...world.logic.rules import Declaration, Receiver
-from ...world.logic.sensors import Sound
-from ...world.logic.terms import descend
-from ...world.logic.triggers import Key, Shutdown
+from ...world.logic.sensors import DragSensor, Sound, TouchSensor, Video
+from ...world.logic.terms import Term, descend
+from ...world.logic.triggers import Key, KeyUp, Shutdown
 from ...world.model import World
 from ...world.nodes import Node, Role, walk
 from ...world.space.materials import Material, Use, Wrap
 from ...world.space.shapes import Emitter, Light, MeshShape
 from ..scenegraph.kept import STAND_IN
 from . import survey
-from .assets import media_type
+from .assets import image_bytes, media_type
+from .theme import LEAST_CONTRAST, contrast
 from .x3d.nodes import Target
 
 MAX_LIGHTS = 7  # browsers give a shape eight, and the sky takes one
 MAX_PAGE_LIGHTS = 32  # as runtime/hosts/page/scenery/lamps.js has it
 _ON_A_PAGE = (Use.COLOR, Use.NORMAL, Use.GLOW)
+_LOST_IN_X3D = (
+    (screen.ScreenPart, "the {term.noun} '{name}' is not shown"),
+    (screen.ScreenTheme, "the theme's colours and logo are not shown"),
+    (screen.PageSettings, "no visit is resumed and no host page is answered"),
+    (screen.Ask | screen.AskText, "Ask shows no question, and so never finishes,"),
+    (screen.Write, "Write does not change '{term.node}'"),
+    (screen.ReportScore, "Report gives its result to nobody"),
+    (DragSensor, "the drag sensor '{name}' cannot be dragged"),
+    (Video, "the film '{name}' shows no picture"),
+    (act.Dress, "Dress does not change '{term.node}'"),
+    (characters.Spawn, "the copies of '{term.node}' are not shown"),
+    (characters.Chase, "'{term.node}' chases through walls, at one height,"),
+    (hands.Carry, "there is no bar from which to choose '{term.node}'"),
+    (KeyUp | Held, "the key {term.key} is never let go"),
+)
 
 
 def list_omissions(world: World, target: Target, report: Report) -> None:
@@ -75,6 +93,10 @@ def _of_material(material: Material, target: Target) -> Iterator[str]:
 
 def _of_logic(found: Declaration, world: World, target: Target) -> Iterator[str]:
     for term in descend(found.term):
+        if target is Target.PAGE:
+            yield from _of_screen(term, world)
+        elif loss := _only_on_a_page(term, found.name):
+            yield f"{loss} in a {target} file; publish .html"
         match term:
             case Receiver(url):
                 yield f"the receiver {url} is not published: only stedel: receivers run on the web"
@@ -92,3 +114,29 @@ def _of_logic(found: Declaration, world: World, target: Target) -> Iterator[str]
                 sampled = resource.world if (resource := world.resources.get(clip)) else None
                 if sampled is None or all(player.name != node for player in sampled.nodes):
                     yield f"the Blender Action '{clip}' takes its time, but does not move '{node}'"
+
+
+def _of_screen(term: Term, world: World) -> Iterator[str]:
+    if (file := survey.image_of(term)) and not image_bytes(world.resources.get(file)):
+        yield f"the image {file} is missing, or is no PNG, JPEG, GIF, WebP or BMP"
+    if isinstance(term, screen.ScreenTheme) and contrast(term.ink, term.paper) < LEAST_CONTRAST:
+        yield "the theme's text is hard to read on its background"
+
+
+def _only_on_a_page(term: Term, name: str) -> str:
+    """What becomes of it in X3D and VRML97."""
+    match term:
+        case TouchSensor(highlight=True):
+            return f"the touch sensor '{name}' has no highlight"
+        case act.View(other=other) if other:
+            return f"View cannot be orbited round '{other}'"
+        case act.Animate(clip=clip, blend=blend) if blend:
+            return f"the Blender Action '{clip}' does not blend in"
+        case hands.Drop(node=node, other=""):
+            return f"'{node}' is dropped at the visitor's feet"
+        case Changeable(saved=True):
+            return f"the variable '{name}' is not saved"
+        case Variable(full=full) if full is not None:
+            return f"the variable '{name}' has no bar"
+    words = next((words for kinds, words in _LOST_IN_X3D if isinstance(term, kinds)), "")
+    return words.format(term=term, name=name)

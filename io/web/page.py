@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import hashlib
 import html
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +34,7 @@ The world that it plays belongs to whoever made it.
 """
 
 
-def as_page(world: World, title: str, picture: Picture) -> bytes:
+def as_page(world: World, title: str, picture: Picture, is_lesson: bool) -> bytes:
     """Of a flat world. runtime/hosts/page/loader.js unpacks the page's parts."""
     start = _entrance(world, picture)
     program = _with_looks(lower_flat(world), picture)
@@ -44,6 +45,8 @@ def as_page(world: World, title: str, picture: Picture) -> bytes:
     data: Json = {
         "world": played,
         "entrance": start,
+        "fingerprint": hashlib.sha256(as_json(played).encode() + surfaces).hexdigest(),
+        "isLesson": is_lesson,
         "sounds": sounds,
         "images": images,
         "picture": picture.settings,
@@ -61,7 +64,7 @@ def as_page(world: World, title: str, picture: Picture) -> bytes:
         .substitute(
             style=_source("page.css"),
             colors=as_css(program.theme),
-            title=_text(program.theme.heading or title),
+            title=_text(title),
             notices=_text(_OWN_NOTICE + b"".join(notices).decode()),
             loader=bundle("loader.js").decode(),
             size=len(encoded),

@@ -26,7 +26,9 @@ _FORMATS = (
     (".html", "Web Page (.html)", "One file that opens in a web browser, without a network"),
     (".x3d", "X3D (.x3d)", "For X3D browsers, with textures and sounds in a folder beside it"),
     (".wrl", "VRML97 (.wrl)", "For VRML browsers, with textures and sounds in a folder beside it"),
+    (".zip", "SCORM 1.2 (.zip)", "A web page as a course, which reports to a learning system"),
 )
+_PAGES = (".html", ".zip")
 _LIMITS = [(str(side), f"{side} px", "") for side in (256, 512, 1024, 2048, 4096)]
 _LINE_LENGTH = 34  # that fits the file browser's side bar
 _HEAVIEST, _MOST_LOSSES = 5, 100
@@ -37,7 +39,8 @@ class ExportWeb(ExportOperator):
     """Publish the scene, with its rules and animation, as one web page, as X3D or as VRML97"""
 
     bl_idname, bl_label = "worldcue.export_web", "Publish"
-    menu_label, extensions = "Web Page (.html, .x3d, .wrl)", (".html", ".x3d", ".wrl")
+    menu_label = "Web Page (.html, .x3d, .wrl, .zip)"
+    extensions = (".html", ".x3d", ".wrl", ".zip")
 
     format: EnumProperty(name="Format", items=_FORMATS)
     texture_limit: EnumProperty(
@@ -105,7 +108,7 @@ class ExportWeb(ExportOperator):
         world, picture, self._sizes = finish(self._steps(context, report, is_draft=True))
         [page] = world_files(world, Path("draft.html"), report, Options(picture=picture)).values()
         assert isinstance(page, bytes)
-        self._losses[".html"] = _lines(report.warnings)
+        self._losses |= dict.fromkeys(_PAGES, _lines(report.warnings))
         self._draft_size = len(page)
 
     def _steps(
@@ -124,7 +127,7 @@ class ExportWeb(ExportOperator):
             self.filepath = str(
                 Path(bpy.app.tempdir, f"{Path(bpy.data.filepath).stem or 'preview'}.html")
             )
-        is_page = self.with_extension(self.filepath).lower().endswith(".html")
+        is_page = self.with_extension(self.filepath).lower().endswith(_PAGES)
         if not (is_page and self._is_invoked) or bpy.app.background:
             return super().execute(context)
         for obj in context.objects_in_mode or ():
@@ -169,7 +172,7 @@ class ExportWeb(ExportOperator):
             context.workspace.status_text_set(None)
 
     def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        if path.suffix.lower() != ".html":
+        if path.suffix.lower() not in _PAGES:
             super().export_file(context, path, report, options)
             return
         if isinstance(self._made, WorldcueError):
@@ -198,7 +201,7 @@ class ExportWeb(ExportOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "format")
         layout.prop(self, "selected_only")
-        if self.format == ".html":
+        if self.format in _PAGES:
             layout.prop(self, "texture_limit")
             layout.prop(self, "bake_light")
             self._draw_size(layout.box())

@@ -22,6 +22,7 @@ CROWDED = f"""{ROOM} ScreenTheme {{ title "The cellar" logo "dot.png" color 0 0 
 SEEN = """() => [...document.querySelectorAll(".column .plate:not(:empty), .column button:not(.plate *), #stick, #pins .card")]
   .filter((one) => one.checkVisibility()).map((one) => {
     const [box, frame] = [one, one.closest(".place") ?? one].map((found) => found.getBoundingClientRect());
+    if (box.left < frame.left || box.right > frame.right) throw new Error(`cut off: ${one.outerHTML}`);
     return [one.outerHTML.slice(0, 70), box.left, Math.max(box.top, frame.top), box.right, Math.min(box.bottom, frame.bottom)];
   }).filter(([, , top, , bottom]) => bottom > top)"""
 
@@ -53,6 +54,16 @@ def test_a_crowded_screen_fits_without_overlap_and_axe_finds_no_violation(visit,
             assert min(list(target.bounding_box().values())[2:]) >= 44
     found = "axe.run().then((found) => found.violations.map((v) => [v.id, v.nodes[0].html]))"
     assert page.page.evaluate(found) == []
+
+
+@pytest.mark.parametrize("device", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
+def test_a_configurators_screen_leaves_the_middle_free_and_its_buttons_in_a_row(visit, device):
+    text = """Box ScreenButton A "Undyed wool" ScreenButton B "Leather" ScreenButton C "Apart" at left
+        ScreenTheme { title "A rather long title" } ScreenCard Price { text "Solid oak, with cushions" at top right }"""
+    page = visit(text, **device)
+    x, y = (side / 2 for side in page.page.viewport_size.values())
+    assert not any(a < x < c and b - 40 < y < d + 40 for _, a, b, c, d in page.page.evaluate(SEEN))
+    assert len({one.bounding_box()["y"] for one in page.page.locator("#foot button").all()}) == 1
 
 
 def test_the_theme_images_and_bars_are_shown(visit, crowded):

@@ -105,3 +105,15 @@ def test_a_scene_file_plays_in_a_stock_x3d_browser(visit, tmp_path, extension):
     wait_for_caption(f"rings: {3 if extension == '.x3d' else 2}", 'a "b" ]]>')
     page.frames(20)  # leaning on the door is one contact
     assert page.field("Caption", "string")[0] == f"rings: {3 if extension == '.x3d' else 2}"
+
+
+def test_the_rules_go_on_past_what_only_a_page_shows(visit, tmp_path):
+    text = f"""{ROOM} Variable n 0 shown SpatialGraph Dog Box SpatialGraph Key Box hidden SpatialGraph < Touch Pop > Ball Box
+        ScreenButton B "b" When Startup play (Spawn Ball at Dog), play (Chase Dog after Avatar), play (Carry Key),
+        play (Dress Dog with "Fur"), play (Write Dog "w"), play (Ask "q" {{ "a" Go }}), play (Report score 1 of 2)
+        When Time 0.1 sec play (Drop Key), play (Pick n from 7 to 7)"""
+    write_world(world_of(text), path := tmp_path / "dog.x3d", Report(), Options())
+    page = visit(in_x_ite(path), X3DVisit)
+    page.until(
+        "self.isLoaded && view.browser.currentScene.getNamedNode('Caption').string[0] === 'n: 7'"
+    )

@@ -12,6 +12,10 @@ import { Hud } from "./interface/hud.js";
 import { hideNotice, showNotice } from "./interface/notice.js";
 import { Things } from "./interface/things.js";
 import { Picker } from "./picking.js";
+import { HostPage } from "./results/host_page.js";
+import { Results } from "./results/results.js";
+import { Saves } from "./results/saves.js";
+import { openLesson } from "./results/scorm.js";
 import { openScenery } from "./scenery/index.js";
 import { CarriedBar } from "./screen/carried.js";
 import { Images } from "./screen/images.js";
@@ -46,7 +50,6 @@ export async function start(files, rapier, onProgress) {
   const page = new Page(data, visit, scenery, new Images(data.images, files));
   const silent = await page.speakers.load(data.sounds, files);
   if (silent.length) page.hud.warn(`This browser cannot play these sounds: ${silent.join(", ")}`);
-  visit.begin();
   page.play();
 }
 
@@ -57,6 +60,8 @@ export class Page {
   #keyboard;
   /** @type {{ update(): void }[]} What follows the run, after each frame. */ #followers;
   #headset;
+  #lesson;
+  #saves;
   #jumps = false;
   #hasPicture = true;
   /** @type {() => number | undefined} */ #aim = () => undefined;
@@ -75,9 +80,13 @@ export class Page {
     this.#keyboard = new Keyboard(this);
     this.question = new QuestionBox(visit);
     this.carried = new CarriedBar(this);
+    this.host = new HostPage(visit);
+    this.#lesson = data.isLesson ? openLesson() : undefined;
+    this.#saves = new Saves(this, this.#lesson?.learner ?? "");
+    const results = [new Results(this, this.#lesson), this.#saves];
     // Pinned cards give way to all the rest, so they come last.
     const screen = [new Readouts(visit.view), this.question, this.carried, new ScreenParts(this)];
-    this.#followers = [new Things(this), this.hud, ...screen];
+    this.#followers = [new Things(this), this.hud, ...results, ...screen];
     this.#headset = new Headset(this);
   }
 
@@ -94,6 +103,11 @@ export class Page {
       hideNotice();
     });
     document.addEventListener("visibilitychange", () => this.#clock.pause());
+    if (this.data.isLesson && !this.#lesson) {
+      this.hud.warn("No learning system was found, so your result will not be recorded.");
+    }
+    this.#saves.open(!this.#lesson?.isNewAttempt);
+    this.host.greet();
     renderer.setAnimationLoop(() => this.#frame(performance.now()));
   }
 
@@ -122,7 +136,8 @@ export class Page {
       this.#clock.pause();
       return;
     }
-    for (let due = this.#clock.ticksDue(now); due; due--) {
+    const { isAsking } = this.#saves;
+    for (let due = this.#clock.ticksDue(now); due && !isAsking; due--) {
       visit.step(this.#steering());
       this.speakers.update(visit.view, visit.eye());
     }
@@ -130,6 +145,7 @@ export class Page {
     if (this.#headset.isOn) this.#headset.draw();
     else this.display.draw(visit, hasChanged, now);
     this.picker.forget();
+    if (isAsking) return;
     this.dragging.update();
     visit.point(this.dragging.thing ?? this.#aim());
     for (const follower of this.#followers) follower.update();

@@ -31,6 +31,10 @@ interface SoundEntry {
 interface PageData {
   world: ProgramData;
   entrance: Entrance;
+  /** Differs for each world that a kept visit of another would not fit. */
+  fingerprint: string;
+  /** Whether it is in a SCORM package. */
+  isLesson: boolean;
   sounds: SoundEntry[];
   /** The file of each resource that is an image for the screen. */
   images: Record<number, string>;

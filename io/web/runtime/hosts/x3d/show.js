@@ -34,6 +34,8 @@ export class Show {
     this.sounds = new Sounds(program, staging, host);
     this.zones = staging.wires.filter(({ use }) => use === "near" || use === "seen");
     this.engine = new Engine(program, { reports: this.#reports });
+    const number = Math.floor(Math.random() * 2 ** 32);
+    if (program.isRandom) this.#inputs.push({ kind: "Seed", number });
   }
 
   /**
