@@ -103,8 +103,8 @@ def _draw() -> None:
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("LESS_EQUAL")
     gpu.state.depth_mask_set(True)
-    framebuffer: Any = gpu.state.active_framebuffer_get()
-    framebuffer.clear(depth=1.0)
+    state: Any = gpu.state  # whose stubs are wrong about this call
+    state.active_framebuffer_get().clear(depth=1.0)
     gpu.matrix.push()
     _draw_objects(context, names + _Lit.covers, 0.0)  # for their depth alone
     _draw_objects(context, names, 0.3)

@@ -132,7 +132,7 @@ def use_the_hands(drawer):
     yield from driver.click(bpy.data.objects["Key"])
     yield from driver.wait_until(view().screen.things, "the key")
     yield from driver.press("ONE")
-    yield from driver.click((-1.6, 0.95, 0.4))
+    yield from driver.click((-1.45, 0.95, 0.06))
     yield from driver.wait_until(lambda: view().result, "the door")
     yield from driver.screenshot("won", "view")
     yield from click_on(inputs.Click("Won"))
