@@ -20,7 +20,7 @@ from ..space.graph import Graph
 from ..space.pose import NO_RUN, forget_turns, pose_of, turn
 from ..state import Playback, Run
 from .hierarchy import Before, Regrafting
-from .motions import Motion
+from .motions import Shifting
 from .runs import Runner, runs
 
 _FALL = 4.0  # metres a second, of a walker with ground somewhere below it
@@ -70,7 +70,7 @@ class FaceRunner(Runner[kinds.Face, tuple[Vec3, float]]):
 
 
 @runs(kinds.Chase)
-class ChaseRunner(Motion[kinds.Chase, float | None]):
+class ChaseRunner(Shifting[kinds.Chase, float | None]):
     """It walks with the avatar's body. Remembers how far that body's eye is above its origin."""
 
     def seek(self, run: Run[float | None]) -> None:

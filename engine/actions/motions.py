@@ -17,7 +17,7 @@ from .runs import Progressing, Runner, T, runs
 _SMALLEST = 1e-6  # a factor of zero could not be taken back
 
 
-class Motion(Progressing[T, Memory]):
+class Shifting(Progressing[T, Memory]):
     displaces = True
 
     def shift(self, run: Run[Memory], pose: Pose, x: float, y: float, z: float) -> None:
@@ -54,7 +54,7 @@ def _footing(graph: Graph, node: int) -> Array:
 
 
 @runs(act.Move)
-class MoveRunner(Motion[act.Move, None]):
+class MoveRunner(Shifting[act.Move, None]):
     def advance(self, run: Run[None], step: float, progress: float) -> None:
         pose = self.graph.pose(self.node)
         x, y, z = tf.rotate(pose.rotation, self.term.by) if self.term.local else self.term.by
@@ -62,7 +62,7 @@ class MoveRunner(Motion[act.Move, None]):
 
 
 @runs(act.Launch)
-class LaunchRunner(Motion[act.Launch, float]):
+class LaunchRunner(Shifting[act.Launch, float]):
     """Remembers the time that it has reached."""
 
     def begin(self, run: Run[float]) -> None:
@@ -78,7 +78,7 @@ class LaunchRunner(Motion[act.Launch, float]):
 
 
 @runs(act.MoveTo)
-class MoveToRunner(Motion[act.MoveTo, tuple[Vec3, Vec3]]):
+class MoveToRunner(Shifting[act.MoveTo, tuple[Vec3, Vec3]]):
     """Remembers where it began, and the whole way from there."""
 
     def begin(self, run: Run[tuple[Vec3, Vec3]]) -> None:
@@ -96,7 +96,7 @@ class MoveToRunner(Motion[act.MoveTo, tuple[Vec3, Vec3]]):
 
 
 @runs(act.Rotate)
-class RotateRunner(Motion[act.Rotate, float]):
+class RotateRunner(Shifting[act.Rotate, float]):
     """Remembers the degrees that it has turned."""
 
     displaces = False
@@ -130,7 +130,7 @@ def _ratio(factors: Vec3, before: float, after: float) -> Vec3:
 
 
 @runs(act.Scale)
-class ScaleRunner(Motion[act.Scale, None]):
+class ScaleRunner(Shifting[act.Scale, None]):
     def advance(self, run: Run[None], step: float, progress: float) -> None:
         pose, pivot = self.graph.pose(self.node), _own_joint(self.graph, self.node)
         before = offset_of(pose, pivot)
@@ -168,7 +168,7 @@ def _displace(pose: Pose, by: Vec3) -> None:
 
 
 @runs(act.Slide)
-class SlideRunner(Motion[act.Slide, tuple[Vec3, Vec3, float]]):
+class SlideRunner(Shifting[act.Slide, tuple[Vec3, Vec3, float]]):
     """Remembers the joint's direction, and the axis and angle that take it to the new one."""
 
     def begin(self, run: Run[tuple[Vec3, Vec3, float]]) -> None:

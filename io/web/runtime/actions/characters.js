@@ -8,7 +8,7 @@ import * as m from "../space/matrices.js";
 import { forgetTurns, NO_RUN, poseOf, turn } from "../space/pose.js";
 import * as v from "../space/vectors.js";
 import { Regrafting } from "./hierarchy.js";
-import { Motion } from "./motions.js";
+import { Shifting } from "./motions.js";
 import { Runner, runs } from "./runs.js";
 
 /**
@@ -68,9 +68,9 @@ runs(["Face"], FaceRunner);
 
 /**
  * It walks with the avatar's body. Remembers how far that body's eye is above its origin.
- * @extends {Motion<"Chase">}
+ * @extends {Shifting<"Chase">}
  */
-class ChaseRunner extends Motion {
+class ChaseRunner extends Shifting {
   /** @param {Run<number | null>} run */
   seek(run) {
     const [{ graph, node }, { other, pace, gap }] = [this, this.term];

@@ -19,7 +19,7 @@ const SMALLEST = 1e-6; // a factor of zero could not be taken back
  * @template {keyof Kinds} Kind
  * @extends {Progressing<Kind>}
  */
-export class Motion extends Progressing {
+export class Shifting extends Progressing {
   get pose() {
     return this.graph.pose(this.node);
   }
@@ -56,8 +56,8 @@ function footing({ nodes, state, program }, node) {
   return surfaceFrame({ ...joint, direction }, nodes[parent], state.stretch[parent]);
 }
 
-/** @extends {Motion<"Move">} */
-class MoveRunner extends Motion {
+/** @extends {Shifting<"Move">} */
+class MoveRunner extends Shifting {
   /** @param {Run} run @param {number} step */
   advance(run, step) {
     const { by, local } = this.term;
@@ -66,8 +66,8 @@ class MoveRunner extends Motion {
 }
 runs(["Move"], MoveRunner);
 
-/** Remembers the time that it has reached. @extends {Motion<"Launch">} */
-class LaunchRunner extends Motion {
+/** Remembers the time that it has reached. @extends {Shifting<"Launch">} */
+class LaunchRunner extends Shifting {
   /** @param {Run<number>} run */
   begin(run) {
     run.memory = 0;
@@ -84,8 +84,8 @@ class LaunchRunner extends Motion {
 }
 runs(["Launch"], LaunchRunner);
 
-/** Remembers where it began, and the whole way from there. @extends {Motion<"MoveTo">} */
-class MoveToRunner extends Motion {
+/** Remembers where it began, and the whole way from there. @extends {Shifting<"MoveTo">} */
+class MoveToRunner extends Shifting {
   /** @param {Run<{ start: Vec3, way: Vec3 }>} run */
   begin(run) {
     run.memory = { start: this.pose.position, way: v.ZERO };
@@ -104,8 +104,8 @@ class MoveToRunner extends Motion {
 }
 runs(["MoveTo"], MoveToRunner);
 
-/** Remembers the degrees that it has turned. @extends {Motion<"Rotate">} */
-class RotateRunner extends Motion {
+/** Remembers the degrees that it has turned. @extends {Shifting<"Rotate">} */
+class RotateRunner extends Shifting {
   /** @param {Run<number>} run */
   begin(run) {
     run.memory = 0;
@@ -135,8 +135,8 @@ runs(["Rotate"], RotateRunner);
 const ratio = (factors, from, to) =>
   factors.map((f) => (1 + (f - 1) * to || SMALLEST) / (1 + (f - 1) * from || SMALLEST));
 
-/** @extends {Motion<"Scale">} */
-class ScaleRunner extends Motion {
+/** @extends {Shifting<"Scale">} */
+class ScaleRunner extends Shifting {
   /** @param {Run} run @param {number} _step @param {number} progress */
   advance(run, _step, progress) {
     const [pose, pivot] = [this.pose, ownJoint(this.graph, this.node)];
@@ -186,8 +186,8 @@ function displace(pose, by) {
 
 /** @typedef {Run<{ start: Vec3, axis: Vec3, degrees: number }>} SlideRun */
 
-/** Remembers the joint's direction, and the turn that takes it to the new one. @extends {Motion<"Slide">} */
-class SlideRunner extends Motion {
+/** Remembers the joint's direction, and the turn that takes it to the new one. @extends {Shifting<"Slide">} */
+class SlideRunner extends Shifting {
   /** @param {SlideRun} run */
   begin(run) {
     const joint = /** @type {JointData} */ (this.graph.nodes[this.node].fromJoint);
