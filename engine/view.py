@@ -25,7 +25,7 @@ from .state import Outfit, Playback, Result, Viewpoint
 A = TypeVar("A", bound=NDArray[Any])
 
 
-class RestPose(NamedTuple):
+class DeclaredPose(NamedTuple):
     """A node's pose as it was declared."""
 
     position: Vec3
@@ -155,10 +155,10 @@ class RunView:
     def shape(self, node: int) -> Shape | None:
         return self._graph.shape(node)
 
-    def rest_pose(self, node: int) -> RestPose:
+    def rest_pose(self, node: int) -> DeclaredPose:
         pose = self._graph.declared_pose(node)
         base = None if pose.base is None else tf.unflat(pose.base)
-        return RestPose(pose.position, pose.rotation, pose.scale, base)
+        return DeclaredPose(pose.position, pose.rotation, pose.scale, base)
 
     def children(self, node: int) -> tuple[int, ...]:
         return self._state.children[node]

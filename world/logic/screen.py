@@ -19,7 +19,7 @@ from .families import Action, Expression, Image, NodeName, SignalName
 from .terms import Form, ListStyle, Slot, Term, kind
 
 
-class Place(StrEnum):
+class ScreenPlace(StrEnum):
     TOP_LEFT = "top left"
     TOP = "top"
     TOP_RIGHT = "top right"
@@ -31,7 +31,9 @@ class Place(StrEnum):
     BOTTOM_RIGHT = "bottom right"
 
 
-Placed: TypeAlias = Annotated[Place, Slot(Form.CHOICE, "Place", "On the screen", choices=Place)]
+Placed: TypeAlias = Annotated[
+    ScreenPlace, Slot(Form.CHOICE, "Place", "On the screen", choices=ScreenPlace)
+]
 Hidden: TypeAlias = Annotated[bool, Slot(Form.FLAG, "Start Hidden", "Wait for a rule to show it")]
 
 
@@ -40,7 +42,7 @@ class ScreenPart(Term):
 
     noun: ClassVar[str] = "part of the screen"
     message: tuple[Expression, ...]
-    place: Place
+    place: ScreenPlace
     hidden: bool
 
 
@@ -51,7 +53,7 @@ class ScreenButton(ScreenPart):
     noun: ClassVar[str] = "screen button"
     message: Message = (Words("Button"),)
     image: Image = ""
-    place: Placed = Place.BOTTOM
+    place: Placed = ScreenPlace.BOTTOM
     hidden: Hidden = False
 
 
@@ -68,7 +70,7 @@ class ScreenSlider(ScreenPart):
     low: Lowest = 0.0
     high: Highest = 1.0
     step: Annotated[float, Slot(Form.NUMBER, "Step", "0 allows any value", minimum=0)] = 0.0
-    place: Placed = Place.BOTTOM
+    place: Placed = ScreenPlace.BOTTOM
     hidden: Hidden = False
 
 
@@ -86,7 +88,7 @@ class ScreenCard(ScreenPart):
     image: Image = ""
     link: Annotated[str, Slot(Form.TEXT, "Link", "An http, https or mailto address")] = ""
     node: Annotated[str, Slot(Form.NODE, "Pinned On", optional=True)] = ""
-    place: Placed = Place.CENTER
+    place: Placed = ScreenPlace.CENTER
     closable: Annotated[
         bool, Slot(Form.FLAG, "Closable", "It has a button that hides it and raises Touch")
     ] = False

@@ -79,9 +79,9 @@ interface Kinds {
   Rule: { kind: "Rule"; trigger: Trigger; test: Expression | null; then: ReadonlyArray<Term<"Control">>; otherwise: ReadonlyArray<Term<"Control">> };
   Say: { kind: "Say"; formulas: ReadonlyArray<Term<"Formula">>; message: ReadonlyArray<Expression>; limit: number | null };
   Scale: { kind: "Scale"; formulas: ReadonlyArray<Term<"Formula">>; node: number; seconds: number; law: Law; cycles: number; repeat: Repeat; factors: ReadonlyArray<number> };
-  ScreenButton: { kind: "ScreenButton"; message: ReadonlyArray<Expression>; image: number; place: Place; hidden: boolean };
-  ScreenCard: { kind: "ScreenCard"; title: ReadonlyArray<Expression>; message: ReadonlyArray<Expression>; image: number; link: string; node: number; place: Place; closable: boolean; hidden: boolean };
-  ScreenSlider: { kind: "ScreenSlider"; message: ReadonlyArray<Expression>; target: Reference; low: number; high: number; step: number; place: Place; hidden: boolean };
+  ScreenButton: { kind: "ScreenButton"; message: ReadonlyArray<Expression>; image: number; place: ScreenPlace; hidden: boolean };
+  ScreenCard: { kind: "ScreenCard"; title: ReadonlyArray<Expression>; message: ReadonlyArray<Expression>; image: number; link: string; node: number; place: ScreenPlace; closable: boolean; hidden: boolean };
+  ScreenSlider: { kind: "ScreenSlider"; message: ReadonlyArray<Expression>; target: Reference; low: number; high: number; step: number; place: ScreenPlace; hidden: boolean };
   ScreenTheme: { kind: "ScreenTheme"; heading: string; logo: number; ink: ReadonlyArray<number>; paper: ReadonlyArray<number>; accent: ReadonlyArray<number> };
   Send: { kind: "Send"; formulas: ReadonlyArray<Term<"Formula">>; signal: string };
   Seq: { kind: "Seq"; left: Trigger; right: Trigger };
@@ -390,17 +390,6 @@ type Physics =
   | "plain"
   | "blender";
 
-type Place =
-  | "top left"
-  | "top"
-  | "top right"
-  | "left"
-  | "center"
-  | "right"
-  | "bottom left"
-  | "bottom"
-  | "bottom right";
-
 interface PointerEntry {
   readonly node: number;
   readonly reach?: number;
@@ -503,6 +492,17 @@ type ScreenPart =
   | Term<"ScreenButton">
   | Term<"ScreenCard">
   | Term<"ScreenSlider">;
+
+type ScreenPlace =
+  | "top left"
+  | "top"
+  | "top right"
+  | "left"
+  | "center"
+  | "right"
+  | "bottom left"
+  | "bottom"
+  | "bottom right";
 
 type Shape =
   | { figure: "Box"; size: ReadonlyArray<number> }

@@ -9,7 +9,7 @@ import { entrance } from "./sensing/walker.js";
 /**
  * @import { Interpreter } from "./logic/expressions.js"
  * @import { Viewpoint } from "./state.js"
- * @typedef {Rigid & { scale: Vec3, base?: Matrix }} RestPose A node's pose as it was declared.
+ * @typedef {Rigid & { scale: Vec3, base?: Matrix }} DeclaredPose A node's pose as it was declared.
  */
 
 /**
@@ -210,7 +210,7 @@ export class RunView {
     return this.#stage.colliders.surface(node);
   }
 
-  /** @param {number} node @returns {RestPose} */
+  /** @param {number} node @returns {DeclaredPose} */
   restPose(node) {
     const { position, rotation, scale, base } = this.#graph.declaredPose(node);
     return { position, rotation, scale, base };
