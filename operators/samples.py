@@ -51,7 +51,8 @@ class OpenSample(EditOperator):
 
 
 def _append_scene(context: Any, file: Path) -> Any:
-    with bpy.data.libraries.load(str(file)) as (source, target):
+    libraries: Any = bpy.data.libraries
+    with libraries.load(str(file)) as (source, target):
         target.scenes = source.scenes
     [scene] = target.scenes
     rebase(scene.objects, lambda path: str(file.parent / path.removeprefix("//")))

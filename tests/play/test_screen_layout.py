@@ -12,7 +12,7 @@ from worldcue.scene.play.screen.marks import Clickable, Lettering, Rectangle, Sl
 from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 from worldcue.world.inputs import Adjust, Choose, Click, Reply
-from worldcue.world.logic.screen import Place
+from worldcue.world.logic.screen import ScreenPlace
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -21,7 +21,7 @@ CROWDED = """ScreenTheme { title "A rather long title" }  Variable n 3 shown "Li
     ScreenCard Note { title "Note" text "Words that go on for more than one line of a card" at left closable }
     When Startup play (Ask "Old?" { "A" Go }), play (Ask "Which way?" { "Left" Go "Right" Go }),
         play (Carry Key), play (Say "A message"), play (Report score 1 of 2)
-""" + "".join(f'ScreenButton B{n} "Button {n}" at {place}\n' for n, place in enumerate(Place))
+""" + "".join(f'ScreenButton B{n} "Button {n}" at {place}\n' for n, place in enumerate(ScreenPlace))
 
 
 @pytest.fixture

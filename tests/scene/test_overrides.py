@@ -19,10 +19,11 @@ def rooms(blender, tmp_path):
     blender.ops.wm.read_homefile(use_empty=True)
     with blender.data.libraries.load(str(tmp_path / "room.blend"), link=True) as (_, wanted):
         wanted.collections = ["Room"]
+    (room,), scene = wanted.collections, blender.context.scene
+    scene.collection.children.link(room)
     for _ in range(2):
-        wanted.collections[0].override_hierarchy_create(
-            blender.context.scene, blender.context.view_layer
-        )
+        room.override_hierarchy_create(scene, blender.context.view_layer)
+    scene.collection.children.unlink(room)
     reopen(blender, tmp_path)
     return blender.context.scene.objects
 

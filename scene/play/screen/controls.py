@@ -9,7 +9,7 @@ import bpy
 
 from ....engine.view import RunView
 from ....world.inputs import Adjust, Choose, Input, Reply
-from ....world.logic.screen import Place, ScreenCard
+from ....world.logic.screen import ScreenCard, ScreenPlace
 from ...blender.journal import Journal
 from .layout import ScreenLayout
 from .marks import Clickable, Mark, Rectangle, SliderRail, WebLink
@@ -40,7 +40,7 @@ class ScreenControls:
         asks = question is not None or any(
             part.term.closable and not part.term.node
             if isinstance(part.term, ScreenCard)
-            else part.term.place is Place.CENTER
+            else part.term.place is ScreenPlace.CENTER
             for part in parts
         )
         if asks != self._asks_for_pointer:

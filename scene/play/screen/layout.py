@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from ....engine.logic.screen import ShownPart
 from ....engine.view import RunView
-from ....world.logic.screen import Place
+from ....world.logic.screen import ScreenPlace
 from .marks import Fill, Mark, Rectangle, Tile, column, flow
 from .widgets import Widgets
 
 _SHRINKING = (1, 0.85, 0.72, 0.6, 0.5)  # tried in turn, until all fits
 _GAP, _NARROWEST = 8, 130  # pixels at scale 1
 _BANDS = (
-    (Place.TOP_LEFT, Place.TOP, Place.TOP_RIGHT),
-    (Place.LEFT, Place.CENTER, Place.RIGHT),
-    (Place.BOTTOM_LEFT, Place.BOTTOM, Place.BOTTOM_RIGHT),
+    (ScreenPlace.TOP_LEFT, ScreenPlace.TOP, ScreenPlace.TOP_RIGHT),
+    (ScreenPlace.LEFT, ScreenPlace.CENTER, ScreenPlace.RIGHT),
+    (ScreenPlace.BOTTOM_LEFT, ScreenPlace.BOTTOM, ScreenPlace.BOTTOM_RIGHT),
 )
 
 
@@ -55,7 +55,7 @@ class ScreenLayout(NamedTuple):
         return [*chain.from_iterable(pinned), *marks]
 
     def _band(
-        self, widgets: Widgets, parts: list[ShownPart], places: tuple[Place, ...], room: float
+        self, widgets: Widgets, parts: list[ShownPart], places: tuple[ScreenPlace, ...], room: float
     ) -> list[Tile]:
         """Its left, middle and right. Where they do not fit side by side, the sides get a share."""
         cells = [self._cell(widgets, parts, place, room) for place in places]
@@ -68,19 +68,29 @@ class ScreenLayout(NamedTuple):
         rest = max(room - left.width - right.width - 2 * gap, least)
         return [left, self._cell(widgets, parts, places[1], rest), right]
 
-    def _cell(self, widgets: Widgets, parts: list[ShownPart], place: Place, room: float) -> Tile:
+    def _cell(
+        self, widgets: Widgets, parts: list[ShownPart], place: ScreenPlace, room: float
+    ) -> Tile:
         view, gap = self.view, _GAP * widgets.scale
         across = 0 if "left" in place else 1 if "right" in place else 0.5
         down = 0 if "top" in place else 1 if "bottom" in place else 0.5
         own = [widgets.part(part, room) for part in parts if part.term.place is place]
-        tiles = [flow(own, 0 if place in (Place.LEFT, Place.RIGHT) else room, gap, across, down)]
-        if place is Place.TOP_LEFT:
+        tiles = [
+            flow(
+                own,
+                0 if place in (ScreenPlace.LEFT, ScreenPlace.RIGHT) else room,
+                gap,
+                across,
+                down,
+            )
+        ]
+        if place is ScreenPlace.TOP_LEFT:
             tiles[:0] = widgets.heading(room), widgets.readouts(view.screen.readouts(), room)
-        elif place is Place.TOP_RIGHT and view.result is not None:
+        elif place is ScreenPlace.TOP_RIGHT and view.result is not None:
             tiles.append(widgets.result(view.result, room))
-        elif place is Place.CENTER and (question := view.screen.question()):
+        elif place is ScreenPlace.CENTER and (question := view.screen.question()):
             tiles.append(widgets.question(question, self.typed, room))
-        elif place is Place.BOTTOM:
+        elif place is ScreenPlace.BOTTOM:
             tiles[:0] = widgets.message(self.news, room, True), widgets.message(view.message, room)
             tiles.append(widgets.things(view.screen.things(), room))
         return column(tiles, gap, across)
