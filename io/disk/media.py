@@ -17,7 +17,8 @@ _SIGNATURES = (
     (rb"OggS", "audio/ogg"),
     (rb"fLaC", "audio/flac"),
     (rb"ID3|\xff[\xe0-\xff]", "audio/mpeg"),
-    (rb"....ftyp", "audio/mp4"),
+    (rb"....ftyp", "audio/mp4"),  # and films, as the next
+    (rb"\x1a\x45\xdf\xa3", "audio/webm"),
 )
 
 

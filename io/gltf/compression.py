@@ -24,12 +24,21 @@ _COARSEST = {"POSITION": 2**-11, "TEXCOORD": 2**-12}
 
 
 def simplify(glb: EditableGlb) -> None:
-    """Drop the UV maps that no material reads and the normals of flat faces, and join vertices."""
-    materials = glb.all("materials")
-    for primitive in (found for mesh in glb.all("meshes") for found in mesh["primitives"]):
+    """Drop the UV maps that nothing reads and the normals of flat faces, and join vertices."""
+    materials, known = glb.all("materials"), dict[tuple[object, ...], int]()
+
+    def shared(entry: Json) -> int:
+        """As a mesh's outfits have the same numbers."""
+        key = (entry["type"], entry["componentType"], entry["values"].tobytes())
+        if key not in known:
+            known[key] = glb.add("accessors", entry)
+        return known[key]
+
+    for mesh, primitive in ((m, found) for m in glb.all("meshes") for found in m["primitives"]):
         attributes, targets = primitive["attributes"], primitive.get("targets", ())
         textures = textures_of(materials[primitive["material"]]) if "material" in primitive else ()
-        last = max((texture.get("texCoord", 0) for texture in textures), default=-1)
+        read = [texture.get("texCoord", 0) for texture in textures]
+        last = max(-1, mesh.get("extras", {}).get("filmUv", -1), *read)
         for name in [name for name in attributes if name.startswith(("TEXCOORD_", "_"))]:
             if name != "_LIGHTMAP" and (name[0] == "_" or int(name.partition("_")[2]) > last):
                 del attributes[name]
@@ -45,13 +54,13 @@ def simplify(glb: EditableGlb) -> None:
         order = np.argsort(first)
         for (holder, name), column in zip(holders, columns, strict=True):
             entry = glb.root["accessors"][holder[name]] | {"values": column[corners[first[order]]]}
-            holder[name] = glb.add("accessors", entry)
+            holder[name] = shared(entry)
         entry = {
             "type": "SCALAR",
             "componentType": 5125,
             "values": np.argsort(order)[numbers, None],
         }
-        primitive["indices"] = glb.add("accessors", entry)
+        primitive["indices"] = shared(entry)
 
 
 def _is_flat(glb: EditableGlb, attributes: Json, corners: NDArray[Any]) -> bool:
@@ -83,15 +92,16 @@ def _references(root: Json) -> Iterator[tuple[Json, str, str]]:
 
 
 def compressed(glb: EditableGlb) -> bytes:
-    root, accessors, numbers = glb.root, glb.root.pop("accessors", []), dict[int, int]()
+    root, accessors = glb.root, glb.root.pop("accessors", [])
+    numbers: dict[tuple[int, str], int] = {}
     streams: defaultdict[tuple[str, int, bool], list[Json]] = defaultdict(list)
     for holder, name, use in list(_references(root)):
-        if holder[name] not in numbers:
-            entry = accessors[holder[name]]
-            numbers[holder[name]] = glb.add("accessors", entry)
+        if (key := (holder[name], use)) not in numbers:
+            entry = dict(accessors[holder[name]])
+            numbers[key] = glb.add("accessors", entry)
             _round(entry, use)
             streams[use, entry["values"][:1].nbytes, "exponent" in entry].append(entry)
-        holder[name] = numbers[holder[name]]
+        holder[name] = numbers[key]
     buffer, unpacked = bytearray(), 0
 
     def append(data: bytes) -> Json:

@@ -27,14 +27,29 @@ class MeshWriter:
 
     def index(self, shape: Geometry, color: Vec3 | None) -> int | None:
         """Of a shape with y up. None if it has no triangles."""
-        mesh = self._mesh_of(shape)
-        parts = [part for part in mesh.submeshes if len(part.triangles)] if mesh else []
+        mesh, parts = self._mesh_of(shape), self._parts_of(shape)
         if mesh is None or not parts:
             return None
         if (mesh, color) not in self._meshes:
-            entry = {"name": mesh.name, "primitives": [self._part(part, color) for part in parts]}
+            plain = [part.material or _PLAIN for part in parts]
+            colored = [replace(material, color=color or material.color) for material in plain]
+            entry = {"name": mesh.name, "primitives": list(map(self._part, parts, colored))}
             self._meshes[mesh, color] = self._document.add("meshes", entry)
         return self._meshes[mesh, color]
+
+    def material_names(self, shape: Geometry) -> list[str]:
+        return list({(part.material or _PLAIN).name: None for part in self._parts_of(shape)})
+
+    def dressed(self, shape: Geometry, own: str, material: Material) -> int:
+        """Only the parts whose material is named `own`, in another."""
+        parts = (part for part in self._parts_of(shape) if (part.material or _PLAIN).name == own)
+        return self._document.add(
+            "meshes", {"primitives": [self._part(p, material) for p in parts]}
+        )
+
+    def _parts_of(self, shape: Geometry) -> list[Submesh]:
+        mesh = self._mesh_of(shape)
+        return [part for part in mesh.submeshes if len(part.triangles)] if mesh else []
 
     def _mesh_of(self, shape: Geometry) -> Mesh | None:
         if isinstance(shape, MeshShape):
@@ -43,9 +58,8 @@ class MeshWriter:
             self._primitives[shape] = primitive_mesh(shape, "y")
         return self._primitives[shape]
 
-    def _part(self, part: Submesh, color: Vec3 | None) -> Json:
-        vertices, material = part.vertices, part.material or _PLAIN
-        material = replace(material, color=color or material.color)
+    def _part(self, part: Submesh, material: Material) -> Json:
+        vertices = part.vertices
         if vertices not in self._attributes:
             self._attributes[vertices] = self._write(vertices)
         if part not in self._indices:

@@ -1,13 +1,17 @@
 """A flat world's nodes, lights and cameras as a GLB, with y up."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
+from ...world.logic.actions import Dress
 from ...world.model import World
 from ...world.nodes import Node, Role, local_matrix, walk
 from ...world.passes.axes import turned
+from ...world.passes.outfits import dresses_by_node, has_film, materials_by_name, replacements
 from ...world.space import transforms as tf
+from ...world.space.materials import Material
 from ...world.space.shapes import Camera, Geometry, Light, LightKind
 from ...world.space.transforms import Array, Vec3
 from .document import Document, Json
@@ -26,10 +30,16 @@ def as_glb(world: World) -> bytes:
     meshes, scene = MeshWriter(document), Json()
     entries = list(walk(turned(world, "y").nodes))
     written: list[Json] = []
+    dresses, wardrobe = dresses_by_node(world), materials_by_name(world)
     for number, (node, parent) in enumerate(entries):
         *outer, own = poses(local_matrix(node, entries[parent][0] if parent >= 0 else None, "y"))
         own |= {"name": node.name, "extras": {"worldcue": node.name or number}}
-        own |= _contents(node, document, meshes)
+        contents = _contents(node, document, meshes)
+        if "mesh" in contents and (dresses[number] or has_film(node)):
+            # The page hides and shows these by themselves.
+            parts = [contents, *_outfits(node, dresses[number], wardrobe, meshes)]
+            contents = {"children": [document.add("nodes", part) for part in parts]}
+        own |= contents
         holder, key = (written[parent], "children") if parent >= 0 else (scene, "nodes")
         for entry in (*outer, own):
             holder.setdefault(key, []).append(document.add("nodes", entry))
@@ -60,6 +70,16 @@ def _contents(node: Node, document: Document, meshes: MeshWriter) -> Json:
     is_drawn = node.role is not Role.COLLIDER
     mesh = meshes.index(shape, node.color) if is_drawn and isinstance(shape, Geometry) else None
     return {} if mesh is None else {"mesh": mesh}
+
+
+def _outfits(
+    node: Node, dresses: list[Dress], wardrobe: dict[str, Material], meshes: MeshWriter
+) -> Iterator[Json]:
+    assert isinstance(node.shape, Geometry)
+    for own in meshes.material_names(node.shape):
+        for worn in filter(wardrobe.__contains__, replacements(own, dresses)):
+            mesh = meshes.dressed(node.shape, own, wardrobe[worn])
+            yield {"mesh": mesh, "extras": {"replaces": own}}
 
 
 def _light(light: Light, color: Vec3) -> Json:

@@ -16,7 +16,7 @@ from ..gltf.writer import as_glb
 from ..options import Options
 from . import survey
 from .assets import Assets
-from .omissions import list_omissions
+from .omissions import list_omissions, list_unshown_swaps
 from .page import as_page
 from .picture import Picture
 from .scorm import as_package
@@ -38,6 +38,8 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
     title, assets = next(headings, "") or world.name or path.stem, Assets(path)
     try:
         if target is Target.PAGE:
+            if options.picture is None:
+                list_unshown_swaps(flat, report)
             picture = options.picture or Picture(as_glb(flat))
             options.progress(0.3)
             page = as_page(flat, title, picture, is_lesson)

@@ -12,6 +12,7 @@ from ...world.logic.terms import Term, descend
 from ...world.logic.triggers import Key, KeyUp, Shutdown
 from ...world.model import World
 from ...world.nodes import Node, Role, walk
+from ...world.passes.outfits import materials_by_name
 from ...world.space.materials import Material, Use, Wrap
 from ...world.space.shapes import Emitter, Light, MeshShape
 from ..scenegraph.kept import STAND_IN
@@ -62,6 +63,19 @@ def list_omissions(world: World, target: Target, report: Report) -> None:
             report.warn(message, found.note.where)
 
 
+def list_unshown_swaps(world: World, report: Report) -> None:
+    """Of a page that is made without Blender, which has the text objects and most materials."""
+    materials = materials_by_name(world)
+    for found, _ in survey.declarations(world):
+        for term in () if found.muted else descend(found.term):
+            if isinstance(term, screen.Write):
+                message = f"Write does not change '{term.node}'; publish it from Blender instead"
+                report.warn(message, found.note.where)
+            elif isinstance(term, act.Dress) and term.material not in materials:
+                message = f"Dress does not change '{term.node}': no mesh has '{term.material}'"
+                report.warn(message, found.note.where)
+
+
 def _of_node(node: Node, name: str, target: Target) -> Iterator[str]:
     if node.body and node.body.mass is not None and target is not Target.PAGE:
         yield f"the body {name} does not fall or get pushed in a {target} file; publish .html"
@@ -107,7 +121,8 @@ def _of_logic(found: Declaration, world: World, target: Target) -> Iterator[str]
             case Sound(file, volume) if file:
                 resource = world.resources.get(file)
                 if media_type(resource.file if resource else None) is None:
-                    yield f"the sound '{found.name}' is silent: {file} is missing or unplayable"
+                    lack = "is not shown" if isinstance(term, Video) else "is silent"
+                    yield f"the {term.noun} '{found.name}' {lack}: {file} is missing or unplayable"
                 elif volume > 1 and target is not Target.PAGE:
                     yield f"the sound '{found.name}' plays at volume 1, the standard's highest"
             case act.Animate(node, clip):

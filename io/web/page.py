@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from string import Template
 
-from ...world.logic.sensors import Sound
+from ...world.logic.sensors import Sound, Video
 from ...world.model import World
 from ...world.nodes import Role
 from ...world.passes.axes import change_of_axes, turn_vector
@@ -75,7 +75,8 @@ def as_page(world: World, title: str, picture: Picture, is_lesson: bool) -> byte
 
 
 def _with_looks(program: Program, picture: Picture) -> Program:
-    looks = {n: picture.looks.get(program.nodes[n].name, look) for n, look in program.looks.items()}
+    names = {node: program.nodes[program.originals.get(node, node)].name for node in program.looks}
+    looks = {node: picture.looks.get(names[node], look) for node, look in program.looks.items()}
     return replace(program, looks=looks)
 
 
@@ -98,7 +99,7 @@ def _entrance(world: World, picture: Picture) -> Json:
 
 
 def _sounds(program: Program) -> tuple[list[Json], dict[str, bytes]]:
-    """The sounds that can be played, and their files, each once."""
+    """The sounds and films that can be played, and their files, each once."""
     sounds, names = [], dict[bytes, str]()
     for number, entry in enumerate(program.actions):
         if isinstance(term := entry.term, Sound):
@@ -106,9 +107,8 @@ def _sounds(program: Program) -> tuple[list[Json], dict[str, bytes]]:
             if resource and media_type(resource.file):
                 file = names.setdefault(bytes_of(resource.file), f"sounds/{len(names)}")
                 sound = {"name": entry.name, "file": file, "action": number, "node": entry.node}
-                sounds.append(
-                    sound | {"volume": term.volume, "reach": term.reach, "loop": term.loop}
-                )
+                sound |= {"volume": term.volume, "reach": term.reach, "loop": term.loop}
+                sounds.append(sound | {"isFilm": isinstance(term, Video)})
     return sounds, {name: content for content, name in names.items()}
 
 

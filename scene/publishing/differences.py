@@ -61,7 +61,7 @@ def list_differences(
         for material in set(filter(None, surface.materials)) - seen:
             seen.add(material)
             messages = _of_material(material, surface.mesh)
-            warn(surface, (f"its material '{material.name}' {text}" for text in messages))
+            warn(surface.source, (f"its material '{material.name}' {text}" for text in messages))
     lamps = [
         p.content for p in drawables if not isinstance(p.content, MeshCopy) for _ in p.matrices
     ]

@@ -17,6 +17,7 @@ from ..bake.removal import without_bake
 from ..blender.units import metres_per_unit
 from ..exchange.played import played_actions
 from ..exchange.tracks import read_animated_scene
+from ..logic.reading import read_logic
 from ..looks.sockets import read_look
 from ..objects.bullet_settings import warn_of_bullet_settings
 from ..objects.reading import Purpose
@@ -30,7 +31,9 @@ from .baking.view_transform import view_table
 from .differences import list_differences
 from .reading.cameras import lens_settings
 from .reading.drawables import Drawable, DrawableReader, MeshCopy
+from .reading.letters import read_letters
 from .reading.motion import Animated, AnimatedBlock, SampledMotion, sample_motion
+from .reading.outfits import read_outfits
 from .reading.page_nodes import PageNode, lineage, read_page_nodes
 from .reading.scene_copy import SceneCopy
 from .reading.tracking import read_tracking
@@ -39,7 +42,7 @@ from .shading.shaders import factors
 from .sizes import PartSize, part_sizes, sound_sizes
 from .steps import Step, Steps, spread
 from .writing.animations import add_animations
-from .writing.exporter import export_meshes, finish_materials, shrink_images
+from .writing.exporter import export_meshes, finish_materials, keep_worn_faces, shrink_images
 from .writing.nodes import GltfNodeWriter
 
 _DRAFT_SKY_SIDE, _SKY_PIXELS = 64, 1024 * 512
@@ -68,10 +71,11 @@ def publish(context: Context, options: PageOptions, report: Report) -> Steps[Pub
         warn_of_missing_geometry(list(objects), report)
         warn_of_bullet_settings(scene, report)
         world = read_animated_scene(context, report, options.selected_only, Purpose.PLAY)
-        page_nodes = read_page_nodes(context, world)
+        logic = read_logic(scene, list(scene.objects), Report())
+        page_nodes = read_page_nodes(context, world, logic)
         with open_scratch_scene(scene) as scratch:
             maker = _PictureMaker(scratch, scene, options, page_nodes, report)
-            picture = yield from maker.make(world)
+            picture = yield from maker.make(world, logic.materials)
             return Publication(world, picture, maker.sizes + sound_sizes(world))
 
 
@@ -92,7 +96,8 @@ class _PictureMaker:
     def unit(self) -> float:
         return metres_per_unit(self.scene)
 
-    def make(self, world: World) -> Steps[Picture]:
+    def make(self, world: World, wardrobe: dict[str, Any]) -> Steps[Picture]:
+        """`wardrobe` has the materials that `Dress` names."""
         scratch, nodes, report = self.scratch, self.page_nodes, self.report
         looks = {n.node.name: read_look(n.obj) for n in nodes if n.obj and n.is_restyled}
         self._read_settings()
@@ -101,13 +106,19 @@ class _PictureMaker:
         motion = yield from sample_motion(scene_copy, nodes, played, self.unit, report)
         yield Step("Reading meshes", 0.1)
         drawables = DrawableReader(scratch, scene_copy, motion, report).read(nodes)
-        list_differences(self.scene, nodes, drawables, motion, played, report)
         boxes = [mesh.boxes() for mesh in _meshes(drawables) if mesh.owner.is_there]
         focus = FocusRegion.of(np.concatenate(boxes or [np.zeros((0, 2, 3))]))
         self.settings["focus"] = [*(focus.middle * self.unit).tolist(), focus.radius * self.unit]
 
-        baker = yield from self._bake_materials(drawables, focus)
+        baker = MaterialBaker(scratch, focus, self.options.texture_limit, self.options.is_draft)
+        yield from _bake_materials(baker, drawables, 0.12, self._materials_end)
         baked = yield from self._bake_sky_and_light(drawables, motion, focus)
+        # What is not seen at first has no part in the baked light, but an outfit gets its lightmap.
+        letters = list(read_letters(scratch, world, nodes, report))
+        outfits = list(read_outfits(scratch, world, drawables + letters, wardrobe))
+        yield from _bake_materials(baker, letters + outfits, 0.9, 0.9)
+        drawables += letters + outfits
+        list_differences(self.scene, nodes, drawables, motion, played, report)
         self.files["view"] = view_table(scratch, scene_copy.scene)
 
         yield Step("Writing meshes", 0.9)
@@ -138,18 +149,6 @@ class _PictureMaker:
         """As a fraction of all the work."""
         return 0.4 if self.options.bake_light else 0.8
 
-    def _bake_materials(
-        self, drawables: list[Drawable], focus: FocusRegion
-    ) -> Steps[MaterialBaker]:
-        options = self.options
-        baker = MaterialBaker(self.scratch, focus, options.texture_limit, options.is_draft)
-        places = {mesh.content: mesh.in_world[0] for mesh in _meshes(drawables)}
-        for copy, fraction in spread(list(places), 0.12, self._materials_end):
-            if any(plan.varying or plan.bumps for plan in baker.plans(copy)):
-                yield Step(f"Baking the materials of {copy.name}", fraction)
-            baker.assign_copies(copy, places[copy])
-        return baker
-
     def _bake_sky_and_light(
         self, drawables: list[Drawable], motion: SampledMotion, focus: FocusRegion
     ) -> Steps[list[Drawable]]:
@@ -177,6 +176,7 @@ class _PictureMaker:
         copies = list(dict.fromkeys(mesh.content for mesh in _meshes(drawables)))
         glb, exported = export_meshes(self.scratch, copies, scene_copy.update())
         materials = finish_materials(glb, baker.prepared, self.scene.render.engine != "CYCLES")
+        keep_worn_faces(glb, exported, materials)
         writer = GltfNodeWriter(glb, motion, self.unit)
         for page_node in (found for found in self.page_nodes if found.node.name):
             writer.node(page_node)
@@ -190,6 +190,16 @@ class _PictureMaker:
         return glb
 
 
+def _bake_materials(
+    baker: MaterialBaker, drawables: list[Drawable], start: float, end: float
+) -> Steps[None]:
+    places = {mesh.content: mesh.in_world[0] for mesh in _meshes(drawables)}
+    for copy, fraction in spread(list(places), start, end):
+        if any(plan.varying or plan.bumps for plan in baker.plans(copy)):
+            yield Step(f"Baking the materials of {copy.name}", fraction)
+        baker.assign_copies(copy, places[copy])
+
+
 def _meshes(drawables: list[Drawable]) -> Iterator[Drawable]:
     return (drawable for drawable in drawables if isinstance(drawable.content, MeshCopy))
 
@@ -201,8 +211,9 @@ def _never_changes(drawable: Drawable, motion: SampledMotion) -> bool:
         is_animated = AnimatedBlock(Animated.LIGHT, content) in motion.rows
         return owner.is_still and not (owner.is_restyled or is_animated)
     # A bake would keep the light of a glow that has gone out.
+    is_changed = owner.is_restyled or owner.is_dressed
     may_go_out = any(
-        (owner.is_restyled or AnimatedBlock(Animated.MATERIAL, material) in motion.rows)
+        (is_changed or AnimatedBlock(Animated.MATERIAL, material) in motion.rows)
         and factors(material).glow.any()
         for material in filter(None, content.materials)
     )

@@ -43,12 +43,15 @@ def part_sizes(
     for name, pixels in pending_pixels.items():
         size = pixels * _FOR_A_BAKED_PIXEL * _AS_TEXT
         parts.append(PartSize(f"{name} (baked)", size, round(pixels**0.5), is_pending=True))
+    counted: set[int] = set()  # accessors, which meshes may share
     for mesh in glb.all("meshes"):
-        size = 0.0
+        costs: dict[int, float] = {}
         for primitive in mesh["primitives"]:
             holders = (primitive["attributes"], *primitive.get("targets", ()))
-            size += _FOR_A_NUMBER * sum(glb.values(n).size for h in holders for n in h.values())
-            size += _FOR_A_CORNER * glb.values(primitive["indices"]).size
+            costs |= {number: _FOR_A_NUMBER for holder in holders for number in holder.values()}
+            costs[primitive["indices"]] = _FOR_A_CORNER
+        size = sum(cost * glb.values(n).size for n, cost in costs.items() if n not in counted)
+        counted.update(costs)
         parts.append(PartSize(mesh["name"], size * _AS_TEXT))
     return parts
 

@@ -62,3 +62,13 @@ def test_a_page_names_images_that_it_cannot_show_and_a_theme_that_cannot_be_read
         "hard to read",
         "scan.tif",
     ]
+
+
+def test_a_page_without_blender_names_the_texts_and_materials_that_it_lacks(tmp_path):
+    text = (
+        'SpatialGraph A Box\nWhen Startup play (Write A "w")\nWhen Key E play (Dress A with "Red")'
+    )
+    assert [(one.where.line, one.message) for one in warnings(text, tmp_path / "a.html")] == [
+        (2, "Write does not change 'A'; publish it from Blender instead"),
+        (3, "Dress does not change 'A': no mesh has 'Red'"),
+    ]

@@ -138,6 +138,11 @@ export class RunView {
     return this.#state.texts;
   }
 
+  /** What `Dress` has put on, by node. */
+  get outfits() {
+    return this.#state.outfits;
+  }
+
   /** The last that was reported. */
   get result() {
     return this.#state.result;

@@ -8,7 +8,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ....io.gltf.document import Json
 from ....world.diagnostics import Location, Report
+from ....world.passes.outfits import has_film
 from ....world.space import transforms as tf
 from ....world.space.tessellation import CORNERS
 from ....world.space.transforms import Array
@@ -37,6 +39,8 @@ class MeshCopy:
     source: Any  # the user's object
     rig: Any = None  # that deforms it during a visit
     keys: list[int] = field(default_factory=list)  # the source's shape keys that it has, in order
+    only: Any = None  # if it is a material, no other's faces are published
+    film_uv: int | None = None  # if it shows a film, the UV map for that; or -1
 
     def corners(self) -> Array:
         """Of the box around it."""
@@ -53,6 +57,7 @@ class Drawable:
     content: Any  # a MeshCopy, or one of the user's light objects
     matrices: Array
     is_own: bool = True  # and not another object's that its owner scatters
+    marks: Json = field(default_factory=dict)  # for the page, in its glTF node
 
     @property
     def in_world(self) -> Array:
@@ -90,9 +95,12 @@ class DrawableReader:
         found = self._instances(objects)
         for obj in objects:
             found[obj][:0] = [(content, _HERE, True) for content in self._own(obj) if content]
-        return [
-            Drawable(page_node, *entry) for page_node in drawn for entry in found[page_node.obj]
-        ]
+        drawables = [Drawable(node, *entry) for node in drawn for entry in found[node.obj]]
+        for copy in (one.content for one in drawables if has_film(one.owner.node)):
+            if isinstance(copy, MeshCopy):
+                maps = enumerate(copy.mesh.uv_layers)
+                copy.film_uv = next((index for index, uvs in maps if uvs.active_render), -1)
+        return drawables
 
     def _own(self, obj: Any) -> Iterator[Any]:
         """A curve, a text or a metaball has nothing here: it comes as an instance of itself."""
@@ -231,6 +239,10 @@ class DrawableReader:
             blocks[index].value = 0
         self.graph = self.scene_copy.update()
         return mesh
+
+
+def material_name(material: Any) -> str:
+    return str(material.name) if material else "Default"
 
 
 def _materials(evaluated: Any) -> list[Any]:

@@ -11,9 +11,10 @@ from ....world.diagnostics import Report
 from ....world.logic.effects import Effect
 from ....world.model import World
 from ....world.nodes import Node, Presence, local_matrix, walk
+from ....world.passes.outfits import dresses_by_node
 from ....world.space.transforms import Array
 from ...blender.units import metres_per_unit
-from ...logic.reading import read_logic
+from ...logic.reading import Logic
 from ...objects.visibility import Sight, Visibility, in_shown_collections
 
 _MOVING = Effect.POSE | Effect.VELOCITY | Effect.PARENT
@@ -34,18 +35,20 @@ class PageNode:
     is_moved: bool = False  # by a rule or by the physics
     is_still: bool = True  # always in its place, and always seen
     is_restyled: bool = False
+    is_dressed: bool = False
+    is_written: bool = False
     is_only_reflected: bool = False  # hidden to the run, though it gives light and shadow
     hiding_keys: tuple[str, ...] = ()  # its visibility properties that are animated
 
 
-def read_page_nodes(context: Context, world: World) -> list[PageNode]:
+def read_page_nodes(context: Context, world: World, logic: Logic) -> list[PageNode]:
     """In the order of `walk`, of a world that was read as Play reads it."""
     scene, layer = context.scene, context.view_layer
     assert scene is not None and layer is not None
-    logic = read_logic(scene, list(scene.objects), Report())
     visibility, unit = Visibility(layer, logic, True, Report()), metres_per_unit(scene)
     moved, switched = world.nodes_changed(_MOVING), world.nodes_changed(Effect.PRESENCE)
     resized, restyled = world.nodes_changed(Effect.SHAPE), world.nodes_changed(Effect.LOOK)
+    written, dresses = world.nodes_changed(Effect.TEXT), dresses_by_node(world)
     rendered = in_shown_collections(layer)
     page_nodes: list[PageNode] = []
     for page_node, sight in _with_objects(world, scene, visibility):
@@ -55,6 +58,8 @@ def read_page_nodes(context: Context, world: World) -> list[PageNode]:
         has_mass = node.body is not None and node.body.mass is not None
         page_node.is_moved = node.name in moved or has_mass or bool(above and above.is_moved)
         page_node.is_restyled = node.name in restyled
+        page_node.is_dressed = bool(dresses[page_node.number])
+        page_node.is_written = node.name in written
         page_node.is_there = node.presence is Presence.SHOWN and (above is None or above.is_there)
         page_node.hiding_keys = visibility.keyed(page_node.obj) if page_node.obj else ()
         is_switched = any(found.node.name in switched for found in lineage(page_node))
@@ -70,6 +75,7 @@ def read_page_nodes(context: Context, world: World) -> list[PageNode]:
         page_node.is_still = not (
             page_node.is_moved
             or is_switched
+            or page_node.is_written
             or node.name in resized
             or any(_has_motion(found) for found in lineage(page_node))
         )

@@ -7,7 +7,7 @@ import bpy
 from ....io.gltf.document import Json
 from ....io.gltf.editable import EditableGlb, textures_of
 from ..baking.materials import MaterialCopy
-from ..reading.drawables import MeshCopy, in_rig
+from ..reading.drawables import MeshCopy, in_rig, material_name
 from ..scratch.images import is_webp, shrunk
 from ..scratch.scene import ScratchScene
 from ..shading.lights import split_color
@@ -55,6 +55,8 @@ def export_meshes(
     for node in (node for node in nodes if "mesh" in node):
         copy = names[node["name"]]
         glb.root["meshes"][node["mesh"]]["name"] = copy.name
+        if copy.film_uv is not None:
+            glb.root["meshes"][node["mesh"]]["extras"] = {"filmUv": copy.film_uv}
         found[copy] = ExportedMesh(node["mesh"], skins[node["skin"]] if "skin" in node else None)
     return glb, found
 
@@ -65,7 +67,7 @@ def finish_materials(
     """Returns what each of the GLB's materials was made from. Cycles culls no faces."""
     sources = [prepared[entry["name"]] for entry in glb.all("materials")]
     for entry, source in zip(glb.all("materials"), sources, strict=True):
-        entry["name"] = source.original.name if source.original else "Default"
+        entry["name"] = material_name(source.original)
         entry["extras"] = {"fed": source.fed, "glowGain": source.glow_gain}
         entry["doubleSided"] = not (culls and source.copy.use_backface_culling)
         color, strength = split_color(factors(source.original or source.copy).glow)
@@ -73,6 +75,19 @@ def finish_materials(
         glow = {"emissiveStrength": strength.item() * source.glow_gain}
         entry.setdefault("extensions", {})[glb.use(GLOW)] = glow
     return sources
+
+
+def keep_worn_faces(
+    glb: EditableGlb, exported: dict[MeshCopy, ExportedMesh], materials: list[MaterialCopy]
+) -> None:
+    """Of each of a mesh's outfits. One that is left with none is no longer in `exported`."""
+    for copy in [copy for copy in exported if copy.only]:
+        entry = glb.root["meshes"][exported[copy].mesh]
+        kept = [p for p in entry["primitives"] if materials[p["material"]].original == copy.only]
+        if kept:
+            entry["primitives"] = kept
+        else:
+            del exported[copy]
 
 
 def shrink_images(scratch: ScratchScene, glb: EditableGlb, limit: int) -> list[int]:

@@ -94,11 +94,12 @@ class GltfNodeWriter:
     def add_mesh(self, drawable: Drawable, exported: ExportedMesh, rig: PageNode | None) -> None:
         copy: MeshCopy = drawable.content
         holder, entry = self._holder(drawable.owner), dict[str, Any](mesh=exported.mesh)
-        marks = {
+        marks: Json = {
             "scattered": not drawable.is_own,
             "shadowless": not copy.source.visible_shadow,
             "onlyReflected": drawable.owner.is_only_reflected,
         }
+        marks |= drawable.marks
         if any(marks.values()):
             entry["extras"] = marks
         if exported.skin is not None and rig is not None:

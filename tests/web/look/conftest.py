@@ -25,3 +25,14 @@ class Pictures:
 @pytest.fixture
 def pictures(blender, chromium, tmp_path):
     return Pictures(blender, chromium, tmp_path)
+
+
+@pytest.fixture
+def kit(blender):
+    """In the dark, and with no view transform."""
+    import scene_kit
+
+    scene_kit.world((0, 0, 0))
+    blender.context.scene.view_settings.view_transform = "Standard"
+    blender.context.scene.frame_end = 13
+    return scene_kit

@@ -143,3 +143,20 @@ def test_a_flight_starts_from_where_the_opening_view_was_orbited_to(chair):
     chair.wait_for("Started", "Away")
     chair.frames(4)
     assert chair.mark() == approx(seen, abs=1)
+
+
+def test_the_highlight_lights_up_what_is_pointed_at_and_not_what_covers_it(visit):
+    page = visit(f"""{STUDIO} ScreenTheme {{ accent 1 0 0 }}
+        translation 0 1.6 0 SpatialGraph < Touch Use {{ highlight }} > Switch Box {{
+            translation 1 0 0 SpatialGraph Knob Box {{ size 0.5 0.5 0.5 }} }}
+        translation 0 1.9 1 SpatialGraph Cover Box {{ size 0.2 0.2 0.01 }}""")
+    places = [page.pixel_of(point) for point in ((0, 1.5, 0.5), (1, 1.6, 0.25), (0, 1.9, 1))]
+    before = [page.color_at(*place) for place in places]
+    page.page.mouse.move(*places[0])
+    page.frames(4)
+    lit = [[0.7 * a + 0.3 * b for a, b in zip(old, (255, 0, 0), strict=True)] for old in before]
+    wanted = [approx(color, abs=3) for color in (*lit[:2], before[2])]
+    assert [page.color_at(*place) for place in places] == wanted
+    page.page.mouse.move(5, 200)
+    page.frames(4)
+    assert page.color_at(*places[0]) == approx(before[0], abs=3)

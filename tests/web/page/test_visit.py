@@ -238,3 +238,26 @@ def test_a_texture_is_the_right_way_up(visit, offset, colors):
         page.color_at(*page.pixel_of(at)) for at in ((-0.5, 2.1, 0), (0.5, 2.1, 0), (0.5, 1.1, 0))
     ]
     assert [int(np.argmax(color)) for color in seen] == colors
+
+
+def test_without_blender_copies_are_drawn_and_wear_a_material_of_a_mesh(visit):
+    text = f"""{STUDIO} hidden SpatialGraph Crate Box translation 0 1.6 0 SpatialGraph Here
+        When Startup play (Spawn Crate at Here) When Key E play (Dress Crate with "Lime")"""
+    lime = square(Material("Lime", color=(0, 0, 0), glow=(0, 1, 0)))
+    page = visit(with_node(text, Node("Swatch", Placement((0, 9, 0)), shape=lime)))
+    grey = page.color_at(320, 200)
+    assert max(grey) - min(grey) < 25 < max(page.color_at(5, 200)) - min(page.color_at(5, 200))
+    page.page.keyboard.press("e")
+    page.wait_for("Key", "E")
+    red, green, blue = page.color_at(320, 200)
+    assert green > 200 > 60 > max(red, blue)
+
+
+@pytest.mark.filterwarnings("ignore:.*its length counts as 0")
+def test_a_film_that_the_browser_cannot_show_is_named(visit, tmp_path):
+    (tmp_path / "bad.webm").write_bytes(b"\x1a\x45\xdf\xa3" + bytes(99))
+    (source := tmp_path / "a.stedel").write_text(
+        'SpatialGraph < Video Intro { file "bad.webm" } > Wall Box When Startup play Intro'
+    )
+    page = visit(worldcue.load(source))
+    page.until("() => document.body.innerText.includes('cannot show the film Intro')")

@@ -16,6 +16,7 @@ import { HostPage } from "./results/host_page.js";
 import { Results } from "./results/results.js";
 import { Saves } from "./results/saves.js";
 import { openLesson } from "./results/scorm.js";
+import { Film } from "./scenery/films.js";
 import { openScenery } from "./scenery/index.js";
 import { CarriedBar } from "./screen/carried.js";
 import { Images } from "./screen/images.js";
@@ -46,10 +47,14 @@ export async function start(files, rapier, onProgress) {
     names: program.nodes.slice(0, program.avatar).map((node) => node.name),
   };
   const canvas = /** @type {HTMLCanvasElement} */ (element("view"));
-  const scenery = await openScenery(canvas, picture, onProgress);
+  const films = data.sounds.flatMap((one) => (one.isFilm ? new Film(one, files[one.file]) : []));
+  const scenery = await openScenery(canvas, program, picture, films, onProgress);
   const page = new Page(data, visit, scenery, new Images(data.images, files));
   const silent = await page.speakers.load(data.sounds, files);
   if (silent.length) page.hud.warn(`This browser cannot play these sounds: ${silent.join(", ")}`);
+  for (const { opened, entry } of films) {
+    opened.then((can) => can || page.hud.warn(`This browser cannot show the film ${entry.name}.`));
+  }
   page.play();
 }
 
@@ -141,7 +146,7 @@ export class Page {
       visit.step(this.#steering());
       this.speakers.update(visit.view, visit.eye());
     }
-    const hasChanged = scenery.show(visit.view);
+    const hasChanged = scenery.show(visit.view, visit.highlighted);
     if (this.#headset.isOn) this.#headset.draw();
     else this.display.draw(visit, hasChanged, now);
     this.picker.forget();

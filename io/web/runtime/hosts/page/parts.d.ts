@@ -25,6 +25,7 @@ interface SoundEntry {
   volume: number;
   reach: number;
   loop: boolean;
+  isFilm: boolean;
 }
 
 /** The file world.json. */

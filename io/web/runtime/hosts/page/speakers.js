@@ -83,7 +83,7 @@ export class Speakers {
       buffers[entry.file] ??= context.decodeAudioData(files[entry.file].buffer);
       const buffer = await buffers[entry.file].catch(() => undefined);
       if (buffer) this.#voices.push(new Voice(entry, buffer, master));
-      else silent.push(entry.name);
+      else if (!entry.isFilm) silent.push(entry.name); // which may well have no sound
     }
     return silent;
   }

@@ -9,6 +9,7 @@ import { TICKS_PER_SECOND } from "../../../events.js";
  * @import { PbrMesh } from "./meshes.js"
  * @typedef {{ pointer: string, end: number, period?: number, curve: THREE.Interpolant }} Channel
  * @typedef {{ node?: string, clip?: string, channels: Channel[] }} Clip
+ * @typedef {{ targets: any[], name: string, copy?: number, first: number[], shown: string }} Slot
  */
 
 /** By the last word of a KHR_animation_pointer: three.js's property. */
@@ -66,13 +67,16 @@ export async function loadClips(parser) {
 }
 
 export class AnimationPlayer {
-  /** @type {Map<string, { targets: any[], name: string, first: number[], shown: string }>} */
+  /** @type {Map<string, Slot[]>} By pointer: the original's, and one for each of its copies. */
   #slots = new Map();
+  /** @type {Map<number, number>} For each node of a copy, the copy's root. */ #copies;
   #clips;
 
-  /** @param {Clip[]} clips @param {THREE.Scene} scene @param {PbrMesh[]} meshes */
-  constructor(clips, scene, meshes) {
+  /** @param {Clip[]} clips @param {THREE.Scene} scene @param {PbrMesh[]} meshes @param {Program} program */
+  constructor(clips, scene, meshes, { pools }) {
     this.#clips = clips;
+    const copies = Object.values(pools).flat();
+    this.#copies = new Map(copies.flatMap(({ nodes }) => nodes.map((node) => [node, nodes[0]])));
     /** @type {Map<string, Set<object>>} */
     const owners = new Map();
     const note = (/** @type {string} */ key, /** @type {object} */ owner) =>
@@ -86,43 +90,65 @@ export class AnimationPlayer {
     for (const { pointer } of clips.flatMap((clip) => clip.channels)) {
       const [, owner, last] = /^(.*?\d+).*\/(\w+)$/.exec(pointer) ?? [];
       const found = /** @type {THREE.Mesh[]} */ ([...(owners.get(owner) ?? [])]);
-      const targets = found.flatMap((one) =>
+      const all = found.flatMap((one) =>
         one.isMesh || !/weights/.test(pointer) ? one : one.children,
       );
-      const slot = { targets, name: PROPERTIES[last] ?? last, first: [], shown: "" };
-      if (targets.length) this.#slots.set(pointer, { ...slot, first: read(targets[0], slot.name) });
+      const name = PROPERTIES[last] ?? last;
+      const slots = [...new Set(all.map(({ userData }) => userData.copy))].map((copy) => {
+        const targets = all.filter(({ userData }) => userData.copy === copy);
+        return { targets, name, copy, first: read(targets[0], name), shown: "" };
+      });
+      this.#slots.set(pointer, slots);
     }
   }
 
   /** Returns the objects, lights and materials that changed. @param {RunView} view */
   show(view) {
-    /** @type {Map<string, ArrayLike<number>>} */
-    const values = new Map();
-    const now = view.clock / TICKS_PER_SECOND + 1e-6;
-    for (const { pointer, curve, end, period } of this.#clips.find((c) => !c.clip)?.channels ??
-      []) {
-      values.set(
-        pointer,
-        curve.evaluate(period && now > end ? end - period + ((now - end) % period) : now),
-      );
-    }
-    for (const { node, clip, progress } of this.#slots.size ? view.clips : []) {
-      const { name } = view.program.nodes[node];
-      const found = this.#clips.find((one) => one.clip === clip && one.node === name);
-      for (const { pointer, curve, end } of found?.channels ?? []) {
-        values.set(pointer, curve.evaluate(end * progress + 1e-6));
-      }
-    }
+    const values = this.#values(view);
     /** @type {Set<THREE.Object3D | THREE.Material>} */
     const changed = new Set();
-    for (const [pointer, slot] of this.#slots) {
-      const value = Array.from(values.get(pointer) ?? slot.first);
+    for (const slot of [...this.#slots.values()].flat()) {
+      const value = values.get(slot) ?? slot.first;
       if (slot.shown === `${value}`) continue;
       slot.shown = `${value}`;
       for (const target of slot.targets) changed.add(write(target, slot.name, value));
     }
     return changed;
   }
+
+  /** The timeline's, and over them those of each clip in turn. @param {RunView} view */
+  #values(view) {
+    /** @type {Map<Slot, number[]>} */
+    const values = new Map();
+    const now = view.clock / TICKS_PER_SECOND + 1e-6;
+    const timeline = this.#clips.find(({ clip }) => !clip);
+    for (const { pointer, curve, end, period } of timeline?.channels ?? []) {
+      const time = period && now > end ? end - period + ((now - end) % period) : now;
+      for (const slot of this.#slots.get(pointer) ?? [])
+        values.set(slot, [...curve.evaluate(time)]);
+    }
+    for (const { action, node, clip, progress } of this.#slots.size ? view.clips : []) {
+      const { name } = view.program.nodes[view.program.originals[node] ?? node];
+      const found = this.#clips.find((one) => one.clip === clip && one.node === name);
+      const [copy, weight] = [this.#copies.get(node), view.clipWeight(action)];
+      for (const { pointer, curve, end } of found?.channels ?? []) {
+        const slots = this.#slots.get(pointer) ?? [];
+        // Copies share their materials.
+        const slot = slots.find((one) => one.copy === copy) ?? slots[0];
+        if (!slot) continue;
+        const value = [...curve.evaluate(end * progress + 1e-6)];
+        values.set(slot, faded(slot.name, values.get(slot) ?? slot.first, value, weight));
+      }
+    }
+    return values;
+  }
+}
+
+/** @param {string} name @param {number[]} from @param {number[]} to @param {number} weight */
+function faded(name, from, to, weight) {
+  if (weight === 1 || name === "visible") return to;
+  if (name !== "quaternion") return to.map((part, i) => from[i] + (part - from[i]) * weight);
+  return new THREE.Quaternion(...from).slerp(new THREE.Quaternion(...to), weight).toArray();
 }
 
 /** A name that is a number is a shape key's. @param {any} target @param {string} name @returns {number[]} */

@@ -5,13 +5,17 @@ import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { AnimationPlayer, loadClips, takeAnimations } from "./animation.js";
 import { InstanceBatches } from "./batches.js";
+import { addCopies } from "./copies.js";
 import { FramedCamera } from "./framing.js";
+import { Highlight } from "./highlight.js";
 import { Lighting } from "./lighting.js";
 import { LookWriter, readyMaterials } from "./materials.js";
 import { PoseWriter } from "./poses.js";
+import { SwapWriter } from "./swaps.js";
 
 /**
  * @import { RunView } from "../../../view.js"
+ * @import { Film } from "./films.js"
  * @import { PbrMesh } from "./meshes.js"
  */
 
@@ -28,10 +32,12 @@ function adoptSkins(model) {
 
 /**
  * @param {HTMLCanvasElement} canvas
+ * @param {Program} program
  * @param {Picture} picture
+ * @param {Film[]} films
  * @param {(fraction: number) => void} onProgress
  */
-export async function openScenery(canvas, picture, onProgress) {
+export async function openScenery(canvas, program, picture, films, onProgress) {
   const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
   renderer.outputColorSpace = THREE.LinearSRGBColorSpace; // the view transform has done the rest
   const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register(takeAnimations);
@@ -40,26 +46,31 @@ export async function openScenery(canvas, picture, onProgress) {
   onProgress(0.6);
   const scene = new THREE.Scene().add(model);
   adoptSkins(model);
+  addCopies(model, program);
   scene.updateMatrixWorld();
   /** @type {PbrMesh[]} */
   const meshes = allWith(model, "isMesh");
+  /** @type {THREE.Light[]} */
+  const lights = allWith(model, "isLight");
   readyMaterials(meshes);
   for (const mesh of /** @type {THREE.SkinnedMesh[]} */ (allWith(model, "isSkinnedMesh"))) {
     mesh.computeBoundingSphere();
     if (mesh.boundingSphere) mesh.boundingSphere.radius *= 3; // for its other poses
     mesh.frustumCulled = false;
   }
-  const lighting = new Lighting(renderer, scene, meshes, picture);
-  await lighting.load(allWith(model, "isLight"));
-  onProgress(1);
   const [poses, lens] = [new PoseWriter(model, scene, picture), new FramedCamera()];
+  const swaps = new SwapWriter(poses.objects, films, meshes);
+  const highlight = new Highlight(program.theme.accent);
+  const lighting = new Lighting(renderer, scene, meshes, picture);
+  await lighting.load(lights);
+  onProgress(1);
   /** @type {{ looks: LookWriter, animation: AnimationPlayer, batches: InstanceBatches } | undefined} */
   let parts;
 
   /** Only the run knows what may be restyled. @param {RunView} view */
   function begin(view) {
     const looks = new LookWriter(view, poses.objects);
-    const animation = new AnimationPlayer(clips, scene, meshes);
+    const animation = new AnimationPlayer(clips, scene, meshes, program);
     for (const { material } of meshes) lighting.adopt(material);
     return { looks, animation, batches: new InstanceBatches(scene, meshes) };
   }
@@ -75,14 +86,16 @@ export async function openScenery(canvas, picture, onProgress) {
     nodeOf: (/** @type {THREE.Object3D | null} */ object) => poses.nodeOf(object),
     aimed: poses.aimed.bind(poses),
 
-    /** Returns whether there is anything new to draw. @param {RunView} view */
-    show(view) {
+    /** Returns whether there is anything new to draw. @param {RunView} view @param {number} [lit] The node to highlight. */
+    show(view, lit) {
       parts ??= begin(view);
       const { moved, cameOrWent } = poses.show(view);
       const animated = [...parts.animation.show(view)];
       const restyles = animated.some((one) => "isMaterial" in one || "isLight" in one);
-      const isRestyled = parts.looks.show(view, restyles) || restyles;
-      const objects = [...moved, ...animated.filter((one) => one instanceof THREE.Object3D)];
+      const { changed, isRedressed, hasNewFrame } = swaps.show(view);
+      const isRestyled = parts.looks.show(view, restyles) || restyles || isRedressed;
+      const posed = animated.filter((one) => one instanceof THREE.Object3D);
+      const objects = [...moved, ...posed, ...changed];
       for (const object of objects) object.updateWorldMatrix(true, false);
       for (const object of objects) object.updateMatrixWorld(true);
       /** @type {Set<PbrMesh>} */
@@ -95,7 +108,10 @@ export async function openScenery(canvas, picture, onProgress) {
       if (isRestyled || cameOrWent || moved.some((object) => allWith(object, "isLight").length)) {
         lighting.relight();
       }
-      return objects.length > 0 || isRestyled || lighting.isBehind;
+      const below = lit === undefined ? [] : view.subtree(lit);
+      const holders = below.flatMap((node) => poses.objects.get(node) ?? []);
+      const isRelit = highlight.choose(holders.flatMap((holder) => allWith(holder, "isMesh")));
+      return objects.length > 0 || isRestyled || hasNewFrame || isRelit || lighting.isBehind;
     },
 
     /**
@@ -118,6 +134,7 @@ export async function openScenery(canvas, picture, onProgress) {
       scene.matrixWorldAutoUpdate = false; // through the many pictures that lighting takes
       lighting.prepare(lens.camera);
       renderer.render(scene, lens.camera);
+      highlight.draw(renderer, lens.camera);
       scene.matrixWorldAutoUpdate = true;
     },
   };

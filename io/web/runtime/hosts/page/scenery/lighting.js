@@ -5,7 +5,7 @@ import { toScene } from "../axes.js";
 import { FlatMirror } from "./flat_mirror.js";
 import { LampTable, lampOfLight, lampOfSun, lampsOfGlow } from "./lamps.js";
 import { dropSpareMaps } from "./materials.js";
-import { ballAround, glowOf, hideGlass, isShown } from "./meshes.js";
+import { ballAround, glowOf, hideGlass, isMarked, isShown } from "./meshes.js";
 import { Probes } from "./probes.js";
 import { declarations, GLASS, LIGHTING, OUTPUT, SAMPLERS, SKY_PATCHES } from "./shaders.js";
 import { Shadows } from "./shadows.js";
@@ -61,8 +61,9 @@ export class Lighting {
     const [{ settings, files }, renderer] = [this.#picture, this.#renderer];
     const sky = settings.sky ?? daylight(lights.length > 0);
     for (const light of lights) light.layers.disableAll();
-    for (const { geometry, material, userData } of this.#meshes) {
-      userData.isGlowBaked = "_lightmap" in geometry.attributes && glowOf(material) > 0;
+    for (const mesh of this.#meshes) {
+      const wasInBake = "_lightmap" in mesh.geometry.attributes && !isMarked(mesh, "replaces");
+      mesh.userData.isGlowBaked = wasInBake && glowOf(mesh.material) > 0;
     }
     this.#lamps = [...lights.map(lampOfLight), ...sky.suns.map(lampOfSun)];
     /** @type {number[][]} */

@@ -93,7 +93,7 @@ export class LookWriter {
     for (const node of Object.keys(view.program.looks).map(Number)) {
       const write = /** @type {((look: Look, first: Look) => void)[]} */ ([]);
       objects.get(node)?.traverse((object) => {
-        if (isMarked(object, "scattered")) return;
+        if (isMarked(object, "scattered") || isMarked(object, "isScreen")) return;
         if (object instanceof THREE.Light) {
           const usual = object instanceof THREE.DirectionalLight ? 1 : 1 / (4 * Math.PI);
           const { tint = [1, 1, 1], perWatt = usual } = object.userData;

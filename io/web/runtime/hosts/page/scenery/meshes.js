@@ -12,7 +12,10 @@ export const ONLY_REFLECTED = 4; // which Blender's camera does not see either
 export const isShown = (object) => !object || (object.visible && isShown(object.parent));
 
 /** A mark of its glTF node, which is its parent where that has many materials. @param {THREE.Object3D} mesh @param {string} name */
-export const isMarked = (mesh, name) => Boolean(mesh.userData[name] ?? mesh.parent?.userData[name]);
+export const markOf = (mesh, name) => mesh.userData[name] ?? mesh.parent?.userData[name];
+
+/** @param {THREE.Object3D} mesh @param {string} name */
+export const isMarked = (mesh, name) => Boolean(markOf(mesh, name));
 
 /** @param {THREE.MeshPhysicalMaterial} material */
 export const glowOf = (material) => Math.max(...material.emissive) * material.emissiveIntensity;
