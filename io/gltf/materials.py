@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...world.space.materials import Material, Texture, Use, Wrap
+from ...world.space.materials import Material, Texture, TextureUse, Wrap
 from ..disk.media import bytes_of, type_of
 from .document import Document, Json
 
@@ -44,9 +44,9 @@ class MaterialWriter:
         elif material.opacity < 1 or material.texture_alpha:
             entry["alphaMode"] = "BLEND"
         for use, holder, key in (
-            (Use.COLOR, surface, "baseColorTexture"),
-            (Use.NORMAL, entry, "normalTexture"),
-            (Use.GLOW, entry, "emissiveTexture"),
+            (TextureUse.COLOR, surface, "baseColorTexture"),
+            (TextureUse.NORMAL, entry, "normalTexture"),
+            (TextureUse.GLOW, entry, "emissiveTexture"),
         ):
             texture = material.texture(use)
             if texture and texture.uv_set < uv_sets and (found := self._texture(texture)):

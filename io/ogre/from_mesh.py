@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...world.diagnostics import Location, OutputError, Report
-from ...world.space.materials import Use
+from ...world.space.materials import TextureUse
 from ...world.space.meshes import Floats, Indices, Mesh, Vertices, unit
 from . import document as doc
 from . import kept
@@ -55,7 +55,7 @@ def from_mesh(mesh: Mesh, path: Path, version: str, unshared: bool, report: Repo
     kept.restore(document, mesh, path, report)
     if not is_since(version, "1.8"):
         _simplify_poses(document, where, report)
-    bumpy = any(material.texture(Use.NORMAL) for material in mesh.materials)
+    bumpy = any(material.texture(TextureUse.NORMAL) for material in mesh.materials)
     if bumpy or kept.TANGENTS in kept.kept_names(mesh):
         _add_tangents(document, mesh, targets)
     return document

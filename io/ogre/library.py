@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from ...world.diagnostics import InputError, Location, Report
-from ...world.space.materials import Material, Texture, Use
+from ...world.space.materials import Material, Texture, TextureUse
 from ..disk.text import read_text
 from .inheritance import Budget, Flattener, variables_in
 from .resources import IMAGE_SUFFIXES, ResourceFolders
@@ -135,7 +135,7 @@ class MaterialLibrary:
         suffix = PureWindowsPath(texture.reference).suffix.lower()
         if file is not None and file.suffix.lower() in IMAGE_SUFFIXES:
             return replace(texture, file=file)
-        if suffix or texture.use is not Use.OTHER:  # or else the game makes it as it runs
+        if suffix or texture.use is not TextureUse.OTHER:  # or else the game makes it as it runs
             self.report.warn(
                 f"the texture '{texture.reference}' is not found; its name is kept", where
             )

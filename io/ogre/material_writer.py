@@ -9,7 +9,7 @@ import numpy as np
 
 from ...world.diagnostics import InputError, Location, OutputError, Report
 from ...world.space.colors import to_srgb
-from ...world.space.materials import Material, Texture, Use
+from ...world.space.materials import Material, Texture, TextureUse
 from ...world.space.transforms import Vec3
 from ..disk.names import folded, portable_name
 from ..disk.places import entry
@@ -18,7 +18,11 @@ from ..disk.text import read_text
 from . import shading
 from .scripts import Statement, parse, printed, word
 
-_UNIT_NAMES = {Use.COLOR: (), Use.NORMAL: ("normal_map",), Use.GLOW: ("emissive",)}
+_UNIT_NAMES = {
+    TextureUse.COLOR: (),
+    TextureUse.NORMAL: ("normal_map",),
+    TextureUse.GLOW: ("emissive",),
+}
 _NAMING_TEXTURES = ("texture", "anim_texture", "cubic_texture", "lighting_stage")
 _MODES = {wrap: mode for mode, wrap in shading.ADDRESS_MODES.items()}
 _DIELECTRIC = 0.25  # the specular colour of what is no metal
@@ -147,7 +151,8 @@ def _with_colors(shown: Statement, new: Material, old: Material) -> Statement:
             color = shown.get("specular")[:3]
         shown = shown.put("specular", *color, "1", *_numbers(shading.shininess_of(new.roughness)))
     if not _is_same(new.glow, old.glow):
-        glow = (0, 0, 0) if new.texture(Use.GLOW) else new.glow  # that unit is added as it is
+        # A glowing unit is added as it is.
+        glow = (0, 0, 0) if new.texture(TextureUse.GLOW) else new.glow
         shown = shown.put("self_illumination").put("emissive", *_srgb(glow))
     if new.culled != old.culled:
         for keyword in ("cull_hardware", "cull_software"):
@@ -180,7 +185,7 @@ def _with_textures(shown: Statement, block: Statement, new: Material, old: Mater
     units = shading.used_units(block)
     for use in _UNIT_NAMES:
         texture, before, unit = new.texture(use), old.texture(use), units.get(use)
-        if use is Use.NORMAL and unit is None:
+        if use is TextureUse.NORMAL and unit is None:
             shown = _with_normal_stage(shown, shading.normal_stage(block), texture)
         elif texture is None:
             shown = shown.swap(unit, None)
@@ -188,7 +193,7 @@ def _with_textures(shown: Statement, block: Statement, new: Material, old: Mater
             made = unit or Statement(("texture_unit", *_UNIT_NAMES[use]), ())
             if made.get("texture")[:1] != [_key(texture)]:
                 made = made.put("texture", word(_key(texture)), *map(word, made.get("texture")[1:]))
-            if unit is None and use is Use.GLOW:
+            if unit is None and use is TextureUse.GLOW:
                 made = made.put("colour_op", "add")
             shown = shown.swap(unit, _with_mapping(made, texture, before or Texture("")))
     return shown

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 
 from ...world.diagnostics import InputError, Report
 from ...world.space.colors import from_srgb
-from ...world.space.materials import Material, Texture, Use, Wrap
+from ...world.space.materials import Material, Texture, TextureUse, Wrap
 from ...world.space.transforms import ONE, ZERO, Vec3
 from ..disk.text import parse_number
 from .scripts import Statement
@@ -58,12 +58,14 @@ def to_material(block: Statement, report: Report) -> Material:
         raise InputError(
             f"'{block.name}' has over the limit of {MAX_TEXTURES} textures", block.where
         )
-    colored = any(texture.use is Use.COLOR for texture in textures)
+    colored = any(texture.use is TextureUse.COLOR for texture in textures)
     return Material(
         block.name,
         color=_rgb(diffuse),
         opacity=opacity if blended else 1.0,
-        glow=ONE if not any(glow[:3]) and any(t.use is Use.GLOW for t in textures) else _rgb(glow),
+        glow=ONE
+        if not any(glow[:3]) and any(t.use is TextureUse.GLOW for t in textures)
+        else _rgb(glow),
         roughness=roughness_of(specular[-1] if len(specular) in (1, 4, 5) else 0),
         textures=textures,
         vertex_colors=shown.get("diffuse")[:1] == ["vertexcolour"],
@@ -116,20 +118,20 @@ def _numbers(
     return [min(max(value, -_LARGEST), _LARGEST) for value in values[: max(counts)]]
 
 
-def used_units(block: Statement) -> dict[Use, Statement]:
+def used_units(block: Statement) -> dict[TextureUse, Statement]:
     """The texture units of the first pass that Blender can show."""
-    used: dict[Use, Statement] = {}
+    used: dict[TextureUse, Statement] = {}
     for unit in first_pass(block).blocks("texture_unit"):
         texture = unit.get("texture")
         if not texture or "cubic" in texture or unit.get("env_map") not in ([], ["off"]):
             continue
         label = " ".join([unit.name, *unit.get("texture_alias")]).strip()
         if _NORMAL.search(label):
-            used.setdefault(Use.NORMAL, unit)
-        elif _GLOW.search(label) or (unit.get("colour_op") == ["add"] and Use.COLOR in used):
-            used.setdefault(Use.GLOW, unit)
+            used.setdefault(TextureUse.NORMAL, unit)
+        elif _GLOW.search(label) or (unit.get("colour_op") == ["add"] and TextureUse.COLOR in used):
+            used.setdefault(TextureUse.GLOW, unit)
         elif not _NO_COLOR.search(label):
-            used.setdefault(Use.COLOR, unit)
+            used.setdefault(TextureUse.COLOR, unit)
     return used
 
 
@@ -143,15 +145,18 @@ def _textures(block: Statement, report: Report) -> Iterator[Texture]:
     uses = {id(unit): use for use, unit in used_units(block).items()}
     for unit in block.walk():
         if unit.keyword == "texture_unit":
-            use = uses.get(id(unit), Use.OTHER)
+            use = uses.get(id(unit), TextureUse.OTHER)
             for reference in _references(unit):
                 texture = _texture(reference, use)
-                yield texture if use is Use.OTHER else _mapped(texture, unit, report)
+                yield texture if use is TextureUse.OTHER else _mapped(texture, unit, report)
     if stage := normal_stage(block):
-        yield _texture(stage.values[1], Use.OTHER if Use.NORMAL in uses.values() else Use.NORMAL)
+        yield _texture(
+            stage.values[1],
+            TextureUse.OTHER if TextureUse.NORMAL in uses.values() else TextureUse.NORMAL,
+        )
 
 
-def _texture(reference: str, use: Use) -> Texture:
+def _texture(reference: str, use: TextureUse) -> Texture:
     return Texture(PureWindowsPath(reference).name or "texture", use, reference=reference)
 
 

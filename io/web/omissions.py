@@ -13,7 +13,7 @@ from ...world.logic.triggers import Key, KeyUp, Shutdown
 from ...world.model import World
 from ...world.nodes import Node, Role, walk
 from ...world.passes.outfits import materials_by_name
-from ...world.space.materials import Material, Use, Wrap
+from ...world.space.materials import Material, TextureUse, Wrap
 from ...world.space.shapes import Emitter, Light, MeshShape
 from ..scenegraph.kept import STAND_IN
 from . import survey
@@ -23,7 +23,7 @@ from .x3d.nodes import Target
 
 MAX_LIGHTS = 7  # browsers give a shape eight, and the sky takes one
 MAX_PAGE_LIGHTS = 32  # as runtime/hosts/page/scenery/lamps.js has it
-_ON_A_PAGE = (Use.COLOR, Use.NORMAL, Use.GLOW)
+_ON_A_PAGE = (TextureUse.COLOR, TextureUse.NORMAL, TextureUse.GLOW)
 _LOST_IN_X3D = (
     (screen.ScreenPart, "the {term.noun} '{name}' is not shown"),
     (screen.ScreenTheme, "the theme's colours and logo are not shown"),
@@ -92,7 +92,7 @@ def _of_node(node: Node, name: str, target: Target) -> Iterator[str]:
 
 def _of_material(material: Material, target: Target) -> Iterator[str]:
     for texture in material.textures:
-        if target is not Target.PAGE and texture is not material.texture(Use.COLOR):
+        if target is not Target.PAGE and texture is not material.texture(TextureUse.COLOR):
             yield f"the texture {texture.name} is not published, only a first colour texture is"
         elif texture is not material.texture(texture.use) or texture.use not in _ON_A_PAGE:
             yield f"the texture {texture.name} is not published, only colour, normal and glow are"

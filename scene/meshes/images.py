@@ -8,14 +8,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...world.space.materials import Texture, Use
+from ...world.space.materials import Texture, TextureUse
 
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"DDS ": ".dds"}
 
 
 def build_image(texture: Texture) -> Any:
     """A missing file gives an empty image of its name, which Find Missing Files can mend."""
-    is_data = texture.use is Use.NORMAL
+    is_data = texture.use is TextureUse.NORMAL
     path = _stored_path(texture.file) if texture.file else f"//{texture.name}"
     image: Any
     if texture.file is not None:

@@ -9,7 +9,7 @@ from bpy.types import Node
 
 from ...world.diagnostics import Location, Report
 from ...world.space import transforms as tf
-from ...world.space.materials import Material, Texture, Use, Wrap
+from ...world.space.materials import Material, Texture, TextureUse, Wrap
 from ...world.space.transforms import ONE, Vec3
 from ..stored.access import stored
 from ..stored.assets import name_in_file, remember_name
@@ -74,7 +74,7 @@ class _Graph:
         images = [self.image(texture, row) for row, texture in enumerate(material.textures)]
         used = {t.use: node for t, node in zip(material.textures[::-1], images[::-1], strict=True)}
         factors = []
-        if color := used.get(Use.COLOR):
+        if color := used.get(TextureUse.COLOR):
             self.tree.nodes.active = color  # the one that Solid view shows
             factors.append(color.outputs["Color"])
             if material.texture_alpha:
@@ -82,9 +82,9 @@ class _Graph:
         if material.vertex_colors:
             factors.append(self.node("ShaderNodeVertexColor", 3, -1).outputs["Color"])
         self.product(factors, material.color, inputs["Base Color"], -1)
-        if glow := used.get(Use.GLOW):
+        if glow := used.get(TextureUse.GLOW):
             self.product([glow.outputs["Color"]], material.glow, inputs["Emission Color"], 2)
-        if normal := used.get(Use.NORMAL):
+        if normal := used.get(TextureUse.NORMAL):
             node = self.node("ShaderNodeNormalMap", 1, 1)
             self.tree.links.new(normal.outputs["Color"], node.inputs["Color"])
             self.tree.links.new(node.outputs["Normal"], inputs["Normal"])
@@ -168,12 +168,16 @@ def read_material(
         _SocketInput().follow(shader.inputs[name]) for name in names
     ]
     strength = shader.inputs["Emission Strength"].default_value
-    used = {Use.COLOR: color.image, Use.NORMAL: normal.image, Use.GLOW: strength and glow.image}
+    used = {
+        TextureUse.COLOR: color.image,
+        TextureUse.NORMAL: normal.image,
+        TextureUse.GLOW: strength and glow.image,
+    }
     images = [
         (node, use)
         for node in shader.id_data.nodes
-        for use in [use for use in used if used[use] == node] or [Use.OTHER]
-        if use is not Use.OTHER or (node.get(_REFERENCE) and node.image)
+        for use in [use for use in used if used[use] == node] or [TextureUse.OTHER]
+        if use is not TextureUse.OTHER or (node.get(_REFERENCE) and node.image)
     ]
     if report is not None:
         alpha.unread |= alpha.image not in (None, color.image) or alpha.vertex_colors
@@ -292,7 +296,7 @@ def _rgb(value: Any) -> Vec3:
     return (value, value, value) if isinstance(value, float) else (value[0], value[1], value[2])
 
 
-def _texture(node: Any, use: Use, uv_names: Sequence[str]) -> Texture:
+def _texture(node: Any, use: TextureUse, uv_names: Sequence[str]) -> Texture:
     texture = replace(
         read_image(node.image),
         use=use,

@@ -30,7 +30,7 @@ from worldcue.scene.objects.reading import Purpose
 from worldcue.world.diagnostics import Report
 from worldcue.world.model import World
 from worldcue.world.nodes import Node, Placement, Role
-from worldcue.world.space.materials import Material, Texture, Use, Wrap
+from worldcue.world.space.materials import Material, Texture, TextureUse, Wrap
 from worldcue.world.space.shapes import Box, Cone, Light, Sphere
 
 
@@ -152,9 +152,9 @@ def test_an_image_of_any_source_is_written_beside_the_script(blender, kind, tmp_
 def test_every_part_of_a_material_survives_its_nodes(blender):
     textures = (
         Texture("a.png", data=PIXEL, uv_set=1, wrap=Wrap.CLIP, scale=(2, 4), offset=(0.5, 0)),
-        Texture("glow.png", Use.GLOW, data=PIXEL),
-        Texture("bumps.png", Use.NORMAL, data=PIXEL),
-        Texture("lost.png", Use.OTHER, reference="maps/lost.png"),
+        Texture("glow.png", TextureUse.GLOW, data=PIXEL),
+        Texture("bumps.png", TextureUse.NORMAL, data=PIXEL),
+        Texture("lost.png", TextureUse.OTHER, reference="maps/lost.png"),
     )
     made = Material("long " * 80, (0.5, 0.25, 1), 0.5, (2, 0, 1), 0.25, 0.75, textures, True, True)
     made = replace(made, cutoff=0.25, culled=True, script="kept")
@@ -180,12 +180,15 @@ def test_one_image_can_give_both_colour_and_glow(blender):
     material = build_material(Material("Sign", glow=(1, 1, 1), textures=(Texture("a.png"),)))
     tree = material.node_tree
     tree.links.new(tree.nodes.active.outputs[0], principled(material).inputs["Emission Color"])
-    assert [texture.use for texture in read_material(material).textures] == [Use.COLOR, Use.GLOW]
+    assert [texture.use for texture in read_material(material).textures] == [
+        TextureUse.COLOR,
+        TextureUse.GLOW,
+    ]
 
 
 def test_a_normal_map_gets_tangents_along_u(blender, tmp_path):
     blender.ops.mesh.primitive_plane_add(rotation=(0, 0, math.pi / 2))
-    bumpy = Material("Bumpy", textures=(Texture("n.png", Use.NORMAL, data=PIXEL),))
+    bumpy = Material("Bumpy", textures=(Texture("n.png", TextureUse.NORMAL, data=PIXEL),))
     blender.context.object.data.materials.append(build_material(bumpy))
     tangents = table(export(blender, tmp_path / "a.mesh"), ".//tangent", "xyzw")
     assert tangents == pytest.approx(np.tile([0, 0, -1, 1], (4, 1)), abs=1e-5)

@@ -18,7 +18,7 @@ from ogre_reference import (
 from worldcue.io import ogre
 from worldcue.io.disk.writing import write_files
 from worldcue.world.diagnostics import InputError, Report
-from worldcue.world.space.materials import Material, Texture, Use, Wrap
+from worldcue.world.space.materials import Material, Texture, TextureUse, Wrap
 
 
 def script(name, *lines):
@@ -214,8 +214,8 @@ def test_an_edit_changes_only_its_own_line(read, write):
 def test_a_new_material_is_read_back_as_it_was_made(write, tmp_path):
     textures = (
         Texture("a b.png", data=PIXEL, uv_set=1, wrap=Wrap.MIRROR, scale=(2, 4), offset=(0.5, 0)),
-        Texture("glow.png", Use.GLOW, data=PIXEL),
-        Texture("bumps.png", Use.NORMAL, data=PIXEL),
+        Texture("glow.png", TextureUse.GLOW, data=PIXEL),
+        Texture("bumps.png", TextureUse.NORMAL, data=PIXEL),
     )
     made = Material("Öl: 100 % {pur}", (0.1, 0.2, 0.3), 0.5, (1, 1, 1), 0.25, textures=textures)
     write(replace(made, texture_alpha=True, cutoff=0.2))

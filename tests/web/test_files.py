@@ -22,7 +22,7 @@ from worldcue.world.diagnostics import OutputError, Report
 from worldcue.world.model import World
 from worldcue.world.nodes import Node, Placement, Role, Track
 from worldcue.world.space import transforms as tf
-from worldcue.world.space.materials import Material, Texture, Use, Wrap
+from worldcue.world.space.materials import Material, Texture, TextureUse, Wrap
 from worldcue.world.space.meshes import Mesh, Submesh, Vertices
 from worldcue.world.space.shapes import Box, Capsule, Emitter, Light, LightKind, MeshShape, Plane
 
@@ -181,7 +181,9 @@ def test_logic_that_is_not_published_is_named(tmp_path, extension, named):
 
 
 def test_looks_that_are_not_published_are_named(tmp_path):
-    shape = triangle(Texture("skin.dds", data=b"DDS "), Texture("bumps.gif", Use.NORMAL, data=GIF))
+    shape = triangle(
+        Texture("skin.dds", data=b"DDS "), Texture("bumps.gif", TextureUse.NORMAL, data=GIF)
+    )
     lights = (Node(f"Lamp{i}", shape=Light()) for i in range(1, 9))
     nodes = (
         Node(shape=shape),

@@ -16,7 +16,7 @@ from worldcue.world.diagnostics import Report
 from worldcue.world.model import World
 from worldcue.world.nodes import Node, Placement
 from worldcue.world.passes.receivers import runnable
-from worldcue.world.space.materials import Material, Texture, Use, Wrap
+from worldcue.world.space.materials import Material, Texture, TextureUse, Wrap
 from worldcue.world.space.meshes import Mesh, Submesh, Vertices
 from worldcue.world.space.shapes import Box, MeshShape
 
@@ -76,7 +76,7 @@ def test_a_rough_mesh_with_every_kind_of_material_is_valid():
     vertices = Vertices(corners, corners * (2, 0, 1), (corners,), np.full((3, 4), 1.5, np.float32))
     textures = (
         Texture("a.png", file=image, wrap=Wrap.MIRROR, scale=(2, 0.25), offset=(0.1, 0.5)),
-        Texture("b.png", Use.GLOW, file=image),
+        Texture("b.png", TextureUse.GLOW, file=image),
     )
     materials = [
         Material("Sign", glow=(4, 2, 0), textures=textures, cutoff=0.4, vertex_colors=True),

@@ -7,7 +7,7 @@ from pathlib import Path
 from .transforms import Vec3
 
 
-class Use(StrEnum):
+class TextureUse(StrEnum):
     COLOR = "color"  # multiplies the material's colour
     NORMAL = "normal"
     GLOW = "glow"
@@ -26,7 +26,7 @@ class Texture:
     """An image file, on disk or in memory. With neither `file` nor `data`, it is missing."""
 
     name: str  # a file name without folders
-    use: Use = Use.COLOR
+    use: TextureUse = TextureUse.COLOR
     file: Path | None = None
     data: bytes | None = field(default=None, repr=False)
     reference: str = ""  # as the material's script spells it
@@ -54,5 +54,5 @@ class Material:
     script: str = field(default="", repr=False)
     missing: bool = False  # a stand-in: only its name is known
 
-    def texture(self, use: Use = Use.COLOR) -> Texture | None:
+    def texture(self, use: TextureUse = TextureUse.COLOR) -> Texture | None:
         return next((texture for texture in self.textures if texture.use is use), None)
