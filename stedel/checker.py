@@ -20,6 +20,7 @@ from ..world.passes.pools import with_copies
 from ..world.space.shapes import Curve, Geometry, Light
 from .reachability import warn_of_dead_logic
 from .screen_checks import screen_fault
+from .slips import parentheses_advice
 from .value_types import ValueTypes
 
 # These count each named group or condition wherever it is used, as the engine expands them.
@@ -146,11 +147,15 @@ class _Checker:
         if self.world.unread.intersection((name, *name.split("."))):
             return  # it may be declared in a statement that has a syntax error
         self.suggestions += 1
-        hint = suggest(name, fitting) if self.suggestions <= _SUGGESTIONS else ""
+        fitting = list(fitting) if self.suggestions <= _SUGGESTIONS else []
+        hint = suggest(name, fitting)
         if name in self.named or name in self.nodes:
             noun = _noun(self.named[name].term) if name in self.named else "node"
             message = f"'{name}' is {_article(noun)}, not {_article(wanted)}"
+            own = (one.name for one in self.nodes[name].sensors) if name in self.nodes else ()
+            hint = suggest(name, set(own).intersection(fitting), 0) or hint
         else:
+            hint = ("action" in wanted and parentheses_advice(name)) or hint
             message = f"unknown name '{name}': there is no such {wanted}"
         self.report.error(message + hint, self.where(name))
 

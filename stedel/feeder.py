@@ -12,6 +12,7 @@ from ..world.diagnostics import Report, suggest
 from .grammar import grammar
 from .keywords import weak_keywords
 from .shape_properties import PROPERTIES
+from .slips import advice
 from .tokens import QUOTES, Source, unquote
 
 Branch: TypeAlias = Tree[Token]
@@ -27,6 +28,7 @@ _FLAGS = {"hidden", "spare", "ghost", "collider"}
 _BLOCKS = {"serial": 1, "parallel": 1, "pick": 1, "screentheme": 1, "ask": 2, "screencard": 2}
 _TOP_LEVEL = ("up", "physics", "statement")
 _LISTED = 8
+_LIKE_A_KEYWORD = 0.7  # there are so many that most words are half like one
 
 
 @dataclass
@@ -124,14 +126,17 @@ class _Feeder:
         expected = sorted(spell[t] for t in fitting if t != "STRING" or "NAME" not in fitting)
         shown = f"'{token[:40]}'" if token.isprintable() else ascii(token[:40])
         found = f"unexpected {shown}" if index < len(self.tokens) else "the text ends early"
-        where = self.source.locate(token)
+        where, keywords = self.source.locate(token), [w.strip("'") for w in expected if w[0] == "'"]
+        hint = suggest(token, keywords, _LIKE_A_KEYWORD)
+        if index < len(self.tokens) and not hint:
+            hint = advice(self.tokens[max(index - 2, 0) : index], token, expected)
         if self.is_too_deep():
             message = f"this is nested more than {MAX_DEPTH} deep"
         elif token.type == "SIGN" and token[0] in QUOTES:
             message = "this quote is not closed on its line"
         elif re.fullmatch(r"\d,\d", where.text[where.column - 2 : where.column + 1]):
             message = "unexpected ','; write decimals with a point, not a comma"
-        elif hint := suggest(token, (word.strip("'") for word in expected if word[0] == "'")):
+        elif hint:
             message = found + hint
         elif len(expected) <= _LISTED:
             message = f"{found}; expected {' or '.join(expected)}"

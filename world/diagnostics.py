@@ -114,8 +114,8 @@ class Report:
             raise InputError(errors)
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def suggest(name: str, known: Iterable[str], likeness: float = 0.5) -> str:
     """'; did you mean ...?' with the nearest of the known names, or nothing."""
     folded = {candidate.casefold(): candidate for candidate in known if candidate}
-    nearest = get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)
+    nearest = get_close_matches(name.casefold(), folded, n=1, cutoff=likeness)
     return f"; did you mean '{folded[nearest[0]]}'?" if nearest else ""

@@ -19,7 +19,8 @@ from ..space.avatar import place_avatar, yaw_at
 from ..space.graph import Graph
 from ..space.pose import NO_RUN, forget_turns, pose_of, turn
 from ..state import Playback, Run
-from .hierarchy import Before, Regrafting
+from .hands import Handling
+from .hierarchy import Before
 from .motions import Shifting
 from .runs import Runner, runs
 
@@ -103,11 +104,12 @@ class ChaseRunner(Shifting[kinds.Chase, float | None]):
 
 
 @runs(kinds.Teleport)
-class TeleportRunner(Regrafting[kinds.Teleport]):
+class TeleportRunner(Handling[kinds.Teleport]):
     def seek(self, run: Run[Before]) -> None:
         graph, other = self.graph, self.program.node_numbers[self.term.other]
         if self.node != self.program.avatar:
-            self.remember(run, self.node)
+            if not self.let_go(run):
+                self.remember(run, self.node)
             self.put(tf.rigid(graph.matrix(other)))
             return
         run.memory = run.memory._replace(standing=self.state.standing)

@@ -17,10 +17,15 @@ _AHEAD = 0.6  # from the feet, to where a thing is put down
 _CLEARANCE = 0.05  # from a wall
 
 
-class _Handling(Regrafting[T]):
+class Handling(Regrafting[T]):
     def radius(self) -> float:
         low, high = self.stage.colliders.heights(self.node)
         return (high - low) / 2
+
+    def legs(self) -> Legs:
+        """For rays that pass through the avatar and the thing itself."""
+        own = self.graph.subtree(self.program.avatar) + self.graph.subtree(self.node)
+        return Legs(self.stage.dynamics.start(), own)
 
     def let_go(self, run: Run[Before]) -> bool:
         """Leave it where it is, in view. False if it is not carried."""
@@ -40,7 +45,7 @@ class _Handling(Regrafting[T]):
 
 
 @runs(hands.Carry)
-class CarryRunner(_Handling[hands.Carry]):
+class CarryRunner(Handling[hands.Carry]):
     def seek(self, run: Run[Before]) -> None:
         graph, node, state = self.graph, self.node, self.state
         if node in carried_things(graph) or node in graph.lineage(self.program.avatar):
@@ -59,7 +64,7 @@ class CarryRunner(_Handling[hands.Carry]):
 
 
 @runs(hands.Drop)
-class DropRunner(_Handling[hands.Drop]):
+class DropRunner(Handling[hands.Drop]):
     def seek(self, run: Run[Before]) -> None:
         if not self.let_go(run):
             return
@@ -74,7 +79,7 @@ class DropRunner(_Handling[hands.Drop]):
     def _spot(self) -> Vec3:
         """On the ground in front of the feet, short of any wall, and never over an edge."""
         graph, avatar = self.graph, self.program.avatar
-        legs = Legs(self.stage.dynamics.start(), graph.subtree(avatar) + graph.subtree(self.node))
+        legs = self.legs()
         feet = tf.subtract(graph.position(avatar), (0.0, 0.0, EYE_HEIGHT))
         knee, ahead = tf.add(feet, (0.0, 0.0, STEP_HEIGHT)), tf.vec3(graph.matrix(avatar)[:3, 1])
         margin = self.radius() + _CLEARANCE
@@ -85,11 +90,18 @@ class DropRunner(_Handling[hands.Drop]):
 
 
 @runs(hands.Throw)
-class ThrowRunner(_Handling[hands.Throw]):
+class ThrowRunner(Handling[hands.Throw]):
     def seek(self, run: Run[Before]) -> None:
         if not self.let_go(run):
             return
         body, view = self.graph.nodes[self.node].body, self.stage.view()
         self.graph.jump(self.node)
-        if body is not None and body.mass is not None and view is not None:
-            self.stage.dynamics.push(self.node, tf.vec3(view[:3, 2] * -self.term.pace * body.mass))
+        if body is None or body.mass is None or view is None:
+            return
+        # It sets out on the line of sight, and short of any wall that it was held through.
+        eye, ahead, radius = tf.vec3(view[:3, 3]), tf.vec3(-view[:3, 2]), self.radius()
+        reach = _HAND[1] + 2 * radius
+        room = self.legs().distance_along(eye, ahead, reach)
+        start = tf.add(eye, tf.scaled(ahead, (reach if room is None else room) - radius))
+        self.put(tf.rigid(self.graph.matrix(self.node)), start)
+        self.stage.dynamics.push(self.node, tf.scaled(ahead, self.term.pace * body.mass))

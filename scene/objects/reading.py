@@ -98,7 +98,8 @@ class NodeReader:
             if hidden and obj not in joints:
                 node = self.hidden(node, obj in showing)
             is_drawn = node.role is not Role.COLLIDER and (node.shape or obj.is_instancer)
-            if obj in showing or (not hidden and (is_drawn or _is_whole_body(obj))):
+            is_there = not hidden and sights[obj] is not Sight.IN_COPIES
+            if obj in showing or (is_there and (is_drawn or _is_whole_body(obj))):
                 showing.add(obj.parent)
             node = replace(
                 node,

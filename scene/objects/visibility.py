@@ -1,7 +1,8 @@
 """Decides which objects are there in a run or an export, from Blender's many ways of hiding.
 
 An object is there if both the viewport and a render show it. A rigid body that is hidden stays
-solid, as in Blender's own simulation, unless a rule shows it or its collection is excluded.
+solid, as in Blender's own simulation, unless a rule shows or spawns it, or its collection is
+excluded.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from bpy.types import Action, Collection, LayerCollection, Object, ViewLayer
 
 from ...world.diagnostics import Location, Report
 from ...world.logic.actions import Animate, Show
+from ...world.logic.characters import Spawn
 from ...world.logic.terms import descend
 from ...world.nodes import Presence, Role
 from ..blender.compat import action_curves
@@ -32,6 +34,7 @@ class Sight(Enum):
     SHOWN = auto()
     HIDDEN = auto()
     SOLID_ONLY = auto()
+    IN_COPIES = auto()  # hidden along with an original of `Spawn`'s above it
 
 
 class Visibility:
@@ -41,7 +44,8 @@ class Visibility:
         self._report, self._sensors = report, logic.sensors
         live = (found.term for found in logic.declarations if not found.muted)
         terms = [term for whole in live for term in descend(whole)]
-        self._revealed = {term.node for term in terms if isinstance(term, Show)}
+        self._spawned = {term.node for term in terms if isinstance(term, Spawn)}
+        self._revealed = self._spawned | {term.node for term in terms if isinstance(term, Show)}
         self._clips: dict[str, list[Action]] = {}
         for term in terms:
             if isinstance(term, Animate) and term.clip in logic.clips:
@@ -56,8 +60,16 @@ class Visibility:
 
     def of(self, obj: Object) -> Sight:
         """Of an object of the scene itself."""
+        sight, above = self._own_sight(obj), obj.parent
+        if sight is not Sight.HIDDEN or obj.name in self._revealed or obj in self._cutters:
+            return sight
+        while above is not None and above.name not in self._spawned:
+            above = above.parent
+        return Sight.IN_COPIES if above and self._own_sight(above) is Sight.HIDDEN else sight
+
+    def _own_sight(self, obj: Object) -> Sight:
         if obj not in self._included:
-            if obj.rigid_body is not None:
+            if obj.rigid_body is not None and not self._is_revealed(obj):
                 self._warn(obj, "its collection is excluded, so it is left out of the physics too")
             return Sight.HIDDEN
         sight = self._sight(obj, obj in self._in_viewport, obj in self._in_render, self._cutters)

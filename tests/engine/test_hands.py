@@ -112,9 +112,25 @@ def test_a_body_is_held_in_view_and_thrown_along_the_look(agreed):
     inputs = "0 avatar 0 0 1.6 0 30; 1 key C; 2 key T"
     held = agreed(text, 1.5, inputs, tolerance=1e-2)
     assert held.is_shown("Ball") and math.dist(held.at("Ball"), (0, 0, 1.6)) < 1
-    x, y, z = held.at("Ball")
-    flown = (x, y + 10 * math.cos(math.pi / 6) * 0.5, z + 5 * 0.5 - 9.81 / 2 * 0.5**2)
+    along = 0.6 + 10 * 0.5  # the line of sight
+    flown = (0, along * math.cos(math.pi / 6), 1.6 + along / 2 - 9.81 / 2 * 0.5**2)
     assert agreed(text, 2.5, inputs, tolerance=1e-2).at("Ball") == approx(flown, abs=0.05)
+
+
+@pytest.mark.parametrize("gap", [0.31, 0.4, 0.7])
+def test_a_body_that_is_held_through_a_wall_is_thrown_against_it(agreed, gap):
+    text = f"""{FLOOR} translation 3 -3 0.1 SpatialGraph Ball Sphere {{ radius 0.08 mass 0.5 }}
+        translation 0 0.05 1.5 Box {{ size 20 0.1 3 }}
+        When Key C play (Carry Ball) When Key T play (Throw Ball)"""
+    thrown = agreed(text, 1.3, f"0 avatar 0 {-gap} 1.6 0 0; 0.5 key C; 1 key T", tolerance=0.3)
+    assert thrown.at("Ball")[1] < 0
+
+
+def test_a_teleported_thing_is_no_longer_carried(agreed):
+    text = f"{ROOM} translation 4 4 2 SpatialGraph Home When Key T play (Teleport Key to Home)"
+    played = agreed(text, 3, "0 avatar 0 0 1.6; 1 touch Take; 2 key T; 2.5 avatar 0.3 0 1.6")
+    assert played.at("Key") == approx((4, 4, 2))
+    assert played.is_shown("Key") and not played.variables["has"]
 
 
 def test_a_key_is_held_until_its_release(agreed):

@@ -120,3 +120,10 @@ def test_a_host_page_can_signal():
 )
 def test_a_fault_on_the_screen_is_named(text, message):
     assert message in diagnose(text).errors[0].message
+
+
+def test_a_caption_without_a_value_labels_the_value_or_the_bar(agreed):
+    text = (
+        'Variable a 3 shown "Score" Variable b "x" shown "Code: " Variable c 2 shown "Air" as bar'
+    )
+    assert agreed(text, 0).screen["readouts"] == [["Score: 3", None], ["Code: x", None], ["Air", 1]]

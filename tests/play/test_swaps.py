@@ -6,7 +6,9 @@ from pathlib import Path
 
 import bpy
 import pytest
+from artists import collect
 from mathutils import Vector
+from pages import files_of, gltf_of
 from pytest import approx
 from staging import at, box, differences, select, snapshot, write_logic
 
@@ -208,6 +210,31 @@ def test_a_bake_keeps_the_copies_that_were_spawned():
         assert len(bpy.data.objects) == 3 + 4
         with Session(bpy.context, Report()) as session:
             assert len(session.scene.objects) == 3
+
+
+@pytest.mark.parametrize("way", ["eye", "render", "excluded"])
+def test_an_original_that_blender_hides_with_its_children_has_whole_copies(way, tmp_path):
+    crate, lid, spark = box("Crate", (9, 9, 9)), box("Lid", (9, 9, 10)), box("Spark", (9, 9, 11))
+    select(crate)
+    bpy.ops.rigidbody.object_add()
+    select(crate, lid, spark)
+    bpy.ops.object.parent_set()
+    collect("Templates", crate, lid, spark)
+    layer = bpy.context.view_layer.layer_collection.children["Templates"]
+    for obj in (crate, lid, spark):
+        obj.hide_set(way == "eye")
+        obj.hide_render = way == "render"
+    layer.exclude = way == "excluded"
+    bpy.ops.object.empty_add()
+    write_logic("When Startup play (Spawn Crate at Empty pool 1) When Time 9 sec play (Show Spark)")
+    bpy.ops.worldcue.export_web(filepath=str(tmp_path / "a.html"))
+    nodes = gltf_of(files_of(tmp_path / "a.html")["scene.glb"])["nodes"]
+    assert sum("mesh" in node for node in nodes) == 3
+    with baked(0.5):
+        seen = [obj.name for obj in rendered(5) if obj.visible_get()]
+        assert sorted(seen) == ["Crate.1", "Crate.1.Lid"]
+        assert at(bpy.data.objects["Crate.1"], 13)[2] == approx(-9.81 / 8, abs=0.05)
+        assert at(crate, 13) == approx((9, 9, 9))
 
 
 def test_a_baked_copy_that_the_user_has_changed_stays():

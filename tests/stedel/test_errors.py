@@ -34,6 +34,14 @@ def diagnostics(marked):
 
 ERRORS = {
     "When Touch Bell »pley Open": "unexpected 'pley'; did you mean 'play'?",
+    "When Touch Bell play Hide »Door": "in parentheses: (Hide ...)",
+    "When Touch Bell play »Restart": "in parentheses: (Restart ...)",
+    "When Touch Bell »Hide Door": "play (Hide ...)",
+    "When Touch Bell play Open »play Open": "put a comma before it",
+    "When Touch Bell play Open, »Shut": "its own verb: play Shut",
+    "Move Door by 0 0 »storey is M": "write (storey)",
+    "When »score > 3 play Open": "When Becomes NAME",
+    "SpatialGraph < Touch Grip > Lever\nWhen Touch »Lever play Open": "did you mean 'Grip'?",
     "Move Door by 1 2 »is M": "unexpected 'is'; expected",
     "Move Door by 0»,5 1 1 is M": "write decimals with a point",
     'Say »"hello is M': "quote is not closed",

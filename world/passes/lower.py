@@ -355,7 +355,11 @@ def _variable(
     blank = type(term)() if found.muted else term
     start = blank.text if isinstance(blank, ex.TextVariable) else blank.number
     full = term.full if isinstance(term, ex.Variable) else None
-    return VariableEntry(found.name, start, term.shown, blank.message, full, blank.saved, readers)
+    caption = blank.message
+    if caption and full is None and all(isinstance(part, ex.Words) for part in caption):
+        label = "".join(part.text for part in caption if isinstance(part, ex.Words))
+        caption = (ex.Words(f"{label.rstrip(': ')}: "), ex.Named(found.name))
+    return VariableEntry(found.name, start, term.shown, caption, full, blank.saved, readers)
 
 
 def _with_bounded_formulas(term: Term) -> Term:

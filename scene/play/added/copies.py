@@ -7,7 +7,7 @@ from bpy.types import Scene
 from mathutils import Matrix
 
 from ....world.logic.actions import Animate
-from ....world.nodes import Presence
+from ....world.nodes import Presence, Role
 from ....world.program import Program
 from ...bake.removal import unbaked_copy
 from ...blender.journal import Journal
@@ -49,6 +49,8 @@ def add_copies(program: Program, objects: list[Any], scene: Scene, journal: Jour
             copy = objects[node] = twins[original] = duplicate(
                 original, program.nodes[node].name, journal
             )
+            if program.nodes[node].role is not Role.COLLIDER:  # the run decides whether it is seen
+                copy.hide_viewport = copy.hide_render = False
             if node in animated and getattr(copy.data, "shape_keys", None):
                 journal.created.append(data := unbaked_copy(copy.data))
                 copy.data = data

@@ -65,7 +65,7 @@ def read_page_nodes(context: Context, world: World, logic: Logic) -> list[PageNo
         is_switched = any(found.node.name in switched for found in lineage(page_node))
         # What Blender hides, though not its children, is a node that is there and has no shape.
         may_show = sight is Sight.HIDDEN and node.presence is not Presence.SHOWN
-        page_node.is_drawn = (sight is Sight.SHOWN or may_show) and (
+        page_node.is_drawn = (sight in (Sight.SHOWN, Sight.IN_COPIES) or may_show) and (
             page_node.is_there or is_switched
         )
         page_node.is_only_reflected = page_node.obj in rendered and _is_only_reflected(

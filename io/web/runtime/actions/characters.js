@@ -7,7 +7,7 @@ import { placeAvatar, yawAt } from "../space/avatar.js";
 import * as m from "../space/matrices.js";
 import { forgetTurns, NO_RUN, poseOf, turn } from "../space/pose.js";
 import * as v from "../space/vectors.js";
-import { Regrafting } from "./hierarchy.js";
+import { Handling } from "./hands.js";
 import { Shifting } from "./motions.js";
 import { Runner, runs } from "./runs.js";
 
@@ -105,13 +105,13 @@ class ChaseRunner extends Shifting {
 }
 runs(["Chase"], ChaseRunner);
 
-/** @extends {Regrafting<"Teleport">} */
-class TeleportRunner extends Regrafting {
+/** @extends {Handling<"Teleport">} */
+class TeleportRunner extends Handling {
   /** @param {RegraftRun} run */
   seek(run) {
     const [{ graph }, { other }] = [this, this.term];
     if (this.node !== this.program.avatar) {
-      this.remember(run, [this.node]);
+      if (!this.letGo(run)) this.remember(run, [this.node]);
       this.put(m.rigid(graph.matrix(other)));
       return;
     }

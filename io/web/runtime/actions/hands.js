@@ -18,10 +18,17 @@ const CLEARANCE = 0.05; // from a wall
  * @template {keyof Kinds} Kind
  * @extends {Regrafting<Kind>}
  */
-class Handling extends Regrafting {
+export class Handling extends Regrafting {
   radius() {
     const [low, high] = this.stage.colliders.heights(this.node);
     return (high - low) / 2;
+  }
+
+  /** For rays that pass through the avatar and the thing itself. None without physics. */
+  legs() {
+    const [{ graph, node }, { dynamics }] = [this, this.stage];
+    const own = [...graph.subtree(this.program.avatar), ...graph.subtree(node)];
+    return dynamics.isAvailable ? new Legs(dynamics.start(), own) : undefined;
   }
 
   /** Leaves it where it is, in view. False if it is not carried. @param {RegraftRun} run */
@@ -81,10 +88,9 @@ class DropRunner extends Handling {
 
   /** On the ground in front of the feet, short of any wall, and never over an edge. */
   #spot() {
-    const [{ graph, node }, { dynamics }, { avatar }] = [this, this.stage, this.program];
+    const [{ graph }, { avatar }, legs] = [this, this.program, this.legs()];
     const feet = v.subtract(graph.position(avatar), [0, 0, EYE_HEIGHT]);
-    if (!dynamics.isAvailable) return feet;
-    const legs = new Legs(dynamics.start(), [...graph.subtree(avatar), ...graph.subtree(node)]);
+    if (!legs) return feet;
     const [knee, ahead] = [v.add(feet, [0, 0, STEP_HEIGHT]), m.column(graph.matrix(avatar), 1)];
     const margin = this.radius() + CLEARANCE;
     const room = legs.distanceAlong(knee, ahead, AHEAD + 2 * margin);
@@ -103,7 +109,12 @@ class ThrowRunner extends Handling {
     const [mass, view] = [this.graph.nodes[this.node].body?.mass, this.stage.view()];
     this.graph.jump(this.node);
     if (mass === undefined || !view) return;
-    this.stage.dynamics.push(this.node, v.scaled(m.column(view, 2), -this.term.pace * mass));
+    // It sets out on the line of sight, and short of any wall that it was held through.
+    const [eye, ahead, radius] = [m.origin(view), v.scaled(m.column(view, 2), -1), this.radius()];
+    const reach = HAND[1] + 2 * radius;
+    const room = this.legs()?.distanceAlong(eye, ahead, reach) ?? reach;
+    this.put(m.rigid(this.graph.matrix(this.node)), v.add(eye, v.scaled(ahead, room - radius)));
+    this.stage.dynamics.push(this.node, v.scaled(ahead, this.term.pace * mass));
   }
 }
 runs(["Throw"], ThrowRunner);
