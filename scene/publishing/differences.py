@@ -172,22 +172,28 @@ def _is_played(obj: Any, block: Any, path: str) -> bool:
     )
 
 
+def _of_shader(shader: NestedSocket, mesh: Any) -> Iterator[str]:
+    node = shader.node
+    if shader.socket.type == "SHADER" and node.type not in SHADERS:
+        yield f"has a {node.bl_label}, which is drawn as a matte colour"
+    if node.type == "BSDF_TRANSLUCENT":
+        yield "is translucent, but passes light on to other things only with Bake Light"
+    if node.type != "BSDF_PRINCIPLED":
+        return
+    if shader.input("Subsurface Weight").value().any():
+        yield "has subsurface scattering, which is left out"
+    for socket in node.inputs:
+        plug = NestedSocket(socket, shader.groups)
+        is_baked = socket.name in (*_CARRIED, "Normal", "Transmission Weight")
+        varies = plug.source() and (plug.value() != plug.value()).any()
+        if varies and not is_baked and not is_exportable(plug, mesh):
+            yield f"loses the nodes that feed its {socket.name}"
+
+
 def _of_material(material: Any, mesh: Any) -> Iterator[str]:
     surface = output_of(material)
     for shader in shaders_of(surface):
-        node = shader.node
-        if shader.socket.type == "SHADER" and node.type not in SHADERS:
-            yield f"has a {node.bl_label}, which is drawn as a matte colour"
-        if node.type != "BSDF_PRINCIPLED":
-            continue
-        if shader.input("Subsurface Weight").value().any():
-            yield "has subsurface scattering, which is left out"
-        for socket in node.inputs:
-            plug = NestedSocket(socket, shader.groups)
-            is_baked = socket.name in (*_CARRIED, "Normal", "Transmission Weight")
-            varies = plug.source() and (plug.value() != plug.value()).any()
-            if varies and not is_baked and not is_exportable(plug, mesh):
-                yield f"loses the nodes that feed its {socket.name}"
+        yield from _of_shader(shader, mesh)
     for source in surface.upstream() if surface else ():
         node, is_input = source.node, source.node.type in ("TEX_COORD", "NEW_GEOMETRY")
         if node.type in _BY_VIEW or (is_input and source.socket.name in _VIEW_OUTPUTS):

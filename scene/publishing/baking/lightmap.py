@@ -21,6 +21,7 @@ from ..scratch.cache import digest, recall, remember
 from ..scratch.images import as_radiance
 from ..scratch.scene import ScratchScene
 from ..shading.lights import light_entry
+from ..shading.shaders import translucency
 from ..steps import Step, Steps, spread
 from .denoising import denoised, padded, shifted
 from .sky import SkyImages, as_world
@@ -73,7 +74,7 @@ def bake_light(
     key = digest(
         [(p.content.mesh, p.content.mesh.materials[:], p.in_world) for p in solid],
         [(light_entry(p.content.data, 1, True), p.in_world) for p in lamps],
-        [drawable.content.source.visible_shadow for drawable in solid],
+        [(p.content.source.visible_shadow, *_translucent(p.content).values()) for p in solid],
         (sky.lighting, [tuple(sun) for sun in sky.suns], scratch.cycles_settings()),
         (meters.points, meters.normals, grid.points),
     )
@@ -107,6 +108,11 @@ def bake_light(
         "gridCounts": counts,
     }
     return settings, file
+
+
+def _translucent(copy: MeshCopy) -> dict[int, Any]:
+    """The user's materials that let light through, by slot. Their copies for glTF do not."""
+    return {index: found for index, found in enumerate(copy.materials) if translucency(found)}
 
 
 def _lay_out(
@@ -218,6 +224,9 @@ class _LightingScene:
             for matrix in drawable.in_world[:_MOST_BLOCKERS]:
                 obj = scratch.place(drawable.content.mesh, matrix)
                 obj.visible_shadow = drawable.content.source.visible_shadow
+                for index, material in _translucent(drawable.content).items():
+                    obj.material_slots[index].link = "OBJECT"
+                    obj.material_slots[index].material = material
         self.lamps = [
             scratch.place(scratch.copy(p.content.data), m) for p in lamps for m in p.in_world
         ]

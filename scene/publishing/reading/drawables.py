@@ -19,6 +19,7 @@ from ...meshes.objects import rig_of
 from ...objects.scatter import MAX_INSTANCED, too_many
 from ..scratch.cache import digest
 from ..scratch.scene import ScratchScene
+from ..shading.lights import is_portal
 from ..shading.sockets import output_of
 from . import hair
 from .motion import Animated, AnimatedBlock, SampledMotion
@@ -106,7 +107,7 @@ class DrawableReader:
         """A curve, a text or a metaball has nothing here: it comes as an instance of itself."""
         evaluated = obj.evaluated_get(self.graph)
         if obj.type == "LIGHT":
-            yield obj
+            yield None if is_portal(obj.data) else obj
         elif obj.type == "CURVES":
             mesh = hair.of_curves(self.scratch, evaluated.data)
             yield mesh and MeshCopy(obj.name, mesh, _materials(evaluated)[:1], obj)
@@ -154,7 +155,7 @@ class DrawableReader:
         if source.type in ("POINTCLOUD", "VOLUME"):
             message = f"the {source.type.lower()} that it makes is not published"
             self.report.warn(message, Location(holder.name))
-        return source.original if source.type == "LIGHT" else None
+        return source.original if source.type == "LIGHT" and not is_portal(source.data) else None
 
     def _copy(self, evaluated: Any) -> Any:
         """Its mesh, or None if that has no faces."""

@@ -18,6 +18,11 @@ def _tint(light: Any) -> Array:
     return tint * light.temperature_color[:] if getattr(light, "use_temperature", False) else tint
 
 
+def is_portal(light: Any) -> bool:
+    """Such a light only tells Cycles where the sky comes in."""
+    return bool(light.type == "AREA" and hasattr(light, "cycles") and light.cycles.is_portal)
+
+
 def has_pattern(light: Any) -> bool:
     return bool(np.isnan(_tint(light)).any())
 

@@ -43,6 +43,7 @@ SHADERS = {
         ("Emission Color", "Emission Strength"),
     ),
     "BSDF_DIFFUSE": _ShaderInputs(),
+    "BSDF_TRANSLUCENT": _ShaderInputs(),
     "BSDF_GLOSSY": _METAL,
     "BSDF_ANISOTROPIC": _METAL,
     "BSDF_METALLIC": _METAL._replace(color="Base Color"),
@@ -68,6 +69,20 @@ def shaders_of(plug: NestedSocket | None) -> Iterator[NestedSocket]:
     factor = _mix_factor(source.input(0)) if source.node.type == "MIX_SHADER" else 0.5
     for index, share in ((-2, 1 - factor), (-1, factor)):
         yield from shaders_of(source.input(index)) if share else ()
+
+
+def translucency(material: Any) -> float:
+    """The share of its matte colour that is lit from behind."""
+
+    def share(plug: NestedSocket | None) -> float:
+        source = plug and plug.source()
+        if source is None or source.node.type not in _COMBINING:
+            return float(source is not None and source.node.type == "BSDF_TRANSLUCENT")
+        factor = _mix_factor(source.input(0)) if source.node.type == "MIX_SHADER" else np.nan
+        factor = 0.5 if np.isnan(factor) else factor
+        return (1 - factor) * share(source.input(-2)) + factor * share(source.input(-1))
+
+    return share(output_of(material)) if material else 0.0
 
 
 def _mix_factor(plug: NestedSocket) -> float:

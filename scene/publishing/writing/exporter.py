@@ -11,7 +11,7 @@ from ..reading.drawables import MeshCopy, in_rig, material_name
 from ..scratch.images import is_webp, shrunk
 from ..scratch.scene import ScratchScene
 from ..shading.lights import split_color
-from ..shading.shaders import factors
+from ..shading.shaders import factors, translucency
 
 GLOW = "KHR_materials_emissive_strength"
 _OPTIONS = {
@@ -69,6 +69,7 @@ def finish_materials(
     for entry, source in zip(glb.all("materials"), sources, strict=True):
         entry["name"] = material_name(source.original)
         entry["extras"] = {"fed": source.fed, "glowGain": source.glow_gain}
+        entry["extras"]["translucency"] = translucency(source.original)
         entry["doubleSided"] = not (culls and source.copy.use_backface_culling)
         color, strength = split_color(factors(source.original or source.copy).glow)
         entry["emissiveFactor"] = color.tolist()

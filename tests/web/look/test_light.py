@@ -68,3 +68,35 @@ def test_a_polished_floor_mirrors_what_stands_on_it(blender, kit, pictures):
     blender.context.object.visible_camera = False  # so only its image is seen
     kit.camera((0, -8, 2), (0, 0, 0), shift_x=0.05)
     assert error(pictures.by_cycles(SIZE), pictures.of_page(SIZE)) < 2
+
+
+@pytest.fixture
+def wall(kit):
+    kit.world((0.01, 0.01, 0.01))
+    kit.add("cube", (0, 1, 1), (3, 0.05, 2), kit.paint(roughness=0.9))
+    kit.camera((0, -3, 1), (0, 0, 1), lens=30)
+
+
+def test_a_portal_gives_no_light_and_a_strip_gives_it_all_along(kit, wall, pictures):
+    kit.lamp("AREA", (0, 0, 0), 10, (0, 1, 0)).cycles.is_portal = True
+    glow = kit.paint(Emission_Color=(1, 0.5, 0.2, 1), Emission_Strength=15)
+    kit.add("cube", (0, 0.8, 1.5), (1.8, 0.01, 0.01), glow)
+    assert error(pictures.by_cycles(SIZE, 16), pictures.of_page(SIZE)) < 5
+
+
+def test_a_translucent_shade_glows_and_with_baked_light_lights_the_wall(
+    blender, kit, wall, pictures
+):
+    cloth = kit.paint()
+    nodes, links = cloth.node_tree.nodes, cloth.node_tree.links
+    mix = nodes.new("ShaderNodeMixShader")
+    for kind, socket in zip(("Diffuse", "Translucent"), mix.inputs[1:], strict=True):
+        links.new(nodes.new(f"ShaderNodeBsdf{kind}").outputs[0], socket)
+    links.new(mix.outputs[0], nodes["Material Output"].inputs[0])
+    blender.ops.mesh.primitive_cylinder_add(radius=0.25, depth=0.4, end_fill_type="NOTHING")
+    blender.context.object.location.z, blender.context.object.active_material = 1, cloth
+    kit.lamp("POINT", (0, 0, 1), 25, shadow_soft_size=0.03)
+    wanted = pictures.by_cycles(SIZE, 32)
+    shown = pictures.of_page(SIZE, bake_light=True, texture_limit="256")
+    assert error(wanted, shown) <= 5
+    assert shown[50, 80] == pytest.approx(wanted[50, 80], abs=8)

@@ -97,32 +97,35 @@ export function lampOfSun([x, y, z, red, green, blue, angle]) {
   return Object.assign(new Lamp(), { kind: LampKind.SUN, frame, light, radius, isBaked: true });
 }
 
-/** A flat mesh is a panel, and any other a ball. @param {PbrMesh} mesh */
-function lampOfGlow(mesh) {
-  const lamp = Object.assign(new Lamp(), {
-    glowing: mesh,
-    isBaked: Boolean(mesh.userData.isGlowBaked),
-  });
+/** A flat mesh is a panel, a long one two panels crosswise, and any other a ball. @param {PbrMesh} mesh */
+function lampsOfMesh(mesh) {
   const box = /** @type {THREE.Box3} */ (mesh.geometry.boundingBox);
   const scale = new THREE.Vector3().setFromMatrixScale(mesh.matrixWorld);
   const sides = box.getSize(new THREE.Vector3()).multiply(scale).toArray();
   const [thin, narrow, long] = [0, 1, 2].sort((a, b) => sides[a] - sides[b]);
   const { area, volume } = measure(mesh);
   const isFlat = sides[thin] < sides[narrow] / 3;
-  const [x, y] = [long, narrow].map((axis) => new THREE.Vector3().setComponent(axis, 1));
-  const own = new THREE.Matrix4().makeBasis(x, y, x.clone().cross(y));
-  own.setPosition(box.getCenter(new THREE.Vector3()));
-  lamp.resize(sides[long], sides[narrow]);
-  lamp.kind = isFlat ? LampKind.TWO_SIDED : LampKind.BALL;
+  const isRod = !isFlat && sides[long] > 5 * sides[narrow];
   const outline = isFlat
     ? Math.min(area / (volume ? 2 : 1), sides[long] * sides[narrow])
     : area / 4;
-  lamp.update = () => {
-    const { emissive, emissiveIntensity } = mesh.material;
-    lamp.place(mesh.matrixWorld.clone().multiply(own));
-    lamp.light.copy(emissive).multiplyScalar(isShown(mesh) ? emissiveIntensity * outline : 0);
-  };
-  return lamp;
+  return (isRod ? [narrow, thin] : [narrow]).map((across) => {
+    const lamp = Object.assign(new Lamp(), {
+      glowing: mesh,
+      isBaked: Boolean(mesh.userData.isGlowBaked),
+      kind: isFlat || isRod ? LampKind.TWO_SIDED : LampKind.BALL,
+    });
+    const [x, y] = [long, across].map((axis) => new THREE.Vector3().setComponent(axis, 1));
+    const own = new THREE.Matrix4().makeBasis(x, y, x.clone().cross(y));
+    own.setPosition(box.getCenter(new THREE.Vector3()));
+    lamp.resize(sides[long], sides[across]);
+    lamp.update = () => {
+      const { emissive, emissiveIntensity } = mesh.material;
+      lamp.place(mesh.matrixWorld.clone().multiply(own));
+      lamp.light.copy(emissive).multiplyScalar(isShown(mesh) ? emissiveIntensity * outline : 0);
+    };
+    return lamp;
+  });
 }
 
 /** The brightest of the meshes that glow evenly. @param {PbrMesh[]} meshes @param {number} reach The scene's radius. */
@@ -130,7 +133,7 @@ export function lampsOfGlow(meshes, reach) {
   const lamps = meshes
     .filter((mesh) => isRigid(mesh) && isShown(mesh))
     .filter(({ material }) => glowOf(material) > 0.5 && !material.emissiveMap)
-    .map(lampOfGlow);
+    .flatMap(lampsOfMesh);
   for (const lamp of lamps) lamp.update();
   return lamps
     .filter(

@@ -111,6 +111,9 @@ export class Lighting {
   adopt(material) {
     dropSpareMaps(material, this.#renderer.capabilities.maxTextures - SAMPLERS);
     Object.assign(material, { defaultAttributeValues: { _lightmap: [0, 0, 0] } });
+    const { translucency } = material.userData;
+    if (translucency)
+      material.defines = { ...material.defines, TRANSLUCENCY: translucency.toFixed(3) };
     const isBaked = Boolean(this.#picture.settings.light);
     material.onBeforeCompile = (shader) => {
       Object.assign(shader.uniforms, this.#uniforms, this.#probes.uniformsOf(material));

@@ -191,17 +191,24 @@ float mirrored(vec3 middle, vec3 x, vec3 y, vec3 normal, vec3 toEye, float rough
   return covered(middle * squeeze, x * squeeze, y * squeeze);
 }
 
+// What a white, matte surface gives back of a lamp.
+vec3 falling(Lamp lamp, vec3 middle, vec3 normal) {
+  if (lamp.kind < PANEL) return lamp.light * max(dot(normal, normalize(middle)), 0.0) / PI;
+  mat3 axes = axesAround(normal);
+  vec3 x = lamp.axes[0] * lamp.halfSize.x, y = lamp.axes[1] * lamp.halfSize.y;
+  return lamp.light / (4.0 * lamp.halfSize.x * lamp.halfSize.y) * covered(middle * axes, x * axes, y * axes);
+}
+
 void addPanel(Lamp lamp, vec3 middle, vec3 normal, vec3 toEye, PhysicalMaterial material, inout ReflectedLight total) {
   vec3 x = lamp.axes[0] * lamp.halfSize.x, y = lamp.axes[1] * lamp.halfSize.y;
   vec3 radiance = lamp.light / (4.0 * lamp.halfSize.x * lamp.halfSize.y);
-  mat3 axes = axesAround(normal);
   vec3 gloss = material.specularColorBlended * material.dfg.x + material.specularF90 * material.dfg.y;
   float matte = 1.0 - material.specularColor.g * material.dfg.x - material.specularF90 * material.dfg.y;
-  vec3 falling = radiance * lamp.matte * covered(middle * axes, x * axes, y * axes);
+  vec3 white = lamp.matte * falling(lamp, middle, normal);
   #ifdef USE_SHEEN
-    sheenSpecularDirect += PI * falling * BRDF_Sheen(normalize(middle), toEye, normal, material.sheenColor, material.sheenRoughness);
+    sheenSpecularDirect += PI * white * BRDF_Sheen(normalize(middle), toEye, normal, material.sheenColor, material.sheenRoughness);
   #endif
-  total.directDiffuse += falling * material.diffuseContribution * matte;
+  total.directDiffuse += white * material.diffuseContribution * matte;
   radiance *= lamp.specular;
   total.directSpecular += radiance * gloss * material.multiScatteringCompensation
     * mirrored(middle, x, y, normal, toEye, material.roughness);
@@ -253,9 +260,9 @@ vec3 bakedAt(vec2 pixel) {
 }
 
 // From the lightmap, or else from the grid, whose z is up.
-vec3 bakedLight(vec3 point, vec3 normal) {
+vec3 bakedLight(vec3 point, vec3 normal, bool isFront) {
   if (vBaked.z > 0.5) {
-    float back = float(!gl_FrontFacing && vBaked.z > 1.5);
+    float back = float(!isFront && vBaked.z > 1.5);
     return bakedAt((vBaked.xy + vec2(0.0, back)) * bakedSize);
   }
   vec3 facing = vec3(normal.x, -normal.z, normal.y), light = vec3(0.0);
@@ -453,6 +460,13 @@ export const LIGHTING = /* glsl */ `
     float away = length(middle);
     vec3 toLamp = middle / away;
     lamp.light *= beam(lamp, dot(toLamp, lamp.axes[2]), away);
+    #ifdef TRANSLUCENCY
+      if (max3(lamp.light) > 0.0 && dot(facing, middle) < 0.0) {
+        float share = TRANSLUCENCY * lamp.matte * lampSeen(lamp, point, -level, toLamp, away, turn);
+        reflectedLight.directDiffuse += share * falling(lamp, middle, -facing) * material.diffuseContribution;
+      }
+      lamp.matte *= 1.0 - TRANSLUCENCY;
+    #endif
     if (max3(lamp.light) == 0.0 || dot(facing, middle) < -lamp.radius) continue;
     lamp.light *= lampSeen(lamp, point, level, toLamp, away, turn);
     if (lamp.kind >= PANEL) {
@@ -475,7 +489,7 @@ export const LIGHTING = /* glsl */ `
   vec3 lobe = normalize(mix(reflect(-toEye, facing), facing, pow4(material.roughness))), matte;
   float dimming = 1.0;
   if (IS_BAKED) {
-    matte = bakedLight(point, facing) * bakedRange.z + around(bounced, facing).rgb;
+    matte = bakedLight(point, facing, gl_FrontFacing) * bakedRange.z + around(bounced, facing).rgb;
     radiance = matte;
     // The reflections are from one place. Where there is less light than there, they are dimmer.
     float ratio = dot(matte, vec3(1.0)) / max(dot(around(reflections, facing).rgb, vec3(1.0)), 1e-6);
@@ -483,6 +497,12 @@ export const LIGHTING = /* glsl */ `
     sharpness = 1.0;
   } else if (!HAS_SKY) matte = radiance = skyLight[0] * (0.8 + 0.2 * facing.y);
   else gatherSky(point, level, facing, lobe, max(pow2(material.roughness), 0.2), turn, matte, radiance);
+  #ifdef TRANSLUCENCY
+    vec3 behind = matte, unused;
+    if (IS_BAKED) behind = bakedLight(point, -facing, !gl_FrontFacing) * bakedRange.z + around(bounced, -facing).rgb;
+    else if (HAS_SKY) gatherSky(point, -level, -facing, -facing, 1.0, turn, behind, unused);
+    matte = mix(matte, behind, TRANSLUCENCY);
+  #endif
   irradiance += PI * matte;
   #ifdef USE_CLEARCOAT
     vec3 coat = reflect(-toEye, geometryClearcoatNormal * toView);
