@@ -177,7 +177,7 @@ def _of_shader(shader: NestedSocket, mesh: Any) -> Iterator[str]:
     if shader.socket.type == "SHADER" and node.type not in SHADERS:
         yield f"has a {node.bl_label}, which is drawn as a matte colour"
     if node.type == "BSDF_TRANSLUCENT":
-        yield "is translucent, but passes light on to other things only with Bake Light"
+        yield "passes light on only from a point light inside it, or with Bake Light"
     if node.type != "BSDF_PRINCIPLED":
         return
     if shader.input("Subsurface Weight").value().any():

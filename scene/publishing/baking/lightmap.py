@@ -21,7 +21,7 @@ from ..scratch.cache import digest, recall, remember
 from ..scratch.images import as_radiance
 from ..scratch.scene import ScratchScene
 from ..shading.lights import light_entry
-from ..shading.shaders import translucency
+from ..shading.sockets import output_of
 from ..steps import Step, Steps, spread
 from .denoising import denoised, padded, shifted
 from .sky import SkyImages, as_world
@@ -74,7 +74,7 @@ def bake_light(
     key = digest(
         [(p.content.mesh, p.content.mesh.materials[:], p.in_world) for p in solid],
         [(light_entry(p.content.data, 1, True), p.in_world) for p in lamps],
-        [(p.content.source.visible_shadow, *_translucent(p.content).values()) for p in solid],
+        [(p.content.source.visible_shadow, *_passing_light(p.content).values()) for p in solid],
         (sky.lighting, [tuple(sun) for sun in sky.suns], scratch.cycles_settings()),
         (meters.points, meters.normals, grid.points),
     )
@@ -110,9 +110,18 @@ def bake_light(
     return settings, file
 
 
-def _translucent(copy: MeshCopy) -> dict[int, Any]:
-    """The user's materials that let light through, by slot. Their copies for glTF do not."""
-    return {index: found for index, found in enumerate(copy.materials) if translucency(found)}
+def _passing_light(copy: MeshCopy) -> dict[int, Any]:
+    """By slot, the user's materials that may let light through where their copies for glTF do not.
+
+    A window pane often does so with a Light Path node.
+    """
+
+    def passes(material: Any) -> bool:
+        surface = material and output_of(material)
+        kinds = {source.node.type for source in surface.upstream()} if surface else set()
+        return not kinds.isdisjoint(("BSDF_TRANSLUCENT", "LIGHT_PATH"))
+
+    return {index: material for index, material in enumerate(copy.materials) if passes(material)}
 
 
 def _lay_out(
@@ -224,7 +233,7 @@ class _LightingScene:
             for matrix in drawable.in_world[:_MOST_BLOCKERS]:
                 obj = scratch.place(drawable.content.mesh, matrix)
                 obj.visible_shadow = drawable.content.source.visible_shadow
-                for index, material in _translucent(drawable.content).items():
+                for index, material in _passing_light(drawable.content).items():
                     obj.material_slots[index].link = "OBJECT"
                     obj.material_slots[index].material = material
         self.lamps = [

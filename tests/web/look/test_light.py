@@ -84,9 +84,8 @@ def test_a_portal_gives_no_light_and_a_strip_gives_it_all_along(kit, wall, pictu
     assert error(pictures.by_cycles(SIZE, 16), pictures.of_page(SIZE)) < 5
 
 
-def test_a_translucent_shade_glows_and_with_baked_light_lights_the_wall(
-    blender, kit, wall, pictures
-):
+@pytest.mark.parametrize("bake_light", [False, True])
+def test_a_translucent_shade_glows_and_lights_the_wall(blender, kit, wall, pictures, bake_light):
     cloth = kit.paint()
     nodes, links = cloth.node_tree.nodes, cloth.node_tree.links
     mix = nodes.new("ShaderNodeMixShader")
@@ -97,6 +96,6 @@ def test_a_translucent_shade_glows_and_with_baked_light_lights_the_wall(
     blender.context.object.location.z, blender.context.object.active_material = 1, cloth
     kit.lamp("POINT", (0, 0, 1), 25, shadow_soft_size=0.03)
     wanted = pictures.by_cycles(SIZE, 32)
-    shown = pictures.of_page(SIZE, bake_light=True, texture_limit="256")
-    assert error(wanted, shown) <= 5
+    shown = pictures.of_page(SIZE, bake_light=bake_light, texture_limit="256")
+    assert error(wanted, shown) <= (5 if bake_light else 8)
     assert shown[50, 80] == pytest.approx(wanted[50, 80], abs=8)

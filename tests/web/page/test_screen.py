@@ -114,15 +114,15 @@ def test_buttons_sliders_and_cards_are_input_and_their_words_stay_text(visit, tm
 def test_a_pinned_card_follows_its_object_and_leaves_the_view_with_it(visit):
     page = visit(f"""{STUDIO} translation 0 1 0 SpatialGraph Vase Box {{ size 0.4 0.4 0.4 }}
         ScreenCard Label {{ text "Ming" on Vase }}
-        When Key A play (Move Vase by 1.5 0 0) When Key B play (Move Vase by 0 0 9)""")
+        When Key G play (Move Vase by 1.5 0 0) When Key B play (Move Vase by 0 0 9)""")
 
     def foot():
         x, y, width, height = page.page.locator(".card").bounding_box().values()
         return x + width / 2, y + height + 20
 
     assert foot() == approx(page.pixel_of((0, 1.2, 0)), abs=2)
-    page.page.keyboard.press("a")
-    page.wait_for("Key", "A")
+    page.page.keyboard.press("g")
+    page.wait_for("Key", "G")
     assert foot() == approx(page.pixel_of((1.5, 1.2, 0)), abs=2)
     page.page.keyboard.press("b")
     page.wait_for("Key", "B")

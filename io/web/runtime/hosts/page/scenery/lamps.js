@@ -2,13 +2,15 @@
 
 import * as THREE from "three";
 import { toScene } from "../axes.js";
-import { glowOf, isRigid, isShown, measure } from "./meshes.js";
+import { ballAround, glowOf, isRigid, isShown, measure, trianglesInWorld } from "./meshes.js";
 
 /** @import { PbrMesh } from "./meshes.js" */
 
 export const LampKind = { SUN: 0, BALL: 1, PANEL: 2, TWO_SIDED: 3 }; // as in shaders.js
 const MOST_LAMPS = 32; // as in io/web/omissions.py
 const MOST_GLOWING = 6;
+const LARGEST_SHADE = 1; // metres from its middle
+const DRUM = 4 / Math.PI; // how much brighter it is from the side than a ball of the same power
 const ROW = 28; // numbers
 
 /** The axes that shaders.js's `axesAround` gives. @param {THREE.Vector3} z */
@@ -125,6 +127,46 @@ function lampsOfMesh(mesh) {
       lamp.light.copy(emissive).multiplyScalar(isShown(mesh) ? emissiveIntensity * outline : 0);
     };
     return lamp;
+  });
+}
+
+/** A translucent mesh round a lamp gives off, as a ball, what it catches. @param {PbrMesh} mesh @param {Lamp} bulb @param {boolean} hasBake */
+function lampOfShade(mesh, bulb, hasBake) {
+  const [from, way] = [new THREE.Vector3().setFromMatrixPosition(bulb.frame), new THREE.Vector3()];
+  let caught = 0; // of all directions
+  for (const { a, b, c } of trianglesInWorld(mesh)) {
+    for (const corner of [a, b, c]) corner.sub(from).normalize();
+    const volume = Math.abs(way.crossVectors(b, c).dot(a));
+    caught += Math.atan2(volume, 1 + a.dot(b) + b.dot(c) + c.dot(a)) / (2 * Math.PI);
+  }
+  caught = Math.min(caught, 1);
+  const isBaked = hasBake && bulb.isBaked;
+  const lamp = Object.assign(new Lamp(), { glowing: mesh, isBaked });
+  lamp.update = () => {
+    const [{ color, userData }, { center, radius }] = [mesh.material, ballAround(mesh)];
+    // What is reflected inside gets further chances to pass.
+    const passed = color.toArray().map((part) => {
+      const kept = part * (1 - userData.translucency) * caught;
+      return isShown(mesh) ? (caught * part * userData.translucency) / (1 - kept) : 0;
+    });
+    lamp.frame.setPosition(center);
+    lamp.radius = radius / 2;
+    lamp.light.fromArray(passed).multiply(bulb.light).multiplyScalar(DRUM);
+  };
+  return lamp;
+}
+
+/** @param {PbrMesh[]} meshes @param {Lamp[]} lamps @param {boolean} hasBake */
+export function lampsOfShades(meshes, lamps, hasBake) {
+  const bulbs = lamps.filter(({ kind, cone }) => kind === LampKind.BALL && cone[0] < -1);
+  for (const bulb of bulbs) bulb.update();
+  const shades = meshes.filter((mesh) => isRigid(mesh) && mesh.material.userData.translucency);
+  return shades.flatMap((mesh) => {
+    const ball = ballAround(mesh);
+    const isInside = (/** @type {Lamp} */ { frame }) =>
+      ball.containsPoint(new THREE.Vector3().setFromMatrixPosition(frame));
+    const inside = ball.radius < LARGEST_SHADE ? bulbs.filter(isInside) : [];
+    return inside.map((bulb) => lampOfShade(mesh, bulb, hasBake));
   });
 }
 

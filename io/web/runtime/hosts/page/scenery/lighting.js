@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { toScene } from "../axes.js";
 import { FlatMirror } from "./flat_mirror.js";
-import { LampTable, lampOfLight, lampOfSun, lampsOfGlow } from "./lamps.js";
+import { LampTable, lampOfLight, lampOfSun, lampsOfGlow, lampsOfShades } from "./lamps.js";
 import { dropSpareMaps } from "./materials.js";
 import { ballAround, glowOf, hideGlass, isMarked, isShown } from "./meshes.js";
 import { Probes } from "./probes.js";
@@ -66,6 +66,7 @@ export class Lighting {
       mesh.userData.isGlowBaked = wasInBake && glowOf(mesh.material) > 0;
     }
     this.#lamps = [...lights.map(lampOfLight), ...sky.suns.map(lampOfSun)];
+    this.#lamps.push(...lampsOfShades(this.#meshes, this.#lamps, Boolean(settings.light)));
     /** @type {number[][]} */
     const patches = settings.light ? [] : sky.patches;
     this.#patches = patches.map(toScene);
