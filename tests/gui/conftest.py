@@ -84,6 +84,7 @@ def _furnish(home, extension_zip, script, inputs):
     for path in (
         script,
         HERE / "driver.py",
+        HERE / "visitor.py",
         HERE / "xinput.py",
         HERE.parent / "support" / "staging.py",
     ):

@@ -36,3 +36,7 @@ def test_the_scene_comes_back_whatever_ends_the_run(run_story):
 def test_the_screen_and_the_hands(run_story):
     icon = Path(__file__).parents[2] / "samples/escape/key.png"
     assert (run_story("hands", [icon], size=(1200, 760)) / "won.png").is_file()
+
+
+def test_the_four_jobs_are_played_to_their_ends(run_story):
+    assert (run_story("jobs", size=(900, 560)) / "training.png").is_file()

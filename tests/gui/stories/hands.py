@@ -6,6 +6,7 @@ import bpy
 import driver
 from mathutils import Vector
 from staging import box, differences, snapshot, write_logic
+from visitor import click_on, eye, look_at, ticks, view
 
 CURRENT = driver.addon("scene.play.current").CURRENT
 inputs = driver.addon("world.inputs")
@@ -53,40 +54,6 @@ def build():
     for name, color in COLORS.items():
         bpy.data.objects[name].active_material = material = bpy.data.materials.new(name)
         material.diffuse_color = (*color, 1)
-
-
-def view():
-    return CURRENT.playing.engine.view
-
-
-def eye():
-    return driver.region().data.view_matrix.inverted().translation
-
-
-def place_of(deed, across=0.5):
-    """The window's pixel on the control that does this."""
-    yield from driver.redraw()
-    found = CURRENT.playing.visitor.screen.marks
-    (area,) = (b for b, what in found if isinstance(what, marks.Clickable) and what.deed == deed)
-    region = driver.region()
-    return region.x + area.left + area.width * across, region.y + (area.bottom + area.top) / 2
-
-
-def click_on(deed, across=0.5):
-    yield from driver.click((yield from place_of(deed, across)))
-
-
-def look_at(point):
-    walker, way = CURRENT.playing.visitor.walker, Vector(point) - eye()
-    walker.yaw = math.degrees(math.atan2(-way.x, way.y))
-    walker.pitch = math.degrees(math.atan2(way.z, way.xy.length))
-    yield from ticks()
-
-
-def ticks():
-    end = CURRENT.playing.engine.tick + 3
-    yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > end, "ticks")
-    yield from driver.redraw()
 
 
 def use_the_screen():
