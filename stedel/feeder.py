@@ -129,7 +129,8 @@ class _Feeder:
         where, keywords = self.source.locate(token), [w.strip("'") for w in expected if w[0] == "'"]
         hint = suggest(token, keywords, _LIKE_A_KEYWORD)
         if index < len(self.tokens) and not hint:
-            hint = advice(self.tokens[max(index - 2, 0) : index], token, expected)
+            before = self.tokens[max(index - 2, 0) : index]
+            hint = advice(before, token, token.lower() in self.grammar.terminals, expected)
         if self.is_too_deep():
             message = f"this is nested more than {MAX_DEPTH} deep"
         elif token.type == "SIGN" and token[0] in QUOTES:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 
-from ..world.logic.actions import Action
+from ..world.logic.families import Action
 from ..world.logic.rules import Verb
 from ..world.logic.terms import kinds_of
-from .grammar import grammar
 from .syntax import first_words
 
 _VERBS = frozenset(Verb)
@@ -23,14 +22,13 @@ def parentheses_advice(word: str) -> str:
     return f"; write a new action in parentheses: ({word} ...)" if is_action else ""
 
 
-def advice(before: Sequence[str], word: str, expected: Sequence[str]) -> str:
+def advice(before: Sequence[str], word: str, is_keyword: bool, expected: Sequence[str]) -> str:
     """For an unexpected word, from the words before it and what could have stood there."""
     earlier, last = ("", "", *before)[-2:]
     if earlier.lower() in _VERBS and (found := parentheses_advice(last)):
         return found
     if word.lower() in _VERBS and "','" in expected:
         return "; put a comma before it"
-    is_keyword = word.lower() in grammar().terminals
     if not word.isidentifier():
         return ""
     if "'play'" in expected and word.lower() in _action_words():
