@@ -100,6 +100,7 @@ def test_write_sets_letters_where_blender_does(blender, kit, pictures):
 
 
 def test_a_letter_that_only_the_visitor_knows_is_drawn_in_the_browsers_font(blender, kit, pictures):
+    from comparing import wait_until
     from staging import write_logic
 
     text(blender, kit, 0, align_x="CENTER", align_y="CENTER", size=3, body="")
@@ -116,6 +117,7 @@ def test_a_letter_that_only_the_visitor_knows_is_drawn_in_the_browsers_font(blen
         page.evaluate("document.getElementById('interface').style.display = ''")
         page.get_by_role("textbox").fill("Г")
         page.keyboard.press("Enter")
+        wait_until(page, "document.activeElement.id !== 'typed'")  # or it would take the next key
         page.evaluate("document.getElementById('interface').style.display = 'none'")
         wait_for_the_end(page)
 
