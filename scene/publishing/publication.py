@@ -23,6 +23,7 @@ from ..objects.bullet_settings import warn_of_bullet_settings
 from ..objects.reading import Purpose
 from ..scenegraph.display import warn_of_missing_geometry
 from ..stored.access import stored
+from .baking.circuits import as_circuits
 from .baking.lightmap import bake_light
 from .baking.materials import MaterialBaker
 from .baking.sky import read_sky, sky_settings
@@ -112,7 +113,7 @@ class _PictureMaker:
 
         baker = MaterialBaker(scratch, focus, self.options.texture_limit, self.options.is_draft)
         yield from _bake_materials(baker, drawables, 0.12, self._materials_end)
-        baked = yield from self._bake_sky_and_light(drawables, motion, focus)
+        layers = yield from self._bake_sky_and_light(drawables, motion, focus)
         # What is not seen at first has no part in the baked light, but an outfit gets its lightmap.
         letters = list(read_letters(scratch, world, nodes, report))
         outfits = list(read_outfits(scratch, world, drawables + letters, wardrobe))
@@ -122,7 +123,7 @@ class _PictureMaker:
         self.files["view"] = view_table(scratch, scene_copy.scene)
 
         yield Step("Writing meshes", 0.9)
-        glb = self._write(drawables, baked, baker, motion, scene_copy)
+        glb = self._write(drawables, layers, baker, motion, scene_copy)
         yield Step("Compressing", 0.95)
         sides = shrink_images(scratch, glb, self.options.texture_limit)
         simplify(glb)
@@ -151,24 +152,29 @@ class _PictureMaker:
 
     def _bake_sky_and_light(
         self, drawables: list[Drawable], motion: SampledMotion, focus: FocusRegion
-    ) -> Steps[list[Drawable]]:
-        """Returns the drawables that the baked light has taken in."""
+    ) -> Steps[dict[Drawable, int]]:
+        """Returns the layer of the bake that has each drawable's light: 0, or its circuit's."""
         scratch, is_draft = self.scratch, self.options.is_draft
         limit = _DRAFT_SKY_SIDE if is_draft else self.options.texture_limit
         yield Step("Baking the world", self._materials_end)
         sky = read_sky(scratch, self.scene.world, limit, self.report)
         self.settings["sky"] = sky_settings(scratch, sky, self.files)
         if is_draft or not self.options.bake_light:
-            return []
+            return {}
         fixed = [found for found in drawables if _never_changes(found, motion)]
-        baking = bake_light(scratch, drawables, fixed, sky, focus, self.unit, limit)
+        layers = dict.fromkeys(fixed, 0)
+        lamps = (found for found in drawables if not isinstance(found.content, MeshCopy))
+        circuits = as_circuits(
+            scratch, [m for m in lamps if m.owner.is_in_place and m not in layers]
+        )
+        baking = bake_light(scratch, drawables, fixed, circuits, sky, focus, self.unit, limit)
         self.settings["light"], self.files["light"] = yield from baking
-        return fixed
+        return layers | {m: n for n, circuit in enumerate(circuits, 1) for m in circuit.lamps}
 
     def _write(
         self,
         drawables: list[Drawable],
-        baked: list[Drawable],
+        layers: dict[Drawable, int],
         baker: MaterialBaker,
         motion: SampledMotion,
         scene_copy: SceneCopy,
@@ -182,7 +188,7 @@ class _PictureMaker:
             writer.node(page_node)
         for drawable in drawables:
             if not isinstance(drawable.content, MeshCopy):
-                writer.add_light(drawable, is_baked=drawable in baked)
+                writer.add_light(drawable, layers.get(drawable))
             elif drawable.content in exported:
                 rig = _rig_of(drawable, self.page_nodes)
                 writer.add_mesh(drawable, exported[drawable.content], rig)

@@ -1,16 +1,14 @@
 """Bakes the light that the page cannot work out: from the sky, from glow, and all that bounces.
 
-Cycles measures it with small white faces, one for each pixel of the lightmap and six for each
-point of a grid. The grid lights what moves.
+It is measured once for each pixel of the lightmap, and in six directions at each point of a grid.
+The grid lights what moves.
 """
 
 import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-import bpy
 import numpy as np
-from mathutils import Vector
 
 from ....io.gltf.document import Json
 from ....world.space import transforms as tf
@@ -19,20 +17,20 @@ from ...blender.arrays import floats, indices
 from ..reading.drawables import Drawable, MeshCopy
 from ..scratch.cache import digest, recall, remember
 from ..scratch.images import as_radiance
-from ..scratch.scene import ScratchScene
+from ..scratch.scene import Pixels, ScratchScene
 from ..shading.lights import light_entry
-from ..shading.sockets import output_of
-from ..steps import Step, Steps, spread
+from ..steps import Steps, spread
+from .circuits import Circuit
 from .denoising import denoised, padded, shifted
-from .sky import SkyImages, as_world
+from .metering import LightingScene, passing_light
+from .sky import SkyImages
 from .unwrapping import FocusRegion, Numbers, UvCharts, charts_of, cut_around, pack
 
 ATTRIBUTE = "_LIGHTMAP"  # of a mesh: u, v, and 1, or 2 if its back has a lightmap too
 _PIXELS_TO_A_METRE, _SIDES = 14, (320, 1024)
 _SAMPLES, _GRID_SAMPLES = 48, 256
-_BATCH = 160**2  # measurements between two chances to cancel
+_START, _END = 0.45, 0.9  # as fractions of all the work of publishing
 _MOST_COPIES = 32  # of one scattered mesh that get a lightmap
-_MOST_BLOCKERS = 2000  # of one scattered mesh that cast shadows in the bake
 _GRID_POINTS = 600
 _MOST_BYTES = 700_000
 
@@ -52,12 +50,16 @@ def bake_light(
     scratch: ScratchScene,
     drawables: list[Drawable],
     fixed: list[Drawable],
+    circuits: list[Circuit],
     sky: SkyImages,
     focus: FocusRegion,
     unit: float,
     limit: int,
 ) -> Steps[tuple[Json, bytes]]:
-    """`fixed` are the drawables that never change. Copies with a lightmap take their place."""
+    """`fixed` are the drawables that never change. Copies with a lightmap take their place.
+
+    The image has a layer for their light, and to its right one for each circuit's.
+    """
     lamps = [drawable for drawable in fixed if not isinstance(drawable.content, MeshCopy)]
     solid = [drawable for drawable in fixed if isinstance(drawable.content, MeshCopy)]
     eyes = [m[:3, 3] for p in drawables for m in p.in_world[:1]] + [focus.middle]
@@ -69,59 +71,66 @@ def bake_light(
             mapped.append(replace(drawable, content=copy, matrices=matrix[None]))
             cut_around(copy.mesh, mapped[-1].in_world[0], focus)
     drawables += mapped
-    (width, height), meters = _lay_out(mapped, focus, np.array(eyes), unit, limit)
+    size, meters = _lay_out(mapped, focus, np.array(eyes), unit, limit)
     box, counts, grid = _grid(drawables, focus)
     key = digest(
         [(p.content.mesh, p.content.mesh.materials[:], p.in_world) for p in solid],
-        [(light_entry(p.content.data, 1, True), p.in_world) for p in lamps],
-        [(p.content.source.visible_shadow, *_passing_light(p.content).values()) for p in solid],
+        [(light_entry(p.content.data, 1), p.in_world) for p in lamps],
+        [[light_entry(light, 1) for light in circuit.lights] for circuit in circuits],
+        [[p.in_world for p in circuit.lamps] for circuit in circuits],
+        [(p.content.source.visible_shadow, *passing_light(p.content).values()) for p in solid],
         (sky.lighting, [tuple(sun) for sun in sky.suns], scratch.cycles_settings()),
         (meters.points, meters.normals, grid.points),
     )
     if (measured := recall(key)) is None:
-        lighting = _LightingScene(scratch, solid, lamps, sky, focus)
-        measured = []
-        for found, samples, span in (
-            (meters, _SAMPLES, (0.45, 0.85)),
-            (grid, _GRID_SAMPLES, (0.85, 0.9)),
-        ):
-            measured.append((yield from lighting.measure(found, samples, span)))
-        measured = remember(key, tuple(measured))
-    has_backs = bool((meters.rows >= height).any())
-    maps = np.zeros((height * (1 + has_backs), width, 3), np.float32)
-    normals, charts = np.zeros_like(maps), np.full(maps.shape[:2], -1)
-    at, is_lit = (meters.rows, meters.columns), measured[0].max(axis=1, initial=0) > 0
-    maps[at], normals[at] = measured[0], meters.normals
-    charts[at] = np.where(is_lit, meters.charts, -1)  # a black meter is inside a solid
-    maps = padded(denoised(maps, normals, charts), charts >= 0)
-    strips = _grid_image(measured[1], counts)
-    image = np.zeros((len(maps) + len(strips), max(width, strips.shape[1]), 3), np.float32)
-    image[: len(maps), :width], image[len(maps) :, : strips.shape[1]] = maps, strips
-    file, level, stops = as_radiance(scratch, image, _MOST_BYTES)
+        lighting = LightingScene(scratch, solid, lamps, sky, focus)
+        measured = remember(key, (yield from _measure(lighting, circuits, meters, grid)))
+    layers = [
+        _layer(size, meters, on_faces, _grid_image(in_grid, counts))
+        for on_faces, in_grid in zip(measured[::2], measured[1::2], strict=True)
+    ]
+    file, level, stops = as_radiance(scratch, np.hstack(layers), _MOST_BYTES)
     settings = {
         "file": "light",
         "unit": level,
         "stops": stops,
-        "size": [width, height],
-        "gridRow": len(maps),
+        "size": list(size),
+        "circuits": [circuit.emitted(unit).tolist() for circuit in circuits],
+        "gridRow": len(layers[0]) - 6 * counts[1],
         "gridBox": (box * unit).tolist(),
         "gridCounts": counts,
     }
     return settings, file
 
 
-def _passing_light(copy: MeshCopy) -> dict[int, Any]:
-    """By slot, the user's materials that may let light through where their copies for glTF do not.
+def _measure(
+    lighting: LightingScene, circuits: list[Circuit], meters: _LightMeters, grid: _LightMeters
+) -> Steps[tuple[Array, ...]]:
+    """For each layer, the light on the faces and then that in the grid."""
+    measured, share = [], (_END - _START) / (1 + len(circuits))
+    for circuit, start in spread([None, *circuits], _START, _END):
+        middle = start + 0.9 * share
+        for found, samples, span in (
+            (meters, _SAMPLES, (start, middle)),
+            (grid, _GRID_SAMPLES, (middle, start + share)),
+        ):
+            work = lighting.measure(circuit, found.points, found.normals, samples, span)
+            measured.append((yield from work))
+    return tuple(measured)
 
-    A window pane often does so with a Light Path node.
-    """
 
-    def passes(material: Any) -> bool:
-        surface = material and output_of(material)
-        kinds = {source.node.type for source in surface.upstream()} if surface else set()
-        return not kinds.isdisjoint(("BSDF_TRANSLUCENT", "LIGHT_PATH"))
-
-    return {index: material for index, material in enumerate(copy.materials) if passes(material)}
+def _layer(size: tuple[int, int], meters: _LightMeters, light: Array, grid: Array) -> Pixels:
+    """The lightmap without its noise, and the grid's image above it."""
+    (width, height), has_backs = size, bool((meters.rows >= size[1]).any())
+    maps = np.zeros((height * (1 + has_backs), width, 3), np.float32)
+    normals, charts = np.zeros_like(maps), np.full(maps.shape[:2], -1)
+    at, is_lit = (meters.rows, meters.columns), light.max(axis=1, initial=0) > 0
+    maps[at], normals[at] = light, meters.normals
+    charts[at] = np.where(is_lit, meters.charts, -1)  # a black meter is inside a solid
+    image = np.zeros((len(maps) + len(grid), max(width, grid.shape[1]), 3), np.float32)
+    image[: len(maps), :width] = padded(denoised(maps, normals, charts), charts >= 0)
+    image[len(maps) :, : grid.shape[1]] = grid
+    return image
 
 
 def _lay_out(
@@ -213,75 +222,3 @@ def _grid_image(light: Array, counts: list[int]) -> Array:
         total, count = (sum(shifted(a, *roll) for roll in rolls) for a in (cells, is_lit * 1.0))
         cells = np.where(is_lit, cells, total / np.maximum(count, 1))
     return cells.transpose(0, 2, 1, 3, 4).reshape(6 * y, z * x, 3)
-
-
-class _LightingScene:
-    """The scratch scene, filled with all that never changes."""
-
-    def __init__(
-        self,
-        scratch: ScratchScene,
-        solid: list[Drawable],
-        lamps: list[Drawable],
-        sky: SkyImages,
-        focus: FocusRegion,
-    ) -> None:
-        self.scratch, self.focus = scratch, focus
-        scratch.clear()
-        scratch.scene.world = as_world(scratch, sky.lighting)
-        for drawable in solid:
-            for matrix in drawable.in_world[:_MOST_BLOCKERS]:
-                obj = scratch.place(drawable.content.mesh, matrix)
-                obj.visible_shadow = drawable.content.source.visible_shadow
-                for index, material in _passing_light(drawable.content).items():
-                    obj.material_slots[index].link = "OBJECT"
-                    obj.material_slots[index].material = material
-        self.lamps = [
-            scratch.place(scratch.copy(p.content.data), m) for p in lamps for m in p.in_world
-        ]
-        for toward, light, angle in sky.suns:
-            sun: Any = scratch.keep(bpy.data.lights.new("Worldcue", "SUN"))
-            sun.color, sun.energy, sun.angle = light / light.max(), light.max(), angle
-            self.lamps.append(
-                scratch.place(
-                    sun,
-                    np.array(Vector(toward.tolist()).to_track_quat("Z", "Y").to_matrix().to_4x4()),
-                )
-            )
-        self.white = scratch.with_nodes(bpy.data.materials)
-        tree, copy = self.white.node_tree, self.white.node_tree.get_output_node("ALL")
-        tree.links.new(tree.nodes.new("ShaderNodeBsdfDiffuse").outputs[0], copy.inputs[0])
-
-    def measure(
-        self, meters: _LightMeters, samples: int, span: tuple[float, float]
-    ) -> Steps[Array]:
-        """What a white surface would look like at each, without the lamps' direct light."""
-        light = np.zeros((len(meters.points), 3), np.float32)
-        for start, fraction in spread(range(0, len(light), _BATCH), *span):
-            yield Step("Baking light", fraction)
-            batch = slice(start, start + _BATCH)
-            obj, side = self._faces(meters.points[batch], meters.normals[batch])
-            passes = [{"INDIRECT"}, {"DIRECT"}] if self.lamps else [{"DIRECT", "INDIRECT"}]
-            for wanted in passes:
-                for lamp in self.lamps:
-                    lamp.hide_render = "DIRECT" in wanted
-                pixels = self.scratch.bake(
-                    obj, "DIFFUSE", (side, side), samples, pass_filter=wanted
-                )
-                light[batch] += pixels.reshape(-1, 4)[: len(light[batch]), :3]
-            self.scratch.scene.collection.objects.unlink(obj)
-        return np.nan_to_num(light, posinf=0).astype(np.float32)
-
-    def _faces(self, points: Array, normals: Array) -> tuple[Any, int]:
-        """An object that no light meets, with a face for each pixel of a square image."""
-        side, square = math.ceil(math.sqrt(len(points))), np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
-        size = (self.focus.radius * 2e-4 + np.abs(points).max(axis=1) * 2e-5)[:, None]
-        first = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
-        axes = np.stack([first, np.cross(normals, first)], axis=1) * size[:, None]
-        corners = (points + normals * size)[:, None] + (square - 0.5) @ axes
-        pixels = np.stack(np.divmod(np.arange(len(points)), side)[::-1], axis=1)
-        uvs = (pixels[:, None] + square) / side
-        obj = self.scratch.quads(corners.reshape(-1, 3), uvs.reshape(-1, 2), self.white)
-        obj.visible_diffuse = obj.visible_glossy = obj.visible_transmission = False
-        obj.visible_shadow = False
-        return obj, side

@@ -33,6 +33,7 @@ class PageNode:
     is_drawn: bool = False  # now, or once a rule shows it
     is_there: bool = True  # at the start
     is_moved: bool = False  # by a rule or by the physics
+    is_in_place: bool = True  # for good, though it may come and go
     is_still: bool = True  # always in its place, and always seen
     is_restyled: bool = False
     is_dressed: bool = False
@@ -72,12 +73,13 @@ def read_page_nodes(context: Context, world: World, logic: Logic) -> list[PageNo
             page_node.obj
         )
         page_node.is_drawn |= page_node.is_only_reflected
-        page_node.is_still = not (
-            page_node.is_moved
-            or is_switched
+        page_node.is_in_place = not (
+            page_node.is_moved or node.name in resized or any(map(_has_motion, lineage(page_node)))
+        )
+        page_node.is_still = page_node.is_in_place and not (
+            is_switched
             or page_node.is_written
-            or node.name in resized
-            or any(_has_motion(found) for found in lineage(page_node))
+            or any(found.hiding_keys for found in lineage(page_node))
         )
         page_nodes.append(page_node)
     return page_nodes
@@ -92,7 +94,7 @@ def _is_only_reflected(obj: Any) -> bool:
 
 def _has_motion(page_node: PageNode) -> bool:
     track = page_node.node.track
-    return bool(page_node.hiding_keys) or (track is not None and len(track.matrices) > 1)
+    return track is not None and len(track.matrices) > 1
 
 
 def lineage(page_node: PageNode | None) -> Iterator[PageNode]:

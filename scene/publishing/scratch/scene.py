@@ -81,11 +81,18 @@ class ScratchScene:
         return self.place(mesh)
 
     def bake(
-        self, obj: Any, kind: str, size: tuple[int, int], samples: int = 1, **options: Any
+        self,
+        obj: Any,
+        kind: str,
+        size: tuple[int, int],
+        samples: int = 1,
+        gain: float = 1,
+        **options: Any,
     ) -> Pixels:
         """Has Cycles fill an image by the object's active UV map. Alpha is 0 where it did not.
 
-        The object's materials get a node, so they must be copies.
+        The object's materials get a node, so they must be copies. `gain` says how much
+        brighter the scene has been made, for the limit on stray bright samples.
         """
         self.enable("cycles")
         self.scene.render.engine = "CYCLES"
@@ -93,6 +100,7 @@ class ScratchScene:
         cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = samples, False, False
         for name, value in self.cycles_settings().items():
             setattr(cycles, name, value)
+        cycles.sample_clamp_indirect *= gain
         image: Any = bpy.data.images.new("Worldcue", *size, alpha=True, float_buffer=True)
         try:
             image.colorspace_settings.is_data = True

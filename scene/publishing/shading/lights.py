@@ -56,14 +56,14 @@ def split_color(light: Array) -> tuple[Array, Array]:
     return np.where(strength > 0, light / strength.clip(1e-30), 1), strength
 
 
-def light_entry(light: Any, unit: float, is_baked: bool) -> Json:
+def light_entry(light: Any, unit: float, layer: int | None = None) -> Json:
     color, intensity = split_color(emitted(light, unit))
     extras: Json = {
         "tint": np.nan_to_num(_tint(light), nan=1).tolist(),
         "perWatt": _per_watt(light, unit),
         "shadowless": not light.use_shadow,
-        "baked": is_baked,
     }
+    extras |= {} if layer is None else {"layer": layer}
     entry: Json = {"name": light.name, "color": color.tolist(), "intensity": intensity.item()}
     if light.type == "SUN":
         return entry | {"type": "directional", "extras": extras | {"angle": light.angle}}

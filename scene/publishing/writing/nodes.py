@@ -82,9 +82,10 @@ class GltfNodeWriter:
                     break
         return self._holders[page_node]
 
-    def add_light(self, drawable: Drawable, is_baked: bool) -> None:
+    def add_light(self, drawable: Drawable, layer: int | None) -> None:
+        """`layer` is that of the baked light which has its bounces."""
         obj = drawable.content
-        light = self.glb.add("lights", light_entry(obj.data, self.unit, is_baked), LIGHTS)
+        light = self.glb.add("lights", light_entry(obj.data, self.unit, layer), LIGHTS)
         self.targets[AnimatedBlock(Animated.LIGHT, obj), 0].append(light)
         for matrix in drawable.matrices:
             entry = {"extensions": {LIGHTS: {"light": light}}}

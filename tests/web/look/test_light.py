@@ -99,3 +99,25 @@ def test_a_translucent_shade_glows_and_lights_the_wall(blender, kit, wall, pictu
     shown = pictures.of_page(SIZE, bake_light=bake_light, texture_limit="256")
     assert error(wanted, shown) <= (5 if bake_light else 8)
     assert shown[50, 80] == pytest.approx(wanted[50, 80], abs=8)
+
+
+def test_baked_light_follows_the_lamps_that_rules_switch(blender, kit, pictures):
+    from squares import wait_for_the_end
+    from staging import write_logic
+
+    kit.add("cube", (0, 0, 1), (3, 2, 1), kit.paint((0.7, 0.7, 0.7), 0.9))
+    kit.add("cube", (0, 1, 1), (0.05, 1, 1), kit.paint((0.8, 0.1, 0.1)))
+    kit.add("cube", (2, 1.9, 1), 0.1, kit.paint(Emission_Color=(0, 1, 0, 1), Emission_Strength=3))
+    lamps = {}
+    for name, x, power in (("Off", -2, 100), ("On", 2, 0), ("Blue", -1, 20), ("Also", -1.1, 20)):
+        lamps[name] = kit.lamp("SPOT", (x, 1, 1), power, (x, 1, 2), spot_size=1.5)
+        blender.context.object.name = name
+    kit.camera((0, -1.9, 1), (0, 2, 0.6), lens=14)
+    write_logic(
+        "Serial { Wait 0.5 sec } is Done When Key E play Done When Startup play (Hide Off), "
+        "play (Change power of On to 60), play (Paint Blue color 0 0 1), play (Paint Also color 0 0 1)"
+    )
+    shown = pictures.of_page(SIZE, wait_for_the_end, bake_light=True, texture_limit="256")
+    lamps["Off"].energy, lamps["On"].energy = 0, 60
+    lamps["Blue"].color = lamps["Also"].color = (0, 0, 1)
+    assert error(pictures.by_cycles(SIZE, 32), shown) <= 5

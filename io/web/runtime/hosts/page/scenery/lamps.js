@@ -3,6 +3,7 @@
 import * as THREE from "three";
 import { toScene } from "../axes.js";
 import { ballAround, glowOf, isRigid, isShown, measure, trianglesInWorld } from "./meshes.js";
+import { MOST_CIRCUITS } from "./shaders.js";
 
 /** @import { PbrMesh } from "./meshes.js" */
 
@@ -29,13 +30,18 @@ export class Lamp {
   cone = [-3, -2]; // the cosines at which its light begins and is full
   spread = Math.PI;
   hasShadow = true;
-  isBaked = false;
+  /** @type {number | undefined} The layer of the baked light that has its bounces: 0, or its circuit's. */
+  layer;
   /** @type {PbrMesh | undefined} The mesh that it stands for. */
   glowing;
   /** Its place in the atlas: x, y, size, the number of faces; near, far, and half its view's slope. */
   shadow = [0, 0, 0, 0, 0, 0, 0];
   /** Brings it up to date with what it stands for. */
   update = () => {};
+
+  get isBaked() {
+    return this.layer !== undefined;
+  }
 
   get strength() {
     return Math.max(...this.light) * (this.kind === LampKind.SUN ? 1e9 : 1);
@@ -71,10 +77,10 @@ export class Lamp {
 
 /** @param {THREE.Light} light With the `extras` of scene/publishing/shading/lights.py, if it is Blender's. */
 export function lampOfLight(light) {
-  const { area, angle = 0.02, radius = 0, spread, shadowless, baked } = light.userData;
+  const { area, angle = 0.02, radius = 0, spread, shadowless, layer, copy } = light.userData;
   const lamp = Object.assign(new Lamp(), {
     hasShadow: !shadowless,
-    isBaked: Boolean(baked),
+    layer: copy === undefined ? layer : undefined, // one that is spawned is elsewhere
     radius,
   });
   if (area) Object.assign(lamp, { kind: LampKind.PANEL, spread });
@@ -96,7 +102,7 @@ export function lampOfSun([x, y, z, red, green, blue, angle]) {
   const frame = axesAround(toScene([x, y, z]).normalize());
   const light = new THREE.Color(red, green, blue);
   const radius = Math.tan(angle / 2);
-  return Object.assign(new Lamp(), { kind: LampKind.SUN, frame, light, radius, isBaked: true });
+  return Object.assign(new Lamp(), { kind: LampKind.SUN, frame, light, radius, layer: 0 });
 }
 
 /** A flat mesh is a panel, a long one two panels crosswise, and any other a ball. @param {PbrMesh} mesh */
@@ -114,7 +120,7 @@ function lampsOfMesh(mesh) {
   return (isRod ? [narrow, thin] : [narrow]).map((across) => {
     const lamp = Object.assign(new Lamp(), {
       glowing: mesh,
-      isBaked: Boolean(mesh.userData.isGlowBaked),
+      layer: mesh.userData.isGlowBaked ? 0 : undefined,
       kind: isFlat || isRod ? LampKind.TWO_SIDED : LampKind.BALL,
     });
     const [x, y] = [long, across].map((axis) => new THREE.Vector3().setComponent(axis, 1));
@@ -130,8 +136,8 @@ function lampsOfMesh(mesh) {
   });
 }
 
-/** A translucent mesh round a lamp gives off, as a ball, what it catches. @param {PbrMesh} mesh @param {Lamp} bulb @param {boolean} hasBake */
-function lampOfShade(mesh, bulb, hasBake) {
+/** A translucent mesh round a lamp gives off, as a ball, what it catches. @param {PbrMesh} mesh @param {Lamp} bulb */
+function lampOfShade(mesh, bulb) {
   const [from, way] = [new THREE.Vector3().setFromMatrixPosition(bulb.frame), new THREE.Vector3()];
   let caught = 0; // of all directions
   for (const { a, b, c } of trianglesInWorld(mesh)) {
@@ -140,8 +146,8 @@ function lampOfShade(mesh, bulb, hasBake) {
     caught += Math.atan2(volume, 1 + a.dot(b) + b.dot(c) + c.dot(a)) / (2 * Math.PI);
   }
   caught = Math.min(caught, 1);
-  const isBaked = hasBake && bulb.isBaked;
-  const lamp = Object.assign(new Lamp(), { glowing: mesh, isBaked });
+  const layer = "_lightmap" in mesh.geometry.attributes ? bulb.layer : undefined;
+  const lamp = Object.assign(new Lamp(), { glowing: mesh, layer });
   lamp.update = () => {
     const [{ color, userData }, { center, radius }] = [mesh.material, ballAround(mesh)];
     // What is reflected inside gets further chances to pass.
@@ -156,8 +162,8 @@ function lampOfShade(mesh, bulb, hasBake) {
   return lamp;
 }
 
-/** @param {PbrMesh[]} meshes @param {Lamp[]} lamps @param {boolean} hasBake */
-export function lampsOfShades(meshes, lamps, hasBake) {
+/** @param {PbrMesh[]} meshes @param {Lamp[]} lamps */
+export function lampsOfShades(meshes, lamps) {
   const bulbs = lamps.filter(({ kind, cone }) => kind === LampKind.BALL && cone[0] < -1);
   for (const bulb of bulbs) bulb.update();
   const shades = meshes.filter((mesh) => isRigid(mesh) && mesh.material.userData.translucency);
@@ -166,7 +172,7 @@ export function lampsOfShades(meshes, lamps, hasBake) {
     const isInside = (/** @type {Lamp} */ { frame }) =>
       ball.containsPoint(new THREE.Vector3().setFromMatrixPosition(frame));
     const inside = ball.radius < LARGEST_SHADE ? bulbs.filter(isInside) : [];
-    return inside.map((bulb) => lampOfShade(mesh, bulb, hasBake));
+    return inside.map((bulb) => lampOfShade(mesh, bulb));
   });
 }
 
@@ -185,6 +191,18 @@ export function lampsOfGlow(meshes, reach) {
     )
     .sort((a, b) => b.strength - a.strength)
     .slice(0, MOST_GLOWING);
+}
+
+/**
+ * How much of each circuit's baked light there is now.
+ * @param {Lamp[]} lamps @param {number[][]} circuits What the lamps of each gave when it was baked.
+ */
+export function sharesOfCircuits(lamps, circuits) {
+  return Array.from({ length: MOST_CIRCUITS }, (_, index) => {
+    const own = lamps.filter((lamp) => lamp.layer === index + 1 && !lamp.glowing);
+    const now = own.reduce((sum, lamp) => sum.add(lamp.light), new THREE.Color(0)).toArray();
+    return now.map((part, channel) => part / (circuits[index]?.[channel] || Infinity));
+  }).flat();
 }
 
 /** The lamps as rows of a texture, so that none that comes or goes needs a new shader. */

@@ -3,7 +3,14 @@
 import * as THREE from "three";
 import { toScene } from "../axes.js";
 import { FlatMirror } from "./flat_mirror.js";
-import { LampTable, lampOfLight, lampOfSun, lampsOfGlow, lampsOfShades } from "./lamps.js";
+import {
+  LampTable,
+  lampOfLight,
+  lampOfSun,
+  lampsOfGlow,
+  lampsOfShades,
+  sharesOfCircuits,
+} from "./lamps.js";
 import { dropSpareMaps } from "./materials.js";
 import { ballAround, glowOf, hideGlass, isMarked, isShown } from "./meshes.js";
 import { Probes } from "./probes.js";
@@ -66,7 +73,7 @@ export class Lighting {
       mesh.userData.isGlowBaked = wasInBake && glowOf(mesh.material) > 0;
     }
     this.#lamps = [...lights.map(lampOfLight), ...sky.suns.map(lampOfSun)];
-    this.#lamps.push(...lampsOfShades(this.#meshes, this.#lamps, Boolean(settings.light)));
+    this.#lamps.push(...lampsOfShades(this.#meshes, this.#lamps));
     /** @type {number[][]} */
     const patches = settings.light ? [] : sky.patches;
     this.#patches = patches.map(toScene);
@@ -84,6 +91,8 @@ export class Lighting {
       skyLight,
       baked: map,
       bakedRange: new THREE.Vector4(range.x, range.y, 1, gridRow),
+      circuitCount: settings.light?.circuits.length ?? 0,
+      circuitShares: sharesOfCircuits([], []),
       bakedSize: new THREE.Vector2(...size),
       gridLow: new THREE.Vector3(...(gridBox[0] ?? [])),
       gridHigh: new THREE.Vector3(...(gridBox[1] ?? [])),
@@ -175,6 +184,7 @@ export class Lighting {
     }
     const lamps = [...this.#lamps, ...this.#glowing];
     for (const lamp of lamps) lamp.update();
+    this.#uniforms.circuitShares.value = sharesOfCircuits(lamps, settings.light?.circuits ?? []);
     lamps.sort((a, b) => b.strength - a.strength);
     if (!this.#isArranged) {
       this.#shadows.arrange(lamps, this.#patches);
@@ -223,7 +233,7 @@ export class Lighting {
     probes.choosePlace(camera, focus, all);
     seen.visible = false;
     const glowing = this.#glowing.flatMap((lamp) => lamp.glowing ?? []);
-    // A bake has the bounces of all but the lamps that change.
+    // A bake has the bounces of all but the lamps that move.
     const bouncing = settings.light ? lamps.filter((lamp) => !lamp.isBaked) : lamps;
     if (settings.sky && (bouncing.length || !settings.light)) {
       const dark = settings.light ? this.#meshes : glowing;

@@ -3,6 +3,8 @@
 
 export const SKY_PATCHES = 40; // as in scene/publishing/baking/sky.py
 
+export const MOST_CIRCUITS = 3; // as in scene/publishing/baking/circuits.py
+
 export const SAMPLERS = 9; // textures that every material takes: these shaders', and one of three.js's
 
 // A lamp's or a probe's camera stands this far aside, in lengths of its near distance. A vertex that
@@ -244,6 +246,8 @@ uniform float reflectionSize; // 0 while there are none
 uniform highp sampler2D baked;
 uniform vec4 bakedRange; // how to decode it, its share, and the grid's first row
 uniform vec2 bakedSize;
+uniform int circuitCount; // each has a layer in the baked image, to the right of the first
+uniform vec3 circuitShares[${MOST_CIRCUITS}];
 uniform vec3 gridLow, gridHigh, gridCounts;
 varying vec3 vBaked;
 
@@ -256,7 +260,13 @@ vec4 around(samplerCube cube, vec3 normal) {
 }
 
 vec3 bakedAt(vec2 pixel) {
-  return decoded(textureLod(baked, pixel / vec2(textureSize(baked, 0)), 0.0).rgb, bakedRange.xy);
+  vec2 spot = pixel / vec2(textureSize(baked, 0));
+  vec3 light = decoded(textureLod(baked, spot, 0.0).rgb, bakedRange.xy);
+  for (int circuit = 0; circuit < circuitCount; circuit++) {
+    spot.x += 1.0 / float(circuitCount + 1);
+    light += circuitShares[circuit] * decoded(textureLod(baked, spot, 0.0).rgb, bakedRange.xy);
+  }
+  return light;
 }
 
 // From the lightmap, or else from the grid, whose z is up.
