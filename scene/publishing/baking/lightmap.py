@@ -66,9 +66,11 @@ def bake_light(
     mapped = []
     for drawable in (found for found in solid if len(found.matrices) <= _MOST_COPIES):
         drawables.remove(drawable)
+        # The bake has the light that glass bends, so the lamps must not shine through it as well.
+        marks = drawable.marks | {"hasCaustics": not passing_light(drawable.content)}
         for matrix in drawable.matrices:
             copy = replace(drawable.content, mesh=scratch.copy(drawable.content.mesh))
-            mapped.append(replace(drawable, content=copy, matrices=matrix[None]))
+            mapped.append(replace(drawable, content=copy, matrices=matrix[None], marks=marks))
             cut_around(copy.mesh, mapped[-1].in_world[0], focus)
     drawables += mapped
     size, meters = _lay_out(mapped, focus, np.array(eyes), unit, limit)

@@ -14,7 +14,7 @@ import {
 import { dropSpareMaps } from "./materials.js";
 import { ballAround, glowOf, hideGlass, isMarked, isShown } from "./meshes.js";
 import { Probes } from "./probes.js";
-import { declarations, GLASS, LIGHTING, OUTPUT, SAMPLERS, SKY_PATCHES } from "./shaders.js";
+import { CUTOUT, declarations, GLASS, LIGHTING, OUTPUT, SAMPLERS, SKY_PATCHES } from "./shaders.js";
 import { Shadows } from "./shadows.js";
 import { loadRadiance, skyMesh, viewTable } from "./sky.js";
 
@@ -136,6 +136,7 @@ export class Lighting {
           "void main() {",
           `${declarations(isBaked, this.#patches.length > 0, this.#mirror.exists)}\n$&`,
         )
+        .replace("#include <alphatest_fragment>", CUTOUT)
         .replace("#include <lights_fragment_maps>", LIGHTING)
         .replace("#include <transmission_fragment>", `$&${GLASS}`)
         .replace("#include <tonemapping_fragment>", OUTPUT);

@@ -35,11 +35,12 @@ export function readyMaterials(meshes) {
       const bending = isLump && !mesh.material.flatShading ? 4 : 1;
       mesh.material.thickness = (through * bending) / Math.max(...scale);
       if (volume) mesh.material.side = THREE.FrontSide;
-      casts &&= isLump;
+      casts &&= isLump || isMarked(mesh, "hasCaustics");
     }
     if (isMarked(mesh, "onlyReflected")) mesh.layers.set(ONLY_REFLECTED);
     if (casts) mesh.layers.enable(CASTS);
     for (const map of Object.values(mesh.material)) if (map?.isTexture) map.anisotropy = 4;
+    mesh.material.alphaToCoverage = mesh.material.alphaTest > 0; // for smooth edges
     mesh.material.forceSinglePass = !mesh.material.transparent;
   }
 }

@@ -201,16 +201,27 @@ vec3 falling(Lamp lamp, vec3 middle, vec3 normal) {
   return lamp.light / (4.0 * lamp.halfSize.x * lamp.halfSize.y) * covered(middle * axes, x * axes, y * axes);
 }
 
+// The share of light that passes a surface's gloss. In Cycles it depends on the view alone.
+float underGloss(PhysicalMaterial material) {
+  return 1.0 - material.specularColor.g * material.dfg.x - material.specularF90 * material.dfg.y;
+}
+
+// Bumps shade each other from a low lamp, as GGX's facets do. See Conty Estevez, Lecocq and Stein,
+// "A Microfacet-Based Shadowing Function to Solve the Bump Terminator Problem".
+float amongBumps(vec3 level, vec3 bumped, vec3 toLamp) {
+  vec2 slopes = 1.0 / max(vec2(pow2(dot(level, bumped)), pow2(max(dot(level, toLamp), 0.0))), 1e-4) - 1.0;
+  return 2.0 / (1.0 + sqrt(1.0 + saturate(slopes.x / 8.0) * slopes.y));
+}
+
 void addPanel(Lamp lamp, vec3 middle, vec3 normal, vec3 toEye, PhysicalMaterial material, inout ReflectedLight total) {
   vec3 x = lamp.axes[0] * lamp.halfSize.x, y = lamp.axes[1] * lamp.halfSize.y;
   vec3 radiance = lamp.light / (4.0 * lamp.halfSize.x * lamp.halfSize.y);
   vec3 gloss = material.specularColorBlended * material.dfg.x + material.specularF90 * material.dfg.y;
-  float matte = 1.0 - material.specularColor.g * material.dfg.x - material.specularF90 * material.dfg.y;
   vec3 white = lamp.matte * falling(lamp, middle, normal);
   #ifdef USE_SHEEN
     sheenSpecularDirect += PI * white * BRDF_Sheen(normalize(middle), toEye, normal, material.sheenColor, material.sheenRoughness);
   #endif
-  total.directDiffuse += white * material.diffuseContribution * matte;
+  total.directDiffuse += white * material.diffuseContribution * underGloss(material);
   radiance *= lamp.specular;
   total.directSpecular += radiance * gloss * material.multiScatteringCompensation
     * mirrored(middle, x, y, normal, toEye, material.roughness);
@@ -269,12 +280,8 @@ vec3 bakedAt(vec2 pixel) {
   return light;
 }
 
-// From the lightmap, or else from the grid, whose z is up.
-vec3 bakedLight(vec3 point, vec3 normal, bool isFront) {
-  if (vBaked.z > 0.5) {
-    float back = float(!isFront && vBaked.z > 1.5);
-    return bakedAt((vBaked.xy + vec2(0.0, back)) * bakedSize);
-  }
+// The grid's z is up.
+vec3 gridLight(vec3 point, vec3 normal) {
   vec3 facing = vec3(normal.x, -normal.z, normal.y), light = vec3(0.0);
   vec3 cell = (vec3(point.x, -point.z, point.y) - gridLow) / (gridHigh - gridLow) * gridCounts;
   cell = clamp(cell + 0.3 * facing, vec3(0.5), gridCounts - 0.5);
@@ -285,6 +292,16 @@ vec3 bakedLight(vec3 point, vec3 normal, bool isFront) {
     vec3 above = bakedAt(vec2(cell.x + next * gridCounts.x, row));
     light += pow2(facing[axis]) * mix(below, above, cell.z - 0.5 - slice);
   }
+  return light;
+}
+
+// From the lightmap, if the surface has one. It knows nothing of bumps, so the grid adds those.
+vec3 bakedLight(vec3 point, vec3 level, vec3 bumped, bool isFront) {
+  if (vBaked.z < 0.5) return gridLight(point, bumped);
+  vec3 light = bakedAt((vBaked.xy + vec2(0.0, float(!isFront && vBaked.z > 1.5))) * bakedSize);
+  #ifdef USE_NORMALMAP
+    light *= clamp((gridLight(point, bumped) + 1e-6) / (gridLight(point, level) + 1e-6), 0.5, 1.5);
+  #endif
   return light;
 }
 
@@ -415,8 +432,11 @@ vec3 inFlatMirror(vec3 point, vec3 normal, vec3 toEye, float roughness, vec3 els
     float weight = max(dot(facet, toEye), 0.0) * smoothstep(0.0, 0.1, dot(way, normal) + 0.01) + 1e-6;
     vec2 spot = mirrorSpot(point + way * reach);
     float level = log2(max(0.5 * length((spot - centre) * size), 1.0));
-    spot = mirrorSpot(point + way * min(reach, mirrorReach(way, textureLod(mirrorMap, spot, level).a)));
-    level = log2(max(min(0.4 * length((spot - centre) * size), pow2(roughness) * size.x), 1.0));
+    vec3 met = point + way * min(reach, mirrorReach(way, textureLod(mirrorMap, spot, level).a));
+    spot = mirrorSpot(met);
+    vec2 foot = mirrorSpot(met - mirrorPlane.xyz * dot(mirrorPlane, vec4(met, 1.0)));
+    float blur = min(0.4 * length((spot - centre) * size), 0.5 * length((spot - foot) * size));
+    level = log2(max(min(blur, pow2(roughness) * size.x), 1.0));
     float outside = smoothstep(0.45, 0.55, max(abs(spot.x - 0.5), abs(spot.y - 0.5)));
     total += weight * vec4(mix(textureLod(mirrorMap, spot, level).rgb, elsewhere, outside), 1.0);
   }
@@ -433,8 +453,16 @@ ${SHADOWS}${LAMPS}${AMBIENT}${FLAT_MIRROR}`;
 /** In place of three.js's tonemapping_fragment. */
 export const OUTPUT = /* glsl */ `
 gl_FragColor.rgb = displayed(gl_FragColor.rgb);
-#ifdef OPAQUE
+#if defined(OPAQUE) || defined(ALPHA_TO_COVERAGE)
   if (mirrorState == DRAWING) gl_FragColor.a = mirrorAlpha((geometryPosition - viewMatrix[3].xyz) * mat3(viewMatrix));
+#endif
+`;
+
+/** In place of three.js's alphatest_fragment, whose smooth edge makes a cut-out thinner. */
+export const CUTOUT = /* glsl */ `
+#ifdef USE_ALPHATEST
+  diffuseColor.a = saturate(0.5 + (diffuseColor.a - alphaTest) / max(1.5 * fwidth(diffuseColor.a), 1e-4));
+  if (diffuseColor.a < 0.1) discard;
 #endif
 `;
 
@@ -479,6 +507,7 @@ export const LIGHTING = /* glsl */ `
     #endif
     if (max3(lamp.light) == 0.0 || dot(facing, middle) < -lamp.radius) continue;
     lamp.light *= lampSeen(lamp, point, level, toLamp, away, turn);
+    lamp.matte *= amongBumps(level, facing, toLamp);
     if (lamp.kind >= PANEL) {
       addPanel(lamp, middle, facing, toEye, material, reflectedLight);
       continue;
@@ -488,7 +517,8 @@ export const LIGHTING = /* glsl */ `
     float size = pow2(0.4 * lamp.radius / away);
     widened.roughness = pow(min(pow4(material.roughness) + size, 1.0), 0.25);
     widened.multiScatteringCompensation *= lamp.specular;
-    widened.diffuseContribution *= lamp.matte;
+    vec3 taken = F_Schlick(material.specularColor, material.specularF90, length(toLamp + toEye) / 2.0); // by RE_Direct
+    widened.diffuseContribution *= lamp.matte * underGloss(material) / max(1.0 - taken, 0.01);
     #ifdef USE_CLEARCOAT
       widened.clearcoatRoughness = pow(min(pow4(material.clearcoatRoughness) + size, 1.0), 0.25);
     #endif
@@ -499,7 +529,7 @@ export const LIGHTING = /* glsl */ `
   vec3 lobe = normalize(mix(reflect(-toEye, facing), facing, pow4(material.roughness))), matte;
   float dimming = 1.0;
   if (IS_BAKED) {
-    matte = bakedLight(point, facing, gl_FrontFacing) * bakedRange.z + around(bounced, facing).rgb;
+    matte = bakedLight(point, level, facing, gl_FrontFacing) * bakedRange.z + around(bounced, facing).rgb;
     radiance = matte;
     // The reflections are from one place. Where there is less light than there, they are dimmer.
     float ratio = dot(matte, vec3(1.0)) / max(dot(around(reflections, facing).rgb, vec3(1.0)), 1e-6);
@@ -509,7 +539,7 @@ export const LIGHTING = /* glsl */ `
   else gatherSky(point, level, facing, lobe, max(pow2(material.roughness), 0.2), turn, matte, radiance);
   #ifdef TRANSLUCENCY
     vec3 behind = matte, unused;
-    if (IS_BAKED) behind = bakedLight(point, -facing, !gl_FrontFacing) * bakedRange.z + around(bounced, -facing).rgb;
+    if (IS_BAKED) behind = bakedLight(point, -level, -facing, !gl_FrontFacing) * bakedRange.z + around(bounced, -facing).rgb;
     else if (HAS_SKY) gatherSky(point, -level, -facing, -facing, 1.0, turn, behind, unused);
     matte = mix(matte, behind, TRANSLUCENCY);
   #endif
@@ -523,5 +553,10 @@ export const LIGHTING = /* glsl */ `
     radiance = mix(radiance, dimming * reflected(inRoom(point, lobe), material.roughness), sharpness);
   }
   if (HAS_MIRROR && flatShare > 0.0) radiance = mix(radiance, inFlatMirror(point, facing, toEye, material.roughness, radiance), flatShare);
+  #ifdef USE_NORMALMAP
+    // What a bump would reflect from under its own surface is lost, unless it is polished.
+    vec2 above = smoothstep(-1.0, 1.0, vec2(dot(lobe, level), dot(lobe, facing)) / (0.1 + 2.0 * pow2(material.roughness)));
+    radiance *= mix(saturate(above.x / max(above.y, 0.01)), 1.0, smoothstep(0.25, 0.1, material.roughness));
+  #endif
 }
 `;
