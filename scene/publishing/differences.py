@@ -177,7 +177,7 @@ def _of_shader(shader: NestedSocket, mesh: Any) -> Iterator[str]:
     if shader.socket.type == "SHADER" and node.type not in SHADERS:
         yield f"has a {node.bl_label}, which is drawn as a matte colour"
     if node.type == "BSDF_TRANSLUCENT":
-        yield "passes light on only from a point light inside it, or with Bake Light"
+        yield "is translucent: live, it lights other things only as a shade round a point light"
     if node.type != "BSDF_PRINCIPLED":
         return
     if shader.input("Subsurface Weight").value().any():

@@ -45,6 +45,7 @@ _CHANNELS = {"transmission": 0, "roughness": 1, "metallic": 2, "alpha": 3}
 _UV_MAP = "Worldcue"
 _PIXELS_ACROSS = 1200  # the whole focus
 _FEWEST_PIXELS = 160  # across one object
+_SAMPLES = 8  # within each pixel, so that a line thinner than one is faint and not broken
 _UNIT_SQUARE = np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 
 
@@ -321,6 +322,9 @@ def _plain_shader(copy: Any, plan: BakePlan, look: PrincipledValues, mesh: Any) 
     strength = max(float(plain.glow.max()), 1e-4 if _INPUTS["glow"] not in constant else 0)
     _set(shader.inputs["Emission Color"], plain.glow / max(strength, 1e-30))
     shader.inputs["Emission Strength"].default_value = strength
+    # The exporter writes any sheen at full weight.
+    tint, weight = shader.inputs["Sheen Tint"], shader.inputs["Sheen Weight"].default_value
+    _set(tint, np.array(tint.default_value) * min(weight, 1))
     return shader
 
 
@@ -362,7 +366,8 @@ class _BakeTarget:
             obj.color, obj.pass_index = self.source.color, self.source.pass_index
         self.scratch.enable("cycles")
         shown.cycles.emission_sampling = "NONE"  # or each face would be prepared as a lamp
-        pixels = self.scratch.bake(obj, "EMIT" if layer else "NORMAL", self.size, margin=4)
+        kind = "EMIT" if layer else "NORMAL"
+        pixels = self.scratch.bake(obj, kind, self.size, samples=_SAMPLES, margin=4)
         is_baked = pixels[..., 3] > 0
         pixels = np.nan_to_num(pixels[..., :3])
         if is_baked.any():

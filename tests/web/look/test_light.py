@@ -121,3 +121,41 @@ def test_baked_light_follows_the_lamps_that_rules_switch(blender, kit, pictures)
     lamps["Off"].energy, lamps["On"].energy = 0, 60
     lamps["Blue"].color = lamps["Also"].color = (0, 0, 1)
     assert error(pictures.by_cycles(SIZE, 32), shown) <= 5
+
+
+def test_the_inside_of_a_pendant_lamp_does_not_flood_the_room(kit, pictures):
+    kit.add("cube", (0, 0, 1.3), (2.5, 2.5, 1.3), kit.paint((0.5, 0.5, 0.5), 0.9))
+    for x in (-2, 2):
+        kit.add("cube", (x, 2, 0.2), 0.2, kit.paint())
+    shade = {"radius1": 0.25, "radius2": 0.02, "depth": 0.25, "end_fill_type": "NOTHING"}
+    kit.add("cone", (0, 0.2, 1.6), 1, kit.paint((0.9, 0.5, 0.3)), **shade)
+    kit.lamp("POINT", (0, 0.2, 1.55), 60)
+    kit.camera((0, -2.2, 1.2), (0, 2.5, 1.2), lens=20)
+    assert pictures.of_page(SIZE).mean() == pytest.approx(pictures.by_cycles(SIZE).mean(), rel=0.3)
+
+
+def test_a_plate_close_to_a_lamp_casts_a_wide_edge(kit, pictures):
+    kit.add("plane", (0, 0, 0), 5, kit.paint(roughness=1))
+    kit.add("plane", (-0.5, 0, 1.8), 0.5, kit.paint((0, 0, 0), 1))
+    kit.lamp("POINT", (0, 0, 2), 100, shadow_soft_size=0.04)
+    kit.camera((0, 0, 1), (0, 0, 0), type="ORTHO", ortho_scale=1)  # it sees only the edge
+    assert error(pictures.by_cycles(SIZE), pictures.of_page(SIZE)) <= 12
+
+
+def test_a_faint_sheen_does_not_whiten_cloth(kit, pictures):
+    kit.add("uv_sphere", (0, 0, 0), 1, kit.paint((0.2, 0.02, 0.02), 1, Sheen_Weight=0.1), True)
+    kit.lamp("SUN", (3, -1, 2), 4)
+    kit.camera((0, -5, 0), (0, 0, 0), lens=50)
+    assert error(pictures.by_cycles(SIZE), pictures.of_page(SIZE)) <= 2
+
+
+def test_lines_thinner_than_a_baked_pixel_are_all_there(kit, pictures):
+    tiles = kit.paint((0, 0, 0), Emission_Strength=1)
+    sizes = {"Scale": 1, "Mortar Size": 0.0015, "Brick Width": 9, "Row Height": 0.1}
+    colors = {"Color1": (0, 0, 0, 1), "Color2": (0, 0, 0, 1), "Mortar": (1, 1, 1, 1)}
+    kit.node(tiles, "TexBrick", kit.shader(tiles).inputs["Emission Color"], **sizes, **colors)
+    kit.add("plane", (0, 0, 0), 1, tiles)
+    kit.camera((0, 0, 5), (0, 0, 0), type="ORTHO", ortho_scale=2)
+    middle = pictures.of_page((100, 100), texture_limit="256")[5:95, 40:60].mean(axis=(1, 2))
+    lines = middle.reshape(9, 10).max(axis=1)
+    assert lines.min() > 0.3 * lines.max() > 30

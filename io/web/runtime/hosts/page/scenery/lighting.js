@@ -4,6 +4,7 @@ import * as THREE from "three";
 import { toScene } from "../axes.js";
 import { FlatMirror } from "./flat_mirror.js";
 import {
+  LampKind,
   LampTable,
   lampOfLight,
   lampOfSun,
@@ -129,7 +130,7 @@ export class Lighting {
       Object.assign(shader.uniforms, this.#uniforms, this.#probes.uniformsOf(material));
       shader.vertexShader = shader.vertexShader.replace(
         "void main() {",
-        "attribute vec3 _lightmap; varying vec3 vBaked; void main() { vBaked = _lightmap;",
+        "attribute vec3 _lightmap; centroid varying vec3 vBaked; void main() { vBaked = _lightmap;",
       );
       shader.fragmentShader = shader.fragmentShader
         .replace(
@@ -231,7 +232,10 @@ export class Lighting {
     const [{ settings }, [seen, reflected]] = [this.#picture, this.#skies];
     const [, focus, all] = this.#shadows.regions;
     const probes = this.#probes;
-    probes.choosePlace(camera, focus, all);
+    const bulbs = lamps
+      .filter((lamp) => lamp.kind !== LampKind.SUN)
+      .map((lamp) => new THREE.Vector3().setFromMatrixPosition(lamp.frame));
+    probes.choosePlace(camera, focus, all, bulbs);
     seen.visible = false;
     const glowing = this.#glowing.flatMap((lamp) => lamp.glowing ?? []);
     // A bake has the bounces of all but the lamps that move.

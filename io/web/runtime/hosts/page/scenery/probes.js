@@ -86,17 +86,24 @@ export class Probes {
   }
 
   /**
-   * Chooses a place in the open, between the first view and what it looks at.
+   * Chooses a place in the open, between the first view and what it looks at. It keeps away from
+   * lamps, since a shade's bright inside would fill its picture, and so light the whole scene.
    * @param {THREE.Camera} camera @param {THREE.Sphere} focus @param {THREE.Sphere} all
+   * @param {THREE.Vector3[]} bulbs
    */
-  choosePlace(camera, focus, all) {
+  choosePlace(camera, focus, all, bulbs) {
     if (this.#place) return;
     const eye = new THREE.Vector3().setFromMatrixPosition(camera.matrixWorld);
     const caster = new THREE.Raycaster(eye, camera.getWorldDirection(new THREE.Vector3()));
     const meshes = this.#meshes.filter((mesh) => isShown(mesh) && !("isInstancedMesh" in mesh));
     const [hit] = caster.intersectObjects(meshes, false);
     const away = hit?.distance ?? eye.distanceTo(focus.center);
-    this.#place = caster.ray.at(Math.max(away / 2, away - 0.6 * focus.radius), new THREE.Vector3());
+    const best = Math.max(away / 2, away - 0.6 * focus.radius);
+    const clearance = (/** @type {THREE.Vector3} */ place) =>
+      Math.min(0.35 * focus.radius, ...bulbs.map((bulb) => bulb.distanceTo(place)));
+    [this.#place] = [1, 0.8, 0.6, 0.4, 0.2]
+      .map((share) => caster.ray.at(share * best, new THREE.Vector3()))
+      .sort((a, b) => clearance(b) - clearance(a));
     this.#clip = [focus.radius / 200, 2 * all.radius + this.#place.distanceTo(all.center)];
   }
 

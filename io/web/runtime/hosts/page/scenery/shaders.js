@@ -114,7 +114,9 @@ mat2x3 stepsAlong(vec3 normal, mat3 light) {
 float lampSeen(Lamp lamp, vec3 point, vec3 normal, vec3 toLamp, float away, float turn) {
   if (lamp.faces == 0.0) return 1.0;
   vec4 region = regions[2];
-  float face = 0.0, texel = 2.0 * lamp.slope * away, search = lamp.radius;
+  float face = 0.0, texel = 2.0 * lamp.slope * away;
+  // What is close to a lamp, as its shade is, casts an edge that is wider than the lamp.
+  float search = clamp(0.15 * away, lamp.radius, 5.0 * lamp.radius);
   if (lamp.kind == SUN) {
     face = 2.0;
     for (int index = 1; index >= 0; index--) {
@@ -122,7 +124,7 @@ float lampSeen(Lamp lamp, vec3 point, vec3 normal, vec3 toLamp, float away, floa
       if (max(aside.x, aside.y) < 0.95 * regions[index].w) { region = regions[index]; face = float(index); }
     }
     texel = 2.0 * region.w;
-    search *= 0.5 * min(region.w, regions[1].w);
+    search = lamp.radius * 0.5 * min(region.w, regions[1].w);
   }
   texel /= lamp.tile.z;
   float facing = dot(normal, toLamp);
@@ -260,7 +262,7 @@ uniform vec2 bakedSize;
 uniform int circuitCount; // each has a layer in the baked image, to the right of the first
 uniform vec3 circuitShares[${MOST_CIRCUITS}];
 uniform vec3 gridLow, gridHigh, gridCounts;
-varying vec3 vBaked;
+centroid varying vec3 vBaked; // or a pixel at a face's edge would read beyond its chart
 
 // What a matte surface takes in, from a cube map whose last level has one pixel a side.
 vec4 around(samplerCube cube, vec3 normal) {
