@@ -12,7 +12,7 @@ from ..reading.drawables import Drawable
 from ..scratch.scene import ScratchScene
 from ..shading.lights import emitted
 
-MOST_CIRCUITS = 3  # scenery/shaders.js has the same
+MOST_CIRCUITS = 3  # scenery/shaders/ambient.js has the same
 _USUAL_WATTS, _USUAL_SUN = 100, 1  # for a lamp that is dark at first
 
 

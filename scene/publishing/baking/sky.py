@@ -16,7 +16,7 @@ from ..scratch.scene import Pixels, ScratchScene
 from ..shading.shaders import ShaderLayer, constant_layer, own_trees
 from ..shading.sockets import LUMINANCE, output_of
 
-_PATCHES = 40  # into which the sky's light is divided; scenery/shaders.js has the same
+_PATCHES = 40  # into which the sky's light is divided; shaders/ambient.js has the same
 _SUN_REACH = math.radians(5)
 _SUN_CONTRAST, _SUN_SHARE = 12, 0.06  # against the sky's mean, and of its whole light
 _WHOLE = (-math.pi, math.pi, -math.pi / 2, math.pi / 2)

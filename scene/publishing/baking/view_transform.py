@@ -8,7 +8,7 @@ import numpy as np
 from ..scratch.images import new_image, temporary
 from ..scratch.scene import ScratchScene, pixels_of
 
-# scenery/shaders.js has the same. Half a stop apart, so that one entry is exactly 1.
+# scenery/shaders/view.js has the same. Half a stop apart, so that one entry is exactly 1.
 _SIZE, _DARKEST, _BRIGHTEST = 33, -12, 4
 
 

@@ -69,7 +69,7 @@ export class FlatMirror {
     mirrorMap: { value: /** @type {THREE.Texture | null} */ (null) },
     mirrorPlane: { value: new THREE.Vector4() },
     mirrorView: { value: new THREE.Matrix4() },
-    mirrorState: { value: 0 }, // as shaders.js names it
+    mirrorState: { value: 0 }, // as shaders/flat_mirror.js names it
   };
 
   /** @param {PbrMesh[]} meshes @param {THREE.Vector3} eye @param {number} reach */

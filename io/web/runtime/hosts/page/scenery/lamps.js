@@ -3,18 +3,18 @@
 import * as THREE from "three";
 import { toScene } from "../axes.js";
 import { ballAround, glowOf, isRigid, isShown, measure, trianglesInWorld } from "./meshes.js";
-import { MOST_CIRCUITS } from "./shaders.js";
+import { MOST_CIRCUITS } from "./shaders/ambient.js";
 
 /** @import { PbrMesh } from "./meshes.js" */
 
-export const LampKind = { SUN: 0, BALL: 1, PANEL: 2, TWO_SIDED: 3 }; // as in shaders.js
+export const LampKind = { SUN: 0, BALL: 1, PANEL: 2, TWO_SIDED: 3 }; // as in shaders/shadows.js
 const MOST_LAMPS = 32; // as in io/web/omissions.py
 const MOST_GLOWING = 6;
 const LARGEST_SHADE = 1; // metres from its middle
 const DRUM = 4 / Math.PI; // how much brighter it is from the side than a ball of the same power
 const ROW = 28; // numbers
 
-/** The axes that shaders.js's `axesAround` gives. @param {THREE.Vector3} z */
+/** The axes that shaders/shadows.js's `axesAround` gives. @param {THREE.Vector3} z */
 export function axesAround(z) {
   const x = new THREE.Vector3(0.28, 0, 0.96).cross(z).normalize();
   return new THREE.Matrix4().makeBasis(x, z.clone().cross(x), z);

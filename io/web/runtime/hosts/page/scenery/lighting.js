@@ -4,7 +4,6 @@ import * as THREE from "three";
 import { toScene } from "../axes.js";
 import { FlatMirror } from "./flat_mirror.js";
 import {
-  LampKind,
   LampTable,
   lampOfLight,
   lampOfSun,
@@ -15,7 +14,8 @@ import {
 import { dropSpareMaps } from "./materials.js";
 import { ballAround, glowOf, hideGlass, isMarked, isShown } from "./meshes.js";
 import { Probes } from "./probes.js";
-import { CUTOUT, declarations, GLASS, LIGHTING, OUTPUT, SAMPLERS, SKY_PATCHES } from "./shaders.js";
+import { SKY_PATCHES } from "./shaders/ambient.js";
+import { CUTOUT, declarations, GLASS, LIGHTING, OUTPUT, SAMPLERS } from "./shaders/index.js";
 import { Shadows } from "./shadows.js";
 import { loadRadiance, skyMesh, viewTable } from "./sky.js";
 
@@ -232,10 +232,7 @@ export class Lighting {
     const [{ settings }, [seen, reflected]] = [this.#picture, this.#skies];
     const [, focus, all] = this.#shadows.regions;
     const probes = this.#probes;
-    const bulbs = lamps
-      .filter((lamp) => lamp.kind !== LampKind.SUN)
-      .map((lamp) => new THREE.Vector3().setFromMatrixPosition(lamp.frame));
-    probes.choosePlace(camera, focus, all, bulbs);
+    probes.choosePlace(camera, focus, all, lamps);
     seen.visible = false;
     const glowing = this.#glowing.flatMap((lamp) => lamp.glowing ?? []);
     // A bake has the bounces of all but the lamps that move.

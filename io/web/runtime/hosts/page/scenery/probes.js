@@ -1,11 +1,15 @@
 // Cube maps of the scene itself: a tiny one for bounced light, and larger ones for reflections.
 
 import * as THREE from "three";
+import { LampKind } from "./lamps.js";
 import { ballAround, hideGlass, isRigid, isShiny, isShown, ONLY_REFLECTED } from "./meshes.js";
 import { RoomBox } from "./rooms.js";
-import { NUDGE } from "./shaders.js";
+import { NUDGE } from "./shaders/shadows.js";
 
-/** @import { PbrMesh } from "./meshes.js" */
+/**
+ * @import { Lamp } from "./lamps.js"
+ * @import { PbrMesh } from "./meshes.js"
+ */
 
 const NO_ROOM = new RoomBox(new THREE.Vector3(), []);
 const BOUNCES = 4;
@@ -89,9 +93,9 @@ export class Probes {
    * Chooses a place in the open, between the first view and what it looks at. It keeps away from
    * lamps, since a shade's bright inside would fill its picture, and so light the whole scene.
    * @param {THREE.Camera} camera @param {THREE.Sphere} focus @param {THREE.Sphere} all
-   * @param {THREE.Vector3[]} bulbs
+   * @param {Lamp[]} lamps
    */
-  choosePlace(camera, focus, all, bulbs) {
+  choosePlace(camera, focus, all, lamps) {
     if (this.#place) return;
     const eye = new THREE.Vector3().setFromMatrixPosition(camera.matrixWorld);
     const caster = new THREE.Raycaster(eye, camera.getWorldDirection(new THREE.Vector3()));
@@ -99,6 +103,9 @@ export class Probes {
     const [hit] = caster.intersectObjects(meshes, false);
     const away = hit?.distance ?? eye.distanceTo(focus.center);
     const best = Math.max(away / 2, away - 0.6 * focus.radius);
+    const bulbs = lamps
+      .filter((lamp) => lamp.kind !== LampKind.SUN)
+      .map((lamp) => new THREE.Vector3().setFromMatrixPosition(lamp.frame));
     const clearance = (/** @type {THREE.Vector3} */ place) =>
       Math.min(0.35 * focus.radius, ...bulbs.map((bulb) => bulb.distanceTo(place)));
     [this.#place] = [1, 0.8, 0.6, 0.4, 0.2]

@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { axesAround, LampKind } from "./lamps.js";
 import { CASTS } from "./meshes.js";
-import { NUDGE } from "./shaders.js";
+import { NUDGE } from "./shaders/shadows.js";
 
 /**
  * @import { Lamp } from "./lamps.js"
@@ -21,7 +21,7 @@ const [WIDTH, SKY_TILE] = [3072, 128];
 const NEAR_REACH = 8; // metres around the visitor in which a large world's sun is sharper
 const SKY_TILES_A_FRAME = 5;
 
-/** A cube's faces in the order and the axes of shaders.js's `shadowSpot`. */
+/** A cube's faces in the order and the axes of shaders/shadows.js's `shadowSpot`. */
 const FACES = [2, 0, 1].flatMap((axis) =>
   [1, -1].map((sign) => {
     const [x, y, z] = [1, 2, 0].map((step) =>

@@ -1,7 +1,7 @@
 // What is seen behind everything.
 
 import * as THREE from "three";
-import { VIEW } from "./shaders.js";
+import { VIEW } from "./shaders/view.js";
 
 /**
  * A plain colour, or one of the picture's files with the numbers that decode it.
