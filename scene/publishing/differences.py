@@ -177,7 +177,7 @@ def _of_shader(shader: NestedSocket, mesh: Any) -> Iterator[str]:
     if shader.socket.type == "SHADER" and node.type not in SHADERS:
         yield f"has a {node.bl_label}, which is drawn as a matte colour"
     if node.type == "BSDF_TRANSLUCENT":
-        yield "is translucent: live, it lights other things only as a shade round a point light"
+        yield "lights other things only as a shade round a point light, unless light is baked"
     if node.type != "BSDF_PRINCIPLED":
         return
     if shader.input("Subsurface Weight").value().any():
