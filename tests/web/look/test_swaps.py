@@ -168,6 +168,7 @@ def test_copies_have_their_own_looks_texts_and_bones_and_actions_fade(blender, k
 
 
 def test_a_film_shows_the_frame_that_the_run_is_at(blender, kit, pictures):
+    from comparing import picture_now
     from pages import ROOT
     from staging import write_logic
 
@@ -191,6 +192,12 @@ def test_a_film_shows_the_frame_that_the_run_is_at(blender, kit, pictures):
     write_logic("Serial { Wait 1.5 sec } is Done When Key E play Done " + " ".join(logic))
     size = tuple(2 * side for side in look_at(kit, len(cases)))
     first, wanted = (in_play(blender, pictures, size, seconds) for seconds in (0, 1.2))
-    found = first, wanted, pictures.of_page(size, wait_for_the_end)
-    planets = [(picture > 190) * 1.0 for picture in found]  # Cycles filters thin lines otherwise
-    assert faults(cases, *planets) == {}
+
+    def off(shown):  # by the planets alone, since Cycles filters thin lines otherwise
+        return faults(cases, *((picture > 190) * 1.0 for picture in (first, wanted, shown)))
+
+    def wait_for_the_seeks(page):
+        wait_for_the_end(page)
+        any(not off(picture_now(page, pictures.folder / "now.png")) for _ in range(20))
+
+    assert off(pictures.of_page(size, wait_for_the_seeks)) == {}

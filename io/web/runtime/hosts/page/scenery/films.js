@@ -8,13 +8,15 @@ import { TICKS_PER_SECOND } from "../../../events.js";
  * @import { PbrMesh } from "./meshes.js"
  */
 
-// Seconds by which a film may be off before it is put right: as it plays, and as it stands.
-const [DRIFT, ONE_FRAME] = [0.3, 0.02];
+const DRIFT = 0.3; // seconds by which a playing film may be off before it is put right
+const ONE_FRAME = 0.02;
 const UV_NAMES = ["uv", "uv1", "uv2", "uv3"];
 
 export class Film {
   #video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
   #shownAt = Number.NaN;
+  #heldAt = Number.NaN;
+  #hasNewFrame = false;
   texture = Object.assign(new THREE.VideoTexture(this.#video), {
     colorSpace: THREE.SRGBColorSpace,
     flipY: false,
@@ -34,6 +36,12 @@ export class Film {
       video.addEventListener("loadedmetadata", () => settle(video.videoWidth > 0));
       video.addEventListener("error", () => settle(false));
     });
+    // The picture of a seek can come later than its end.
+    const notice = () => {
+      this.#hasNewFrame = true;
+      video.requestVideoFrameCallback(notice);
+    };
+    video.requestVideoFrameCallback?.(notice);
     const src = URL.createObjectURL(new Blob([file]));
     Object.assign(video, { preload: "auto", loop: entry.loop, src });
   }
@@ -53,10 +61,13 @@ export class Film {
     // A browser that refuses to play it is left to seek.
     if (runs && video.paused) video.play().catch(() => {});
     else if (!runs) video.pause();
-    const isNew =
-      video.readyState >= video.HAVE_CURRENT_DATA && video.currentTime !== this.#shownAt;
+    const hasMoved = this.#hasNewFrame || video.currentTime !== this.#shownAt;
+    const isNew = video.readyState >= video.HAVE_CURRENT_DATA && hasMoved;
     if (isNew) [this.#shownAt, this.texture.needsUpdate] = [video.currentTime, true];
-    if (Math.abs(video.currentTime - time) > (runs ? DRIFT : ONE_FRAME)) video.currentTime = time;
+    // A paused film is always sought: a busy browser drops frames, so its picture lags its time.
+    const isOff = runs ? Math.abs(video.currentTime - time) > DRIFT : time !== this.#heldAt;
+    if (isOff) video.currentTime = time;
+    [this.#heldAt, this.#hasNewFrame] = [runs ? Number.NaN : time, this.#hasNewFrame && !isNew];
     return isNew;
   }
 }
