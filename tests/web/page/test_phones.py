@@ -78,3 +78,18 @@ def test_the_controls_are_large_apart_and_on_the_screen(visit, device):
     assert page.page.inner_text("#help") == "The stick walks. Drag to look. Tap things."
     page.page.set_viewport_size({"width": height, "height": width})
     page.until("(wanted) => Math.abs(view.width / view.height - wanted) < 0.02", height / width)
+
+
+def test_a_tapped_thing_is_highlighted_only_for_a_moment(visit):
+    page = visit(
+        f"""{STUDIO} ScreenTheme {{ accent 1 0 0 }}
+        translation 0 1.6 0 SpatialGraph < Touch Use {{ highlight }} > Switch Box""",
+        **PHONE,
+    )
+    plain = page.color_at(180, 320)
+    page.page.evaluate("self.now = performance.now(); performance.now = () => now")
+    page.fingers([(180, 320)])
+    assert page.color_at(180, 320)[1] == approx(0.7 * plain[1], abs=3)
+    page.page.evaluate("now += 1000")
+    page.frames(3)
+    assert page.color_at(180, 320) == approx(plain, abs=3)

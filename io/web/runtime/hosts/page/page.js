@@ -69,6 +69,7 @@ export class Page {
   #saves;
   #jumps = false;
   #hasPicture = true;
+  #litUntil = Infinity;
   /** @type {() => number | undefined} */ #aim = () => undefined;
 
   /** @param {PageData} data @param {Visit} visit @param {Scenery} scenery @param {Images} images */
@@ -128,9 +129,12 @@ export class Page {
     this.#jumps = true;
   }
 
-  /** The device that was used last says what is pointed at. @param {() => number | undefined} aim */
-  aimWith(aim) {
-    this.#aim = aim;
+  /**
+   * The device that was used last says what is pointed at.
+   * @param {() => number | undefined} aim @param {number} litFor Milliseconds of `highlight`.
+   */
+  aimWith(aim, litFor = Infinity) {
+    [this.#aim, this.#litUntil] = [aim, performance.now() + litFor];
   }
 
   /** @param {number} now */
@@ -146,7 +150,8 @@ export class Page {
       visit.step(this.#steering());
       this.speakers.update(visit.view, visit.eye());
     }
-    const hasChanged = scenery.show(visit.view, visit.highlighted);
+    const isLit = now < this.#litUntil || this.dragging.thing !== undefined;
+    const hasChanged = scenery.show(visit.view, isLit ? visit.highlighted : undefined);
     if (this.#headset.isOn) this.#headset.draw();
     else this.display.draw(visit, hasChanged, now);
     this.picker.forget();

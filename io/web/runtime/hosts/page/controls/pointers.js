@@ -12,6 +12,7 @@ import { Orbit } from "./orbit.js";
 const CAPTURED_DEGREES = 0.15; // for a pixel, as in Play
 const DRAGGED_DEGREES = 0.3;
 const ZOOM_A_PIXEL = 1.002;
+const LIT_AFTER_TAP = 300; // milliseconds
 // In pixels: how far a click may slip, and how near a thing it must come.
 const MOUSE = { slip: 4, reach: 0 };
 const FINGER = { slip: 10, reach: 22 };
@@ -156,7 +157,8 @@ export class Pointers {
     const { visit, picker } = this.#page;
     const thing = picker.hitNear(place, limitsOf(event).reach)?.thing;
     // A finger is not there between taps, so it is taken to rest on what it last touched.
-    this.#page.aimWith(event.pointerType === "touch" ? () => thing : () => picker.thingAt(place));
+    if (event.pointerType === "touch") this.#page.aimWith(() => thing, LIT_AFTER_TAP);
+    else this.#page.aimWith(() => picker.thingAt(place));
     visit.touch(thing);
   }
 
