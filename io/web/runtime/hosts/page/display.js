@@ -1,8 +1,9 @@
-// Places the camera and draws, but only when there is something new to see.
+// Places the camera and draws, but only when there is something new to see, or to refine.
 
 import * as v from "../../space/vectors.js";
 import { sceneMatrix } from "./axes.js";
 import { Resolution } from "./resolution.js";
+import { MOST_PASSES } from "./scenery/antialiasing.js";
 
 /**
  * @import { Scenery } from "./scenery/index.js"
@@ -11,6 +12,8 @@ import { Resolution } from "./resolution.js";
  */
 
 const SHARPEN_AFTER = 400; // milliseconds of stillness, after which the picture is drawn in full
+const REFINE_AFTER = 100; // likewise; it is longer than the gap between two ticks, or a film's frames
+const FEWEST_PASSES = 4; // that are smoother than the multisampled picture
 const WIDEST = 90; // degrees from top to bottom, on an upright screen
 
 /** On an upright screen the angle is given to the width, or little would be in view. @param {number} angle */
@@ -25,6 +28,7 @@ export class Display {
   #pose = "";
   #changedAt = -Infinity;
   #wasMoving = false;
+  #passes = 0; // that the last picture has had
   #scenery;
 
   /** @param {Scenery} scenery */
@@ -40,7 +44,8 @@ export class Display {
   /** @param {Visit} visit @param {boolean} hasChanged Whether the scene has. @param {number} now */
   draw(visit, hasChanged, now) {
     const pose = JSON.stringify(visit.viewpoints.shot());
-    const moves = hasChanged || pose !== this.#pose;
+    const isFirst = !this.#pose;
+    const moves = !isFirst && (hasChanged || pose !== this.#pose);
     if (this.#wasMoving) this.#resolution.note(now - this.#changedAt);
     if (moves) this.#changedAt = now;
     const isStill = now - this.#changedAt > SHARPEN_AFTER;
@@ -48,10 +53,25 @@ export class Display {
     const size = `${innerWidth} ${innerHeight} ${ratio}`;
     const isResized = size !== this.#size;
     [this.#size, this.#pose, this.#wasMoving] = [size, pose, moves];
-    if (!(moves || isResized) || !(innerWidth && innerHeight)) return;
+    if (!(innerWidth && innerHeight)) return;
+    if (!(moves || isResized)) {
+      if (now - this.#changedAt > REFINE_AFTER && ratio === this.#resolution.best) this.#refine();
+      return;
+    }
     if (isResized) this.#scenery.resize(innerWidth, innerHeight, ratio);
     this.#placeCamera(visit);
     this.#scenery.render();
+    this.#passes = 0;
+  }
+
+  #refine() {
+    const { isLowered, passesAFrame } = this.#resolution;
+    const most = isLowered ? FEWEST_PASSES : MOST_PASSES;
+    const last = Math.min(this.#passes + passesAFrame, most);
+    while (this.#passes < last) {
+      this.#passes++;
+      this.#scenery.refine(this.#passes, this.#passes === last && last >= FEWEST_PASSES);
+    }
   }
 
   /** @param {Visit} visit */

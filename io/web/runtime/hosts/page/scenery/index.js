@@ -4,6 +4,7 @@ import * as THREE from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { AnimationPlayer, loadClips, takeAnimations } from "./animation.js";
+import { Antialiasing } from "./antialiasing.js";
 import { InstanceBatches } from "./batches.js";
 import { addCopies } from "./copies.js";
 import { FramedCamera } from "./framing.js";
@@ -18,6 +19,8 @@ import { SwapWriter } from "./swaps.js";
  * @import { Film } from "./films.js"
  * @import { PbrMesh } from "./meshes.js"
  */
+
+const FLOAT_TARGETS = ["EXT_color_buffer_float", "EXT_color_buffer_half_float"];
 
 /** @template T @param {THREE.Object3D} root @param {string} flag @returns {T[]} */
 const allWith = (root, flag) => /** @type {T[]} */ (root.getObjectsByProperty(flag, true));
@@ -38,7 +41,10 @@ function adoptSkins(model) {
  * @param {(fraction: number) => void} onProgress
  */
 export async function openScenery(canvas, program, picture, films, onProgress) {
-  const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
+  // A headset's picture is multisampled only if the canvas is, which has no use for it itself.
+  const antialias = await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false);
+  const renderer = new THREE.WebGLRenderer({ canvas, antialias });
+  const holdsLight = FLOAT_TARGETS.some((name) => renderer.extensions.has(name));
   renderer.outputColorSpace = THREE.LinearSRGBColorSpace; // the view transform has done the rest
   const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register(takeAnimations);
   const { scene: model, parser } = await loader.parseAsync(picture.glb.buffer, "");
@@ -63,6 +69,7 @@ export async function openScenery(canvas, program, picture, films, onProgress) {
   const highlight = new Highlight(program.theme.accent);
   const lighting = new Lighting(renderer, scene, meshes, picture);
   await lighting.load(lights);
+  const antialiasing = new Antialiasing(renderer, { ...lighting.uniforms, ...highlight.uniforms });
   onProgress(1);
   /** @type {{ looks: LookWriter, animation: AnimationPlayer, batches: InstanceBatches } | undefined} */
   let parts;
@@ -73,6 +80,12 @@ export async function openScenery(canvas, program, picture, films, onProgress) {
     const animation = new AnimationPlayer(clips, scene, meshes, program);
     for (const { material } of meshes) lighting.adopt(material);
     return { looks, animation, batches: new InstanceBatches(scene, meshes) };
+  }
+
+  /** @param {boolean} isLinear */
+  function draw(isLinear) {
+    renderer.render(scene, lens.camera);
+    highlight.draw(renderer, scene, lens.camera, isLinear);
   }
 
   return {
@@ -133,9 +146,18 @@ export async function openScenery(canvas, program, picture, films, onProgress) {
       scene.updateMatrixWorld();
       scene.matrixWorldAutoUpdate = false; // through the many pictures that lighting takes
       lighting.prepare(lens.camera);
-      renderer.render(scene, lens.camera);
-      highlight.draw(renderer, lens.camera);
+      if (holdsLight && !renderer.xr.isPresenting) {
+        antialiasing.add(0, lens.camera, () => draw(true));
+        antialiasing.present();
+      } else draw(false);
       scene.matrixWorldAutoUpdate = true;
+    },
+
+    /** Adds to the last picture, in which nothing has changed. @param {number} pass From 1 on. @param {boolean} shows */
+    refine(pass, shows) {
+      if (!holdsLight) return;
+      antialiasing.add(pass, lens.camera, () => draw(true));
+      if (shows) antialiasing.present();
     },
   };
 }

@@ -88,6 +88,7 @@ export class Lighting {
     const values = {
       viewTable: viewTable(files.view),
       exposure: settings.exposure ?? 1,
+      pass: 0, // of antialiasing.js
       skyDirections: patches.length ? this.#patches : skyLight,
       skyLight,
       baked: map,
@@ -116,6 +117,11 @@ export class Lighting {
     const skies = [sky.seen, sky.reflected].map((one) => skyMesh(one, files, this.#uniforms));
     this.#skies = await Promise.all(skies);
     this.#scene.add(this.#skies[0], Object.assign(this.#skies[1], { visible: false }));
+  }
+
+  /** Those that all materials share. */
+  get uniforms() {
+    return this.#uniforms;
   }
 
   /** Has a material take this light, and not three.js's own. @param {THREE.MeshPhysicalMaterial} material */

@@ -7,6 +7,7 @@ import * as THREE from "three";
 // Layers. three.js keeps 1 and 2 for a headset's eyes.
 export const CASTS = 3; // shadows
 export const ONLY_REFLECTED = 4; // which Blender's camera does not see either
+export const HIGHLIGHTED = 5;
 
 /** @param {THREE.Object3D | null} object @returns {boolean} */
 export const isShown = (object) => !object || (object.visible && isShown(object.parent));

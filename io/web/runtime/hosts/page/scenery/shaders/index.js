@@ -2,6 +2,7 @@
 // response; its lights are not used, since they have no soft shadows and none at all for areas.
 
 import { AMBIENT } from "./ambient.js";
+import { FINER_TEXTURES } from "./antialiasing.js";
 import { FLAT_MIRROR } from "./flat_mirror.js";
 import { LAMPS } from "./lamps.js";
 import { SHADOWS } from "./shadows.js";
@@ -10,7 +11,7 @@ import { VIEW } from "./view.js";
 export const SAMPLERS = 9; // textures that every material takes: these shaders', and one of three.js's
 
 /** What a page does without is compiled away. @param {boolean} isBaked @param {boolean} hasSky @param {boolean} hasMirror */
-export const declarations = (isBaked, hasSky, hasMirror) => `${VIEW}
+export const declarations = (isBaked, hasSky, hasMirror) => `${VIEW}${FINER_TEXTURES}
 #include <packing>
 const bool IS_BAKED = ${isBaked}, HAS_SKY = ${hasSky}, HAS_MIRROR = ${hasMirror};
 ${SHADOWS}${LAMPS}${AMBIENT}${FLAT_MIRROR}`;
@@ -27,7 +28,7 @@ gl_FragColor.rgb = displayed(gl_FragColor.rgb);
 export const CUTOUT = /* glsl */ `
 #ifdef USE_ALPHATEST
   diffuseColor.a = saturate(0.5 + (diffuseColor.a - alphaTest) / max(1.5 * fwidth(diffuseColor.a), 1e-4));
-  if (diffuseColor.a < 0.1) discard;
+  if (diffuseColor.a < (pass > 0.0 ? 0.5 : 0.1)) discard; // only pass 0 is multisampled
 #endif
 `;
 
@@ -49,7 +50,7 @@ export const LIGHTING = /* glsl */ `
   mat3 toView = mat3(viewMatrix);
   vec3 point = (geometryPosition - viewMatrix[3].xyz) * toView, toEye = geometryViewDir * toView;
   vec3 facing = normal * toView, level = nonPerturbedNormal * toView;
-  float turn = PI2 * fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+  float turn = PI2 * fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))) + 0.618034 * pass);
   float sharpness = 1.0 - smoothstep(0.35, 0.5, material.roughness); // the share of the cube map
   float flatShare = float(isOnMirror(point, level)) * (1.0 - smoothstep(0.45, 0.6, material.roughness));
   material.multiScatteringCompensation =
