@@ -13,7 +13,7 @@ from .reading.motion import Animated, AnimatedBlock, SampledMotion
 from .reading.page_nodes import PageNode
 from .shading.exportable import is_exportable, is_missing
 from .shading.lights import has_pattern
-from .shading.shaders import SHADERS, factors, shaders_of
+from .shading.shaders import SHADERS, factors, shaders_of, translucency
 from .shading.sockets import NestedSocket, output_of
 
 MOST_SHADOWS = 12  # as scenery/shadows.js has it
@@ -44,6 +44,7 @@ def list_differences(
     drawables: list[Drawable],
     motion: SampledMotion,
     played: list[PlayedAction],
+    bakes_light: bool,
     report: Report,
 ) -> None:
     def warn(block: Any, messages: Iterator[str]) -> None:
@@ -55,12 +56,18 @@ def list_differences(
         warn(obj, _of_deformation(obj, motion))
         warn(obj, _of_animation(obj, [one.action for one in played if one.obj == obj]))
     seen: set[Any] = set()
+    moving = {
+        material
+        for drawable in drawables
+        if isinstance(drawable.content, MeshCopy) and not drawable.owner.is_still
+        for material in drawable.content.materials
+    }
     for surface in (
         drawable.content for drawable in drawables if isinstance(drawable.content, MeshCopy)
     ):
         for material in set(filter(None, surface.materials)) - seen:
             seen.add(material)
-            messages = _of_material(material, surface.mesh)
+            messages = _of_material(material, surface.mesh, bakes_light and material not in moving)
             warn(surface.source, (f"its material '{material.name}' {text}" for text in messages))
     lamps = [
         p.content for p in drawables if not isinstance(p.content, MeshCopy) for _ in p.matrices
@@ -176,8 +183,6 @@ def _of_shader(shader: NestedSocket, mesh: Any) -> Iterator[str]:
     node = shader.node
     if shader.socket.type == "SHADER" and node.type not in SHADERS:
         yield f"has a {node.bl_label}, which is drawn as a matte colour"
-    if node.type == "BSDF_TRANSLUCENT":
-        yield "lights other things only as a shade round a point light, unless light is baked"
     if node.type != "BSDF_PRINCIPLED":
         return
     if shader.input("Subsurface Weight").value().any():
@@ -190,8 +195,13 @@ def _of_shader(shader: NestedSocket, mesh: Any) -> Iterator[str]:
             yield f"loses the nodes that feed its {socket.name}"
 
 
-def _of_material(material: Any, mesh: Any) -> Iterator[str]:
+def _of_material(material: Any, mesh: Any, is_in_bake: bool) -> Iterator[str]:
     surface = output_of(material)
+    if translucency(material) and not is_in_bake:
+        yield (
+            "lights other things only as a shade round a point light, "
+            "unless it stands still and light is baked"
+        )
     for shader in shaders_of(surface):
         yield from _of_shader(shader, mesh)
     for source in surface.upstream() if surface else ():

@@ -119,7 +119,8 @@ class _PictureMaker:
         outfits = list(read_outfits(scratch, world, drawables + letters, wardrobe))
         yield from _bake_materials(baker, letters + outfits, 0.9, 0.9)
         drawables += letters + outfits
-        list_differences(self.scene, nodes, drawables, motion, played, report)
+        bakes_light = self.options.bake_light
+        list_differences(self.scene, nodes, drawables, motion, played, bakes_light, report)
         self.files["view"] = view_table(scratch, scene_copy.scene)
 
         yield Step("Writing meshes", 0.9)

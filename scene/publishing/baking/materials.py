@@ -322,10 +322,22 @@ def _plain_shader(copy: Any, plan: BakePlan, look: PrincipledValues, mesh: Any) 
     strength = max(float(plain.glow.max()), 1e-4 if _INPUTS["glow"] not in constant else 0)
     _set(shader.inputs["Emission Color"], plain.glow / max(strength, 1e-30))
     shader.inputs["Emission Strength"].default_value = strength
-    # The exporter writes any sheen at full weight.
-    tint, weight = shader.inputs["Sheen Tint"], shader.inputs["Sheen Weight"].default_value
-    _set(tint, np.array(tint.default_value) * min(weight, 1))
+    _weigh_sheen(tree, shader)
     return shader
+
+
+def _weigh_sheen(tree: Any, shader: Any) -> None:
+    """The exporter writes any sheen at full weight, so the tint takes the weight."""
+    tint, weight = shader.inputs["Sheen Tint"], min(shader.inputs["Sheen Weight"].default_value, 1)
+    _set(tint, np.array(tint.default_value) * weight)
+    if tint.is_linked:
+        product = tree.nodes.new("ShaderNodeMix")
+        product.data_type, product.blend_type = "RGBA", "MULTIPLY"
+        product.inputs[0].default_value = 1
+        image, factor = (socket for socket in product.inputs if socket.type == "RGBA")
+        _set(factor, np.array([weight]))
+        tree.links.new(tint.links[0].from_socket, image)
+        tree.links.new(next(out for out in product.outputs if out.type == "RGBA"), tint)
 
 
 def _set(socket: Any, value: Array) -> None:

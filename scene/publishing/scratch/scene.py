@@ -116,7 +116,7 @@ class ScratchScene:
     def cycles_settings(self) -> dict[str, Any]:
         """Those of the user's that a bake follows."""
         self.enable("cycles")
-        return {name: getattr(self._like.cycles, name) for name in _FOLLOWED}
+        return {name: cycles_setting(self._like, name) for name in _FOLLOWED}
 
     def run(self, operator: Any, obj: Any = None, **options: Any) -> None:
         """Call one of Blender's operators on this scene."""
@@ -157,6 +157,13 @@ class ScratchScene:
         if not addon_utils.check(addon)[1]:
             raise OutputError(f"publishing needs Blender's own add-on {addon}, which is missing")
         self.journal.defer(lambda: addon_utils.disable(addon, default_set=True))
+
+
+def cycles_setting(block: Any, name: str) -> Any:
+    """Merely reading `block.cycles` would add that key to the user's block."""
+    if block.is_property_set("cycles", ghost=False):
+        return getattr(block.cycles, name)
+    return block.bl_rna.properties["cycles"].fixed_type.properties[name].default
 
 
 def pixels_of(image: Any) -> Pixels:

@@ -26,7 +26,7 @@ def is_missing(image: Any) -> bool:
 def is_exportable(plug: NestedSocket, mesh: Any) -> bool:
     """Of an input of a Principled BSDF that nodes feed."""
     source, name = plug.source(), plug.socket.name
-    if source is None or source.groups:
+    if source is None or source.groups or name == "Sheen Weight":  # which glTF does not have
         return False
     node = source.node
     if name in _NORMALS:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ....io.gltf.document import Json
 from ....world.space.transforms import Array
+from ..scratch.scene import cycles_setting
 from .shaders import ShaderLayer, constant_layer
 from .sockets import output_of
 
@@ -20,7 +21,8 @@ def _tint(light: Any) -> Array:
 
 def is_portal(light: Any) -> bool:
     """Such a light only tells Cycles where the sky comes in."""
-    return bool(light.type == "AREA" and hasattr(light, "cycles") and light.cycles.is_portal)
+    has_settings = light.type == "AREA" and "cycles" in light.bl_rna.properties
+    return has_settings and bool(cycles_setting(light, "is_portal"))
 
 
 def has_pattern(light: Any) -> bool:

@@ -184,6 +184,46 @@ def test_what_still_differs_is_listed_by_object_and_nothing_else_is(blender, kit
     assert [name for name, word in words.items() if word not in said[name]] == []
 
 
+def test_translucency_is_listed_unless_the_bake_has_it(blender, kit):
+    from staging import write_logic
+
+    kit.world()
+    for name in ("Blind", "Kite"):
+        kit.add("plane", (0, 0, 0), 1, cloth := kit.paint()).name = name
+        kit.node(cloth, "BsdfTranslucent", cloth.node_tree.nodes["Material Output"].inputs[0])
+    write_logic("When Key E play (Hide Kite)")
+    for bake_light, listed in ((False, {"Blind", "Kite"}), (True, {"Kite"})):
+        published(blender, report := Report(), is_draft=True, bake_light=bake_light)
+        assert {warning.where.file for warning in report.warnings} == listed
+
+
+def test_a_sheen_keeps_its_weight_under_an_image_and_a_lost_weight_is_listed(blender, kit):
+    kit.world()
+    for name, is_color in (("Sheen Tint", True), ("Sheen Weight", False)):
+        kit.add("cube", (0, 0, 0), 1, velvet := kit.paint(Sheen_Weight=0.25)).name = name
+        kit.mapped(velvet, name, np.ones((4, 4, 4)), is_color)
+    gltf = gltf_of(published(blender, report := Report()).picture.glb)
+    sheens = [material["extensions"]["KHR_materials_sheen"] for material in gltf["materials"]]
+    assert [sheen["sheenColorFactor"] for sheen in sheens] == [[0.25] * 3] * 2
+    assert sum("sheenColorTexture" in sheen for sheen in sheens) == 1
+    [warning] = report.warnings
+    assert warning.where.file == "Sheen Weight" and "feed its Sheen Weight" in warning.message
+
+
+def test_a_bake_follows_the_settings_of_cycles_and_adds_none_to_the_scene(blender, kit):
+    from worldcue.scene.publishing.scratch.scene import open_scratch_scene
+
+    scene = blender.context.window.scene = blender.data.scenes.new("Fresh")
+    kit.add("cube", (0, 0, 0), 1, kit.patterned("TexNoise", (1, 0, 0), (0, 0, 1)))
+    lamp = kit.lamp("AREA", (0, 0, 5), 100)
+    published(blender, bake_light=True)
+    assert not any(block.is_property_set("cycles", ghost=False) for block in (scene, lamp))
+    with open_scratch_scene(scene) as scratch:
+        usual = scratch.cycles_settings()
+        scene.cycles.max_bounces = 1
+        assert scratch.cycles_settings() == usual | {"max_bounces": 1}
+
+
 def test_the_lock_takes_at_most_2_mb_with_physics(blender, tmp_path):
     blender.ops.worldcue.import_stedel(filepath=str(SAMPLES / "lock/lock.stedel"))
     blender.ops.worldcue.export_web(filepath=str(page := tmp_path / "lock.html"))
