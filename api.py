@@ -13,6 +13,7 @@ from .engine.trace import TraceEntry
 from .io.formats import load_world, write_world
 from .io.inputs import parse_inputs
 from .io.options import Options
+from .solver.publishing import prepare_page
 from .world.diagnostics import InputError, Report
 from .world.inputs import Input, TimedInput
 from .world.model import World
@@ -31,7 +32,7 @@ def load(path: str | PathLike[str], *, root: str | PathLike[str] | None = None) 
 def save(world: World, path: str | PathLike[str]) -> None:
     """Write a world in the format that the extension names."""
     report = Report()
-    write_world(world, Path(path), report, Options())
+    write_world(world, Path(path), report, Options(solve=prepare_page))
     _warn(report)
 
 

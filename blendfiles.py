@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -17,6 +18,9 @@ from .scene.play.session import Session
 from .scene.publishing.publication import PageOptions, publish
 from .scene.publishing.steps import finish
 from .scene.scenegraph.exporting import scene_files
+from .scene.solving.kept import kept_texts
+from .scene.solving.subjects import scene_subject, scene_world
+from .solver.subjects import Source
 from .world.diagnostics import InputError, Location, OutputError, Report
 
 
@@ -43,6 +47,12 @@ def _opened(path: Path) -> Iterator[None]:
 def session_of(path: Path, report: Report) -> Iterator[Session]:
     with _opened(path), Session(bpy.context, report) as session:
         yield session
+
+
+@contextmanager
+def source_of(path: Path, report: Report, trust: bool) -> Iterator[Source]:
+    with _opened(path):
+        yield Source(scene_world(report), partial(scene_subject, trust=trust), kept_texts())
 
 
 @disk_errors_as(OutputError)

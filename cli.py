@@ -1,4 +1,7 @@
-"""The command line. It exits with 0, with 1 for bad input, and with 2 for a wrong call."""
+"""The command line. It exits with 0, with 1 for bad input, and with 2 for a wrong call.
+
+`solve` and `test` also exit with 3 for "no", and `solve` with 4 for "not known".
+"""
 
 import json
 import math
@@ -6,8 +9,8 @@ import os
 import sys
 import tomllib
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,6 +27,7 @@ from .world.passes.receivers import runnable
 if TYPE_CHECKING:
     from .engine.engine import Engine
     from .engine.trace import TraceEntry
+    from .solver.subjects import Source
 
 _Listener: TypeAlias = Callable[["TraceEntry"], None] | None
 _Start: TypeAlias = Callable[[_Listener, bool], "Engine"]
@@ -51,7 +55,7 @@ def _version() -> str:
 
 
 def _parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="worldcue", description="Play, convert and check worlds.")
+    parser = ArgumentParser(prog="worldcue", description="Play, convert, check and solve worlds.")
     parser.add_argument("--version", action="version", version=f"worldcue {_version()}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run = commands.add_parser("run", help="play a world without a window")
@@ -68,7 +72,19 @@ def _parser() -> ArgumentParser:
     convert.add_argument("--strict", action="store_true", help="Deeptown: only documented tags")
     check = commands.add_parser("check", help="list every error and warning")
     check.add_argument("world", type=Path, metavar="FILE")
-    for command, function in ((run, _run), (convert, _convert), (check, _check)):
+    solve = commands.add_parser("solve", help="find the way to a goal, and ways to get stuck")
+    solve.add_argument("world", type=Path, metavar="WORLD")
+    solve.add_argument("--goal", metavar="EXPRESSION", help="else each that the world declares")
+    solve.add_argument("--out", type=Path, metavar="FILE", help="write the way as an input file")
+    solve.add_argument("--dead-ends", action="store_true", help="can a visitor get stuck?")
+    solve.add_argument("--seconds", type=_seconds, default=30.0, metavar="N", help="default: 30")
+    solve.add_argument("--seed", type=_seed, default=0, metavar="N", help="for Pick; default: 0")
+    test = commands.add_parser("test", help="replay the runs that are kept with a world")
+    test.add_argument("world", type=Path, metavar="WORLD")
+    for command in (solve, test):
+        command.add_argument("--trust", action="store_true", help="let Python receivers run")
+    functions = ((run, _run), (convert, _convert), (check, _check), (solve, _solve), (test, _test))
+    for command, function in functions:
         command.set_defaults(function=function)
         command.add_argument(
             "--root", type=Path, metavar="FOLDER", help="the folder that references may not leave"
@@ -81,16 +97,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         call = _parser().parse_args(arguments)
     except SystemExit as stop:  # Blender's command hook wants a status, not an exception
         return int(stop.code or 0)
-    report = Report()
+    report, status = Report(), 0
     try:
-        call.function(call, report)
+        status = call.function(call, report) or 0
     except WorldcueError as error:
         report.extend(error.diagnostics)
     except BrokenPipeError:  # as after `| head`
         sys.stdout = None
     except KeyboardInterrupt:
         return 130
-    status = 1 if report.errors else 0
+    status = 1 if report.errors else status
     _say(report)
     return status
 
@@ -136,10 +152,12 @@ def _check(call: Namespace, report: Report) -> None:
 
 
 def _convert(call: Namespace, report: Report) -> None:
+    from .solver.publishing import prepare_page
+
     if format_of(call.out).module != "deeptown" and call.strict:
         message = "--strict is for Deeptown models, and does nothing here"
         report.warn(message, Location(str(call.out)))
-    options = Options(strict=call.strict)
+    options = Options(strict=call.strict, solve=prepare_page)
     if _is_blend(call.world):
         from .blendfiles import converted
 
@@ -151,9 +169,9 @@ def _convert(call: Namespace, report: Report) -> None:
     write_files(files)
 
 
-def _refuse_overwriting(call: Namespace) -> None:
-    taken = {os.path.realpath(name) for name in (call.world, call.input) if name}
-    for name in (call.trace, call.poses):
+def _refuse_overwriting(read: Iterable[Path | None], written: Iterable[str | None]) -> None:
+    taken = {os.path.realpath(name) for name in read if name}
+    for name in written:
         if name not in (None, "-"):
             if os.path.realpath(name) in taken:
                 raise InputError("this file is named twice, and would be lost", Location(name))
@@ -164,7 +182,7 @@ def _run(call: Namespace, report: Report) -> None:
     from .io.inputs import read_inputs
     from .world.passes.receivers import warn_of_untrusted
 
-    _refuse_overwriting(call)
+    _refuse_overwriting((call.world, call.input), (call.trace, call.poses))
     lines: list[str] = []
 
     def trace(entry: "TraceEntry") -> None:
@@ -186,3 +204,59 @@ def _run(call: Namespace, report: Report) -> None:
         print(poses, end="")
     wanted = ((call.trace, "".join(lines)), (call.poses, poses))
     write_files({Path(name): text.encode() for name, text in wanted if name not in (None, "-")})
+
+
+@contextmanager
+def _source(call: Namespace, report: Report) -> Iterator["Source"]:
+    from .solver.subjects import Source, Subject
+    from .world.passes.lower import lower_flat
+    from .world.passes.receivers import warn_of_untrusted
+
+    with ExitStack() as stack:
+        if _is_blend(call.world):
+            from .blendfiles import source_of
+
+            source = stack.enter_context(source_of(call.world, report, call.trust))
+        else:
+            world = runnable(stack.enter_context(_opened(call, report))[0], report)
+            source = Source(world, lambda flat: Subject.of(lower_flat(flat), call.trust), {})
+        if not call.trust:
+            warn_of_untrusted(source.world, "pass --trust", report)
+        yield source
+
+
+def _solve(call: Namespace, report: Report) -> int:
+    from .solver.findings import solve_goals
+    from .solver.limits import finished
+    from .solver.solving import Answer
+    from .solver.wording import listing
+
+    _refuse_overwriting([call.world], [call.out and str(call.out)])
+    with _source(call, report) as source:
+        goal = call.goal if call.goal is None else (call.goal, Location("--goal"))
+        findings = finished(solve_goals(source, goal, call.dead_ends, call.seconds, call.seed))
+    for found in findings:
+        print(f"{found.goal}: " * (call.goal is None) + " ".join(found.sentences))
+        print("".join(f"  {line}\n" for line in listing(found.route)), end="")
+    worst = min(findings, key=lambda f: (Answer.NO, Answer.UNKNOWN, Answer.YES).index(f.answer))
+    if call.out and worst.route:
+        write_files({call.out: worst.text(source.world.up).encode()})
+    return int(worst.answer)
+
+
+def _test(call: Namespace, report: Report) -> int:
+    from .io.disk.text import read_text
+    from .solver.kept import replay
+
+    folder = call.world.with_suffix(".runs")
+    with _source(call, report) as source:
+        files = {str(path): read_text(path, report) for path in sorted(folder.glob("*.input"))}
+        if not (kept := {**source.kept, **files}):
+            message = f"no run is kept with it, and {folder} has no .input file"
+            raise InputError(message, Location(str(call.world)))
+        outcomes = [replay(*run, source.world, source.subject_of) for run in kept.items()]
+    for name, faults in outcomes:
+        print(f"{'broke' if faults else 'holds'}: {name}", *faults, sep="\n  ")
+    broken = sum(bool(outcome.faults) for outcome in outcomes)
+    print(f"{broken} of {len(outcomes)} broke" if broken else f"{len(outcomes)} held")
+    return 3 if broken else 0

@@ -14,6 +14,7 @@ NAMES = (
     "scenegraph_import",
     "scenegraph_export",
     "scaling",
+    "solving",
 )
 
 

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..world.diagnostics import RunError
+from ..world.hints import Advice
 from ..world.inputs import TICKS_PER_SECOND, Input, Stand, TimedInput, by_tick, ticks
+from ..world.logic.goals import Hint
 from ..world.logic.triggers import Event, Key, Shutdown, Startup, Touch
 from ..world.model import World
 from ..world.passes.axes import change_of_axes, own_change, turn_vector
@@ -20,6 +22,7 @@ from .logic.conditions import Conditions
 from .logic.deeds import Deeds
 from .logic.expressions import Interpreter
 from .logic.grip import Grip
+from .logic.hints import look_up
 from .logic.rules import Rules
 from .scripts.host import Script
 from .sensing.detectors import Detectors
@@ -89,8 +92,9 @@ class Engine:
         self.program = program = world if isinstance(world, Program) else lower(world)
         self.listener = listener
         self.animate: Callable[[], Animation] | None = None  # called after each tick's actions
-        stage = self._stage = Stage(program)
-        interpreter = Interpreter(stage)
+        self.advise: Callable[[str], Advice] | None = None  # in place of the program's hints
+        stage = self.stage = Stage(program)
+        interpreter = self.evaluate = Interpreter(stage)
         self._state, self.view, self._deeds = stage.state, RunView(interpreter), Deeds(interpreter)
         self._player, self._rules = interpreter.player, Rules(interpreter)
         self._conditions = Conditions(interpreter)
@@ -118,7 +122,7 @@ class Engine:
 
     def step(self, inputs: Iterable[Input] = ()) -> None:
         """Run the next tick. Inputs are in the world's own axes."""
-        stage, state = self._stage, self._state
+        stage, state = self.stage, self._state
         state.tick += 1
         self._restarts_before = state.restarts
         stage.graph.begin_tick()
@@ -144,6 +148,8 @@ class Engine:
         self._sense()
         self._restart_if_asked()
         self._settle()
+        if state.hint_asked is not None:
+            self._give_hint(state.hint_asked)
 
     def run(self, until: float, inputs: Iterable[TimedInput] = ()) -> None:
         """Run up to and including the tick at `until` seconds."""
@@ -154,12 +160,12 @@ class Engine:
     def finish(self) -> None:
         """End the run: raise `Shutdown`, if anything listens for it."""
         if Shutdown() in self.program.listeners or self._scripts:
-            self._stage.raise_event(Shutdown())
+            self.stage.raise_event(Shutdown())
             self._settle()
 
     def snapshot(self) -> Snapshot:
         receivers = tuple(script.attributes() for script in self._scripts)
-        return Snapshot(self._state.frozen(), self._stage.dynamics.snapshot(), receivers)
+        return Snapshot(self._state.frozen(), self.stage.dynamics.snapshot(), receivers)
 
     def restore(self, snapshot: Snapshot) -> None:
         self._load(snapshot.state, snapshot.bodies)
@@ -167,14 +173,14 @@ class Engine:
             script.set_attributes(attributes)
 
     def walker(self, home: Stand, floor: float = -math.inf) -> Walker:
-        return Walker(self._stage, home, floor)
+        return Walker(self.stage, home, floor)
 
     def grip(self, sensor: str, node: int, point: Vec3, right: Vec3) -> Grip:
-        return Grip(self._stage, sensor, node, point, right)
+        return Grip(self.stage, sensor, node, point, right)
 
     def poses(self) -> dict[str, Array]:
         """Each named node's world matrix, in the world's own axes."""
-        graph, change = self._stage.graph, change_of_axes("z", self.program.up)
+        graph, change = self.stage.graph, change_of_axes("z", self.program.up)
         return {
             name: change @ graph.matrix(node) @ own_change(graph.shape(node), change).T + 0.0
             for name, node in sorted(self.program.node_numbers.items(), key=lambda entry: entry[1])
@@ -183,12 +189,12 @@ class Engine:
 
     def _load(self, state: tuple[Hashable, ...], bodies: BodiesSnapshot | None) -> None:
         self._state.load(state)
-        self._stage.queue.clear()
-        self._stage.graph.note_restored()
-        self._stage.dynamics.restore(bodies)
+        self.stage.queue.clear()
+        self.stage.graph.note_restored()
+        self.stage.dynamics.restore(bodies)
 
     def _animate(self) -> None:
-        graph, clock = self._stage.graph, self._state.clock
+        graph, clock = self.stage.graph, self._state.clock
         frames = int(clock * self.program.world.frame_rate / TICKS_PER_SECOND + 1e-9)
         for node, track, undo_rest in self._tracks:
             frame = self._first_frame + frames - track.first_frame
@@ -200,7 +206,7 @@ class Engine:
             self._take(self.animate())
 
     def _take(self, animation: Animation) -> None:
-        graph = self._stage.graph
+        graph = self.stage.graph
         for node, matrix in animation.world.items():
             graph.override(node, matrix)
         for node, matrix in animation.local.items():
@@ -212,12 +218,23 @@ class Engine:
             self._state.shapes[node] = shape
             graph.reshape(node)
 
+    def _give_hint(self, run: int) -> None:
+        state = self._state
+        state.hint_asked, term = None, self.program.actions[state.runs[run].action].term
+        assert isinstance(term, Hint)
+        text, node = (
+            self.advise(term.target) if self.advise else look_up(self.evaluate, term.target)
+        )
+        state.hinted = None if node is None else (run, node)
+        if state.speaker == run:
+            state.message = text
+
     def _sense(self) -> None:
-        self._stage.in_declared_order(self._zones.check, self._detectors.check)
+        self.stage.in_declared_order(self._zones.check, self._detectors.check)
         self._conditions.check()
 
     def _settle(self) -> None:
-        queue, rules = self._stage.queue, self._rules
+        queue, rules = self.stage.queue, self._rules
         self._recent.clear()
         for _ in range(MAX_CASCADE + 10 * len(self.program.rules) + len(queue)):
             if queue:
@@ -232,7 +249,7 @@ class Engine:
             elif due := rules.next_timeout():
                 self._react(due[0], [due[1]])
             else:
-                self._stage.graph.end_tick()
+                self.stage.graph.end_tick()
                 return
         raise self._endless_cascade()
 
@@ -256,7 +273,7 @@ class Engine:
             self._detectors.control(command.detector, command.verb)
 
     def _restart_if_asked(self) -> None:
-        stage, state = self._stage, self._state
+        stage, state = self.stage, self._state
         if state.restart is None:
             return
         if state.restarts - self._restarts_before >= MAX_RESTARTS:

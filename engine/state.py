@@ -190,6 +190,8 @@ class State:
     message: str = ""
     speaker: int | None = None  # the run whose message that is
     standing_message: tuple[int | None, str] = (None, "")  # the same of the last without a time
+    hint_asked: int | None = None  # the run of a `Hint` that is answered at the end of this tick
+    hinted: tuple[int, int] | None = None  # such a run, and the node that it points at
     texts: dict[int, str] = field(default_factory=dict)  # what has been written on nodes
     outfits: dict[int, Outfit] = field(default_factory=dict)
     taken: dict[int, Taken] = field(default_factory=dict)  # see `avatar.carried_things`
@@ -244,18 +246,20 @@ class State:
             viewpoint=Viewpoint(program.avatar),
         )
 
-    def frozen(self) -> tuple[Hashable, ...]:
-        return tuple(map(_frozen, _NAMES, _VALUES(self)))
+    def frozen(self, names: tuple[str, ...] = ()) -> tuple[Hashable, ...]:
+        """Of these fields, or of all."""
+        return tuple([_frozen(name, getattr(self, name)) for name in names or FIELDS])
 
-    def load(self, frozen: tuple[Hashable, ...]) -> None:
+    def load(self, frozen: tuple[Hashable, ...], names: tuple[str, ...] = ()) -> None:
         """Containers are refilled, not replaced, so whoever holds one may keep it."""
         value: Any
-        for name, own, value in zip(_NAMES, _VALUES(self), frozen, strict=True):
+        for name, value in zip(names or FIELDS, frozen, strict=True):
+            own = getattr(self, name)
             if isinstance(own, np.ndarray):
                 own.reshape(-1)[:] = np.frombuffer(value, own.dtype)
             elif isinstance(own, list):
                 own[:] = value
-            elif isinstance(own, dict | set):
+            elif isinstance(own, (dict, set)):
                 own.clear()
                 record = _RECORDS.get(name)
                 own.update(((key, record(*row)) for key, row in value) if record else value)
@@ -267,8 +271,7 @@ def _getter(cls: type) -> Callable[[Any], tuple[Any, ...]]:
     return attrgetter(*(found.name for found in fields(cls)))
 
 
-_NAMES = tuple(found.name for found in fields(State))
-_VALUES = _getter(State)
+FIELDS = tuple(found.name for found in fields(State))
 _RECORDS: dict[str, type] = {"poses": Pose, "runs": Run}
 _ROWS = {name: _getter(record) for name, record in _RECORDS.items()}
 

@@ -91,6 +91,11 @@ class RunView:
         return self._state.message
 
     @property
+    def hinted(self) -> int | None:
+        """The node that a `Hint` points at."""
+        return self._state.hinted and self._state.hinted[1]
+
+    @property
     def variables(self) -> dict[str, Value]:
         names = (found.name for found in self.program.variables)
         return dict(zip(names, self._state.variables, strict=True))

@@ -26,7 +26,7 @@ _SCROLLING = {"WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN"}
 _NAVIGATING = {*_SCROLLING, "MIDDLEMOUSE", "TRACKPADZOOM", "MOUSEROTATE", "NDOF_MOTION"}
 
 
-class _Plays(HoldsWindow):
+class Plays(HoldsWindow):
     """It lets no editing event through, even when paused."""
 
     @classmethod
@@ -179,7 +179,7 @@ def _only_navigates(playing: "Playing", event: Event) -> bool:
     return region == "WINDOW" and playing.engine.view.eye() is None
 
 
-class Play(_Plays):
+class Play(Plays):
     """Run the scene's rules. Esc stops and puts everything back"""
 
     bl_idname, bl_label = "worldcue.play", "Play"
@@ -204,7 +204,7 @@ class Play(_Plays):
         return Playing(context, report, chosen_inputs(self.inputs, self.last_run, report))
 
 
-class _Resumes(_Plays):
+class _Resumes(Plays):
     @classmethod
     def poll(cls, context: Any) -> bool:
         last = CURRENT.last
@@ -245,7 +245,7 @@ class GoToMoment(_Resumes):
         return playing
 
 
-class Preview(AddressesItem, _Plays):
+class Preview(AddressesItem, Plays):
     """Play this action alone, and then put everything back"""
 
     bl_idname, bl_label = "worldcue.preview", "Preview"

@@ -55,6 +55,7 @@ def _lit_objects() -> list[Any]:
     view, objects = playing.engine.view, playing.session.objects
     sensors = (view.program.pointer_sensors[name] for name in playing.visitor.pointed)
     nodes = {node for sensor in sensors if sensor.highlight for node in view.subtree(sensor.node)}
+    nodes.update(() if view.hinted is None else view.subtree(view.hinted))
     return [objects[node] for node in sorted(nodes) if _is_drawn(objects[node])]
 
 

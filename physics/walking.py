@@ -54,6 +54,11 @@ class Legs:
         hit = self._world.query_pipeline.cast_ray(ray, reach, True, self._others)
         return None if hit is None else float(hit[1])
 
+    def part_across(self, point: Vec3, way: Vec3) -> int | None:
+        """The first whose surface a line from outside it meets."""
+        hit = self._world.query_pipeline.cast_ray(rapier.Ray(point, way), 1.0, True, self._others)
+        return int(self._world.colliders.get(hit[0]).user_data) if hit and hit[1] > 0 else None
+
     def walk(self, eye: Vec3, wish: Vec3) -> tuple[Vec3, bool]:
         """Where the eye gets to, and whether the avatar then stands on something."""
         # Asked to go ahead and down at once, the controller snags on level ground now and then.

@@ -9,6 +9,7 @@ from ..world.diagnostics import InputError, Location, Report, suggest
 from ..world.logic import actions, chance, characters, hands, screen
 from ..world.logic.expressions import Condition, Held, Named
 from ..world.logic.families import Action, Computable, Detector, Expression
+from ..world.logic.goals import Goal, Hint
 from ..world.logic.keys import is_key, unknown_key
 from ..world.logic.rules import Control, Declaration, Receiver, Verb
 from ..world.logic.sensors import DetectCollision, DetectProximity, DragSensor
@@ -199,6 +200,10 @@ class _Checker:
             case DragSensor() if isinstance(target, Action) and not _can_be_dragged(target):
                 why = "that takes one gradual action, without loop, swing or harmonic"
                 return f"'{term.target}' cannot be dragged: {why}"
+            case Hint(target="") if not any(
+                isinstance(found.term, Goal) and not found.muted for found in self.declarations
+            ):
+                return "a Hint needs a goal: declare one as `Goal TEST is NAME`"
             case Touch() if isinstance(target, screen.ScreenCard) and not target.closable:
                 return f"'{term.target}' is not closable, so it cannot be touched"
             case (

@@ -10,6 +10,7 @@ from lark import Lark
 
 from ..world.logic.actions import Wait
 from ..world.logic.families import Action, Detector, Expression, Sensor
+from ..world.logic.goals import Goal
 from ..world.logic.rules import Receiver
 from ..world.logic.screen import Answer, ScreenPart, Setting
 from ..world.logic.terms import Form, ListStyle, Slot, Term, kinds_of, slots
@@ -63,7 +64,7 @@ def _rule_name(kind: type[Term]) -> str:
 
 
 def _spoken_kinds() -> list[type[Term]]:
-    return [kind for kind in kinds_of(*_FAMILIES.values(), Wait, Answer) if kind.syntax]
+    return [kind for kind in kinds_of(*_FAMILIES.values(), Wait, Answer, Goal) if kind.syntax]
 
 
 def grammar_text() -> str:

@@ -57,7 +57,7 @@ def print_term(term: Term, name: str = "") -> str:
             return _variable(term, name)
         case ShowOnScreen(target) | HideOnScreen(target) | OnScreen(target):
             return f"{term.written_as} {print_name(target)}"
-        case ex.Condition(value):
+        case ex.Condition(value) if not term.syntax:
             return f"Condition {print_term(value)}"
         case Trigger() if not term.syntax:
             return _trigger(term)

@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 RUNTIME = ROOT / "io" / "web" / "runtime"
 NOT_SOURCE = {"benchmarks", "build", "dist", "docs", "samples", "tests", "tools", "wheels"}
 
-CORE = {"world", "stedel", "io", "physics", "engine"}
+CORE = {"world", "stedel", "io", "physics", "engine", "solver"}
 # The layers that each may import, besides itself. Modules in the root may import every layer.
 LAYERS = {
     "world": set(),
@@ -19,6 +19,7 @@ LAYERS = {
     "io": {"world", "stedel"},
     "physics": {"world"},
     "engine": {"world", "physics"},
+    "solver": CORE - {"solver"},
     "scene": CORE,
     "operators": CORE | {"scene"},
     "panels": CORE | {"scene", "operators"},
@@ -26,10 +27,11 @@ LAYERS = {
 # Inside a folder, a part may import only those before it. Parts that share a word may not import
 # each other. A part is a sub-package or a module.
 PARTS = {
-    "world": "diagnostics+gc_pause space logic nodes paths+inputs+avatar model program passes",
+    "world": "diagnostics+gc_pause space logic nodes paths+inputs+avatar+hints model program passes",
     "engine": "state+limits+trace space stage actions+sensing logic+scripts view engine",
     "io": "disk options+limits inputs osg resources gltf+ogre+scenegraph deeptown stedel web formats",
-    "scene": "blender stored meshes bake looks logic objects scenegraph exchange publishing editing play",
+    "solver": "limits+relevance+subjects counters+trial likeness+deeds+bounds ground ways search replay solving wording kept+hints findings+publishing",
+    "scene": "blender stored meshes bake looks logic objects scenegraph exchange publishing editing play solving",
 }
 # Each of these is inside a function or for type checkers alone, and a comment there says why.
 AGAINST_THE_ORDER = {
@@ -46,6 +48,7 @@ ONLY_IN_PYTHON = {
     "scripts/receiver",
     "trace",
     "physics/fitting",
+    "physics/probing",
 }
 # What Python has from world/, from numpy and from its build of Rapier.
 ONLY_IN_JAVASCRIPT = {

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from .diagnostics import Location
+from .hints import HintTable
 from .logic.actions import Quality
 from .logic.effects import Effect, changed_nodes
 from .logic.families import Expression, Trigger
@@ -207,6 +208,7 @@ class Program:
     variable_numbers: Mapping[str, int]
     condition_numbers: Mapping[str, int]
     part_numbers: Mapping[str, int]
+    hints: tuple[HintTable, ...] = ()  # only publishing works them out
 
     @cached_property
     def touch_sensors(self) -> dict[str, int]:

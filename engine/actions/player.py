@@ -110,7 +110,7 @@ class Player:
     def step(self) -> None:
         state, stage = self.state, self.stage
         if len(state.runs) > 2 * state.runs_kept + _SPARE_RUNS:
-            self._sweep()
+            self.sweep()
         groups = []
         for action in list(state.moving):
             entry, (_, number, backward) = self.actions[action], state.playbacks[action]
@@ -146,7 +146,7 @@ class Player:
         )
         self._announce(Reversed if backward else Finished, action)
 
-    def _sweep(self) -> None:
+    def sweep(self) -> None:
         """Forget the runs that are no action's latest, and that no group could take back."""
         runs = self.state.runs
         pending = [found.run for found in self.state.playbacks.values() if found.run is not None]

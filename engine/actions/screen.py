@@ -3,6 +3,7 @@
 from ...world.inputs import ticks
 from ...world.logic import actions as act
 from ...world.logic import screen
+from ...world.logic.goals import Hint
 from ...world.logic.sensors import Sound, Video
 from ..state import Result, Run
 from .runs import Runner, runs
@@ -39,6 +40,27 @@ class SayRunner(Runner[act.Say, None]):
         state = self.state
         if state.standing_message[0] == run.number:
             state.standing_message = (None, "")
+        if state.speaker == run.number:
+            state.speaker, state.message = state.standing_message
+
+
+@runs(Hint)
+class HintRunner(Runner[Hint, None]):
+    """The engine fills its message in when the tick is over, and the state is at rest."""
+
+    def begin(self, run: Run[None]) -> None:
+        self.state.speaker = self.state.hint_asked = run.number
+
+    def seek(self, run: Run[None]) -> None:
+        if run.elapsed == run.period:
+            self.undo(run)
+
+    def undo(self, run: Run[None]) -> None:
+        state = self.state
+        if state.hinted and state.hinted[0] == run.number:
+            state.hinted = None
+        if state.hint_asked == run.number:
+            state.hint_asked = None
         if state.speaker == run.number:
             state.speaker, state.message = state.standing_message
 

@@ -43,6 +43,7 @@ class Rules:
             interpreter.state,
         )
         self._machines: dict[int, tuple[Machine, tuple[Any, ...]]] = {}  # each made when needed
+        self._facts: dict[int, tuple[Expression, ...]] = {}  # likewise
         self._alarms: defaultdict[int, list[tuple[int, Event]]] = defaultdict(list)
         self._beats: defaultdict[int, list[tuple[int, Event]]] = defaultdict(list)
         for order, event in enumerate(self.program.listeners):
@@ -104,7 +105,9 @@ class Rules:
             raise error.at(rule.where) from None
         facts = None
         if rule.test is not None and not holds:
-            facts = tuple(map(self._value_of.value, facts_of(self.program, rule.test)))
+            if rule.number not in self._facts:
+                self._facts[rule.number] = tuple(facts_of(self.program, rule.test))
+            facts = tuple(map(self._value_of.value, self._facts[rule.number]))
         self.state.rules[rule.number] = RuleState(cells, fired + holds, self.state.clock, facts)
         return rule.then if holds else rule.otherwise
 

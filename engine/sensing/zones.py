@@ -25,12 +25,17 @@ class Zones:
         self._sees = np.array([isinstance(zone.term, VisibilitySensor) for zone in zones], bool)
         self._centers = np.array([zone.term.center for zone in zones]).reshape(-1, 3)
         self._sizes = np.array([zone.term.size for zone in zones]).reshape(-1, 3)
+        self._checked: object = None  # what the last check depended on
 
     def check(self) -> None:
         if not self.zones:
             return
         graph = self.stage.graph
         graph.refresh()
+        state = self.stage.state
+        if self._checked == (now := (graph.version, state.viewpoint, state.standing)):
+            return
+        self._checked = now
         inside = np.zeros(len(self.zones), bool)
         if self.stage.has_avatar and not self._sees.all():
             inside[~self._sees] = self._around_eye(~self._sees)

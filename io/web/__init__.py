@@ -4,12 +4,14 @@ A page draws glTF, and x3d/ makes the scene of the other two. In both, the JavaS
 plays what `program` makes of the world.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 from ...stedel.checker import check
 from ...world.diagnostics import Location, OutputError, Report
 from ...world.logic.screen import ReportScore, ScreenTheme
 from ...world.model import World
+from ...world.passes.lower import lower_flat
 from ...world.passes.receivers import runnable
 from ..disk.writing import Files
 from ..gltf.writer import as_glb
@@ -42,7 +44,9 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
                 list_unshown_swaps(flat, report)
             picture = options.picture or Picture(as_glb(flat))
             options.progress(0.3)
-            page = as_page(flat, title, picture, is_lesson)
+            program = lower_flat(flat)
+            program = replace(program, hints=options.solve(program, report))
+            page = as_page(program, flat, title, picture, is_lesson)
             return {path: as_package(page, title) if is_lesson else page}
         scenery = Scenery(flat, title, target, assets)
         options.progress(0.3)

@@ -6,6 +6,7 @@ from ...world.diagnostics import Report
 from ...world.logic import actions as act
 from ...world.logic import characters, hands, screen
 from ...world.logic.expressions import Changeable, Held, Variable
+from ...world.logic.goals import Hint
 from ...world.logic.rules import Declaration, Receiver
 from ...world.logic.sensors import DragSensor, Sound, TouchSensor, Video
 from ...world.logic.terms import Term, descend
@@ -30,6 +31,7 @@ _LOST_IN_X3D = (
     (screen.PageSettings, "no visit is resumed and no host page is answered"),
     (screen.Ask | screen.AskText, "Ask shows no question, and so never finishes,"),
     (screen.Write, "Write does not change '{term.node}'"),
+    (Hint, "Hint has no hint to give"),
     (screen.ReportScore, "Report gives its result to nobody"),
     (DragSensor, "the drag sensor '{name}' cannot be dragged"),
     (Video, "the film '{name}' shows no picture"),

@@ -12,7 +12,6 @@ from ...world.logic.sensors import Sound, Video
 from ...world.model import World
 from ...world.nodes import Role
 from ...world.passes.axes import change_of_axes, turn_vector
-from ...world.passes.lower import lower_flat
 from ...world.program import Program
 from ..disk.media import bytes_of
 from . import survey
@@ -34,10 +33,10 @@ The world that it plays belongs to whoever made it.
 """
 
 
-def as_page(world: World, title: str, picture: Picture, is_lesson: bool) -> bytes:
-    """Of a flat world. runtime/hosts/page/loader.js unpacks the page's parts."""
+def as_page(program: Program, world: World, title: str, picture: Picture, is_lesson: bool) -> bytes:
+    """Of a flat world and its program. runtime/hosts/page/loader.js unpacks the page's parts."""
     start = _entrance(world, picture)
-    program = _with_looks(lower_flat(world), picture)
+    program = _with_looks(program, picture)
     has_physics = start["walks"] or program.probes or bool(survey.bodies(world))
     played, surfaces = serialise(program, lambda node: has_physics or node.role is Role.COLLIDER)
     sounds, sound_files = _sounds(program)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from ...world.diagnostics import OutputError
+from ...world.hints import HintTable
 from ...world.logic.actions import Group
 from ...world.logic.expressions import Related
 from ...world.logic.screen import PageSettings, ScreenTheme
@@ -159,6 +160,7 @@ class ProgramData:
     probes: bool
     listeners: list[tuple[Event, tuple[int, ...]]]
     key_routes: list[tuple[str, str]]
+    hints: tuple[HintTable, ...]
 
 
 def serialise(program: Program, wants_surface: Callable[[Node], bool]) -> tuple[Json, bytes]:
@@ -245,6 +247,7 @@ class _Serialiser:
             probes=program.probes,
             listeners=list(program.listeners.items()),
             key_routes=list(program.key_routes.items()),
+            hints=program.hints,
         )
 
     def node(self, node: Node, parent: int, is_sensed: bool) -> NodeData:

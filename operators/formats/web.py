@@ -15,6 +15,7 @@ from ...io.options import Options
 from ...scene.exchange.exporting import read_content
 from ...scene.play.current import CURRENT
 from ...scene.publishing.steps import Step, Steps, finish
+from ...scene.solving.results import known_dead_ends
 from ...world.diagnostics import Diagnostic, OutputError, Report, WorldcueError
 from ..reporting import PASSING, summary
 from .base import ExportOperator, menu_entries
@@ -108,6 +109,7 @@ class ExportWeb(ExportOperator):
         world, picture, self._sizes = finish(self._steps(context, report, is_draft=True))
         [page] = world_files(world, Path("draft.html"), report, Options(picture=picture)).values()
         assert isinstance(page, bytes)
+        _mention_dead_ends(context, report)
         self._losses |= dict.fromkeys(_PAGES, _lines(report.warnings))
         self._draft_size = len(page)
 
@@ -172,6 +174,8 @@ class ExportWeb(ExportOperator):
             context.workspace.status_text_set(None)
 
     def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+        from ...solver.publishing import prepare_page
+
         if path.suffix.lower() not in _PAGES:
             super().export_file(context, path, report, options)
             return
@@ -181,7 +185,8 @@ class ExportWeb(ExportOperator):
         world, picture, _ = self._made or finish(self._steps(context, report), options.progress)
         if self.selected_only and not world.statements:
             raise OutputError("nothing is selected")
-        write_world(world, path, report, Options(picture=picture))
+        _mention_dead_ends(context, report)
+        write_world(world, path, report, Options(picture=picture, solve=prepare_page))
         if self.preview:
             bpy.ops.wm.url_open(url=path.as_uri())
 
@@ -225,6 +230,11 @@ class ExportWeb(ExportOperator):
             row = column.split(factor=0.68)
             row.label(text=part.name, icon="IMAGE_DATA" if part.side else "DOT", translate=False)
             row.label(text=f"{max(part.size / 1e3, 1):,.0f} kB")
+
+
+def _mention_dead_ends(context: Any, report: Report) -> None:
+    for text in known_dead_ends(context.scene):
+        report.warn(text)
 
 
 def _lines(warnings: tuple[Diagnostic, ...]) -> list[str]:

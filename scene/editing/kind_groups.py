@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...world.logic import actions as act
-from ...world.logic import chance, characters, hands, screen
+from ...world.logic import chance, characters, goals, hands, screen
 from ...world.logic import triggers as tr
 from ...world.logic.terms import Term
 
@@ -22,7 +22,7 @@ _GROUPS: dict[str, tuple[type[Term], ...]] = {
     ),
     "Screen": (
         *(act.Say, screen.Ask, screen.AskText, screen.ShowOnScreen, screen.HideOnScreen),
-        *(act.View, screen.ReportScore),
+        *(act.View, screen.ReportScore, goals.Hint),
     ),
     "Logic": (
         *(act.Use, act.Group, act.Wait, act.Set, chance.Pick, chance.PickValue),

@@ -71,6 +71,7 @@ class BlenderMotion:
             for node, obj in enumerate(self._sources)
             if obj is not None and (paths := visibility.keyed(obj))
         }
+        self._played = played
         self._warn(report)
         self._blinking = {
             node: paths
@@ -97,6 +98,12 @@ class BlenderMotion:
     @property
     def is_needed(self) -> bool:
         return bool(self._driven or self._driven_members or self._deforming or self._blinking)
+
+    @property
+    def driven(self) -> frozenset[int]:
+        """The nodes that Blender moves or hides of its own accord."""
+        moved = {*self._driven, *self._driven_members, *self._blinking}
+        return frozenset(moved - self._played)
 
     def read(self) -> Animation:
         view = self._view

@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Context
 
 from ...io.inputs import parse_inputs
+from ...solver.hints import Adviser
 from ...world.diagnostics import Report, WorldcueError
 from ...world.inputs import TICKS_PER_SECOND, Input, by_tick
 from ...world.logic.rules import Rule
@@ -88,6 +89,7 @@ class Playing:
         )
         walks &= replay is None and preview is None
         self.engine = session.start(None, False if preview else None, walks)
+        self.engine.advise = Adviser(self.engine, session.driven)
         self.recorder = Recorder(self.engine, self.record)
         self.viewport = Viewport(context.area, session)
         self.speakers = Speakers(self.engine.view, report)

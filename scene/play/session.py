@@ -115,6 +115,10 @@ class Session:
             self.engine.animate = self._animate
         return self.engine
 
+    @property
+    def driven(self) -> frozenset[int]:
+        return self._parts.motion.driven
+
     def write(self) -> None:
         """Set the properties that show the run as it is now."""
         self._parts.clips.write()

@@ -12,6 +12,7 @@ from worldcue.world.logic.actions import Group, Restart
 from worldcue.world.logic.characters import Chase
 from worldcue.world.logic.expressions import TextVariable, Variable, Words
 from worldcue.world.logic.families import Action
+from worldcue.world.logic.goals import Goal
 from worldcue.world.logic.hands import Drop
 from worldcue.world.logic.screen import Answer
 from worldcue.world.logic.sensors import DetectCollision
@@ -35,6 +36,7 @@ class Author:
         ScreenButton Press "n {n}" hidden ScreenCard Note { text "{word}" on Ball closable }
         ScreenSlider Level "k" sets k from -1 to 2 step 0.25
         Move Tip by 1 0 1 For 0.5 sec WithLaw smooth is Slid
+        Goal n > 2 is Aim
         Sensors Tip < Drag Pull scrubs Slid { If n < 3 } >
     """
     # Stands in for the rest of a world, so that one action can be checked alone.
@@ -55,6 +57,7 @@ class Author:
         (TextVariable, "word"),
         (Action, "<name>"),
         (DetectCollision, "Hit"),
+        (Goal, "Aim"),
     )
     FORMS = {
         Form.NODE: ("<node>",),

@@ -6,6 +6,7 @@ import { Conditions } from "./logic/conditions.js";
 import { Deeds } from "./logic/deeds.js";
 import { Interpreter } from "./logic/expressions.js";
 import { Grip } from "./logic/grip.js";
+import { lookUp } from "./logic/hints.js";
 import { Rules } from "./logic/rules.js";
 import { Detectors } from "./sensing/detectors.js";
 import { Walker } from "./sensing/walker.js";
@@ -31,6 +32,7 @@ const RECENT = 2000;
 export class Engine {
   #stage;
   #state;
+  #interpreter;
   #player;
   #deeds;
   #rules;
@@ -59,6 +61,7 @@ export class Engine {
     this.#deeds = new Deeds(interpreter);
     this.#stage = stage;
     this.#state = stage.state;
+    this.#interpreter = interpreter;
     this.#player = interpreter.player;
     this.#rules = new Rules(interpreter);
     this.#conditions = new Conditions(interpreter);
@@ -97,6 +100,19 @@ export class Engine {
     this.#sense();
     this.#restartIfAsked();
     this.#settle();
+    if (state.hintAsked !== null) this.#giveHint(state.hintAsked);
+  }
+
+  /** @param {number} run */
+  #giveHint(run) {
+    const state = this.#state;
+    const { target } = /** @type {Term<"Hint">} */ (
+      this.program.actions[state.runs[run].action].term
+    );
+    const { text, node } = lookUp(this.#interpreter, target.name);
+    state.hintAsked = null;
+    state.hinted = node === undefined ? null : [run, node];
+    if (state.speaker === run) state.message = text;
   }
 
   /** Ends the run: raises `Shutdown`, if a rule waits for it. */

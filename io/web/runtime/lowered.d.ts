@@ -40,11 +40,13 @@ interface Kinds {
   FollowLine: { kind: "FollowLine"; formulas: ReadonlyArray<Term<"Formula">>; node: number; repeat: Repeat; offset: number; speed: number; pivot: ReadonlyArray<number>; inverse: boolean; start: ReadonlyArray<number>; end: ReadonlyArray<number>; seconds: number };
   Formula: { kind: "Formula"; standsFor: string; part: number; value: Expression; negated: boolean };
   Gap: { kind: "Gap"; target: Reference };
+  Goal: { kind: "Goal"; value: Expression };
   HasColor: { kind: "HasColor"; node: number; color: ReadonlyArray<number> };
   HasShape: { kind: "HasShape"; node: number; figure: Figure };
   Held: { kind: "Held"; key: string };
   Hide: { kind: "Hide"; formulas: ReadonlyArray<Term<"Formula">>; node: number };
   HideOnScreen: { kind: "HideOnScreen"; formulas: ReadonlyArray<Term<"Formula">>; target: Reference };
+  Hint: { kind: "Hint"; formulas: ReadonlyArray<Term<"Formula">>; target: Reference; seconds: number };
   Insert: { kind: "Insert"; formulas: ReadonlyArray<Term<"Formula">>; node: number; other: number; child: number; holder: number };
   Intime: { kind: "Intime"; left: Trigger; right: Trigger; seconds: number };
   Kept: { kind: "Kept"; target: Reference };
@@ -126,6 +128,7 @@ type Action =
   | Term<"FollowLine">
   | Term<"Hide">
   | Term<"HideOnScreen">
+  | Term<"Hint">
   | Term<"Insert">
   | Term<"Launch">
   | Term<"Move">
@@ -164,6 +167,11 @@ interface ActionEntry {
   readonly marks: ReadonlyArray<Occurrence>;
 }
 
+interface Advice {
+  readonly text: string;
+  readonly node?: number;
+}
+
 interface AnimationPath {
   readonly times: ReadonlyArray<number>;
   readonly positions: ReadonlyArray<ReadonlyArray<number>>;
@@ -192,6 +200,19 @@ type Calculation =
   | "floor"
   | "abs"
   | "length";
+
+interface Clues {
+  readonly gists: ReadonlyArray<Gist>;
+  readonly tests: ReadonlyArray<Expression>;
+  readonly phases: ReadonlyArray<number>;
+  readonly running: ReadonlyArray<number>;
+  readonly rules: ReadonlyArray<number>;
+  readonly nodes: ReadonlyArray<number>;
+  readonly parts: ReadonlyArray<number>;
+  readonly zones: ReadonlyArray<number>;
+  readonly keys: ReadonlyArray<string>;
+  readonly drawn: ReadonlyArray<number>;
+}
 
 interface Command {
   readonly verb: Verb;
@@ -274,6 +295,22 @@ type Figure =
   | "Capsule"
   | "Plane"
   | "Mesh";
+
+interface Gist {
+  readonly variable: number;
+  readonly low?: number;
+  readonly high?: number;
+  readonly isCode: boolean;
+  readonly words: ReadonlyArray<string>;
+  readonly others: ReadonlyArray<number>;
+}
+
+interface HintTable {
+  readonly goal: string;
+  readonly clues: Clues;
+  readonly advice: ReadonlyArray<Advice>;
+  readonly answers: ReadonlyArray<readonly [string, number]>;
+}
 
 interface Inertia {
   readonly moments: ReadonlyArray<number>;
@@ -432,6 +469,7 @@ interface ProgramData {
   readonly probes: boolean;
   readonly listeners: ReadonlyArray<readonly [Occurrence, ReadonlyArray<number>]>;
   readonly keyRoutes: ReadonlyArray<readonly [string, string]>;
+  readonly hints: ReadonlyArray<HintTable>;
 }
 
 type Quality =

@@ -98,6 +98,9 @@ export class State {
   /** @type {number | null} The run whose message that is. */ speaker = null;
   /** @type {[number | null, string]} The same of the last without a time. */
   standingMessage = [null, ""];
+  /** @type {number | null} The run of a `Hint` that is answered at the end of this tick. */
+  hintAsked = null;
+  /** @type {[number, number] | null} Such a run, and the node that it points at. */ hinted = null;
   /** @type {Record<number, string>} What has been written on nodes. */ texts = {};
   /** @type {Record<number, Outfit>} */ outfits = {};
   /** @type {Taken[]} See `carriedThings` in space/avatar.js. */ taken = [];

@@ -119,6 +119,11 @@ export class RunView {
     return this.#state.message;
   }
 
+  /** The node that a `Hint` points at. */
+  get hinted() {
+    return this.#state.hinted?.[1];
+  }
+
   get variables() {
     return new Map(this.program.variables.map(({ name }, i) => [name, this.#state.variables[i]]));
   }

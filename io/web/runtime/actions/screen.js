@@ -42,6 +42,29 @@ class SayRunner extends Runner {
 }
 runs(["Say"], SayRunner);
 
+/** The engine fills its message in when the tick is over. @extends {Runner<"Hint">} */
+class HintRunner extends Runner {
+  /** @param {Run} run */
+  begin(run) {
+    this.state.speaker = run.number;
+    this.state.hintAsked = run.number;
+  }
+
+  /** @param {Run} run */
+  seek(run) {
+    if (run.elapsed === run.period) this.undo(run);
+  }
+
+  /** @param {Run} run */
+  undo({ number }) {
+    const { state } = this;
+    if (state.hinted?.[0] === number) state.hinted = null;
+    if (state.hintAsked === number) state.hintAsked = null;
+    if (state.speaker === number) [state.speaker, state.message] = state.standingMessage;
+  }
+}
+runs(["Hint"], HintRunner);
+
 /** It has no end until an answer gives it one. @extends {Runner<"Ask" | "AskText">} */
 class AskRunner extends Runner {
   period() {

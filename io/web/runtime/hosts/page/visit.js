@@ -143,11 +143,12 @@ export class Visit {
     return this.#pointed !== "";
   }
 
-  /** The node of the usable `highlight` sensor that is under the pointer or has the focus. */
+  /** The node of the usable `highlight` sensor that is under the pointer or has the focus, or else of a hint. */
   get highlighted() {
     const sensors = this.usableSensors(this.#pointedThing);
     const { pointerSensors } = this.view.program;
-    return sensors.map((name) => pointerSensors.get(name)).find((s) => s?.highlight)?.node;
+    const lit = sensors.map((name) => pointerSensors.get(name)).find((s) => s?.highlight);
+    return lit?.node ?? this.view.hinted;
   }
 
   /** @param {string} sensor @param {number} node @param {Vec3} point On that node. */

@@ -1,0 +1,1 @@
+"""Check and kept runs in a scene."""

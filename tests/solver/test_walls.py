@@ -1,0 +1,148 @@
+"""Worlds with a Start: the visitor must be able to walk there, reach it and see it."""
+
+import math
+from itertools import pairwise
+
+import pytest
+from puzzles import deeds, rooms, solve, wins
+
+from worldcue.world.inputs import Stand
+
+YES, NO, UNKNOWN = 0, 3, 4
+OPEN = "ghost SpatialGraph Door"
+SLIDE = "Move Door by 0 0 3 For 1 sec is Open\n"
+
+
+def eyes(route):
+    return [(e.tick, e.input.eye) for e in route.entries if isinstance(e.input, Stand)]
+
+
+def test_a_walk_goes_through_the_doorway_at_a_pace_that_the_avatar_has():
+    found = solve(rooms(OPEN), "won")
+    assert found.sentences == ["Can be won in 1 step."]
+    walk = eyes(found.verdict.way)
+    assert all(math.dist(a, b) <= 5.1 / 60 for (_, a), (_, b) in pairwise(walk))
+    assert all(abs(x) <= 0.6 - 0.25 for _, (x, y, _) in walk if abs(y) < 0.1)
+    assert math.dist(walk[-1][1], (2, 4, 1)) < 1.5 + 0.2
+    assert wins(rooms(OPEN), "won", found)
+
+
+@pytest.mark.parametrize(
+    "logic",
+    [
+        SLIDE + "When Touch Push play Open",
+        SLIDE + "When Touch Push toggle Open",
+        "When Touch Push play (Hide Door)",
+        "When Touch Push forward (Rotate Door axis 0 0 1 angle 95 about -0.6 0 0 For 1 sec)",
+    ],
+)
+def test_a_shut_door_must_be_opened_first(logic):
+    found = solve(rooms() + logic, "won")
+    assert deeds(found.verdict.way) == ["touch Button", "touch Prize"]
+    assert found.verdict.is_shortest
+    assert wins(rooms() + logic, "won", found)
+
+
+@pytest.mark.parametrize(
+    "logic",
+    [
+        "",
+        SLIDE + "When Touch Take play Open",
+        """translation 0 -4.5 1.5 SpatialGraph Shutter Box { size 1 0.1 1 }
+        When Touch Push play (Move Shutter by 0 0 1 For 1 sec)""",
+    ],
+)
+@pytest.mark.parametrize("reach", ["{ reach 1.5 }", ""])
+def test_a_prize_that_is_walled_in_cannot_be_had(logic, reach):
+    assert solve(rooms().replace("{ reach 1.5 }", reach) + logic, "won").answer == NO
+
+
+def test_a_prize_is_touched_through_a_window_if_it_is_within_reach():
+    text = rooms("SpatialGraph Door { translation 0 0 -0.8 Box { size 1.2 0.1 1.4 } }")
+    text = text.replace("translation 2 4 1", "translation 0 4 2")
+    assert solve(text, "won").answer == NO
+    found = solve(text.replace("reach 1.5", "reach 5"), "won")
+    assert found.answer == YES
+    assert all(y < 0 for _, (_, y, _) in eyes(found.verdict.way))
+
+
+def test_what_only_a_jump_can_reach_is_not_called_impossible():
+    text = rooms("SpatialGraph Door { translation 0 0 -1.2 Box { size 1.2 0.1 0.6 } }")
+    assert solve(text, "won").answer == UNKNOWN
+
+
+@pytest.mark.parametrize(("seconds", "can"), [(0.3, False), (6, True)])
+def test_walking_takes_time(seconds, can):
+    text = rooms(OPEN) + f"When Touch Push Intime {seconds} sec Touch Take play (Set won to 2)"
+    assert (solve(text, "won = 2", seconds=5).answer == YES) == can
+
+
+def test_stairs_are_climbed():
+    stairs = "".join(
+        f"translation 2 {1 + 0.3 * n} {0.09 * n} Box {{ size 1.5 0.3 {0.18 * n} }}\n"
+        for n in range(1, 7)
+    )
+    text = rooms(OPEN).replace("2 4 1 ", "2 3.2 2.8 ").replace("reach 1.5", "reach 0.5") + stairs
+    found = solve(text, "won")
+    assert eyes(found.verdict.way)[-1][1][2] > 2.2
+
+
+def test_a_lift_is_ridden():
+    text = """Up z Plane SpatialGraph Entrance Start Variable won 0
+    translation 0 4 0.05 SpatialGraph Lift Box { size 2 2 0.1 } {
+      translation 0 0 2 SpatialGraph < Touch Up { reach 0.5 } > Knob Sphere { radius 0.05 } }
+    translation 0 7 2 Box { size 4 4 4 }
+    translation 0 8 5 SpatialGraph < Proximity Top { size 1 1 2 } > Summit
+    When Touch Up forward (Move Lift by 0 0 3.9 For 2 sec)  When Enter Top play (Set won to 1)"""
+    found = solve(text, "won")
+    assert deeds(found.verdict.way) == ["touch Knob", "walk to Summit"]
+    assert wins(text, "won", found)
+
+
+def test_a_teleport_leads_past_the_wall():
+    logic = "translation 0 3 0 SpatialGraph Pad When Touch Push play (Teleport Avatar to Pad)"
+    assert deeds(solve(rooms() + logic, "won").verdict.way) == ["touch Button", "touch Prize"]
+
+
+def test_a_trap_is_walked_round_and_is_a_dead_end():
+    text = rooms(OPEN) + """translation 1 2 1 SpatialGraph < Proximity In { size 3.6 1 3 } > Trap
+        When Enter In play (Hide Prize)"""  # fmt: skip
+    found = solve(text, "won", dead_ends=True)
+    assert (deeds(found.verdict.way), deeds(found.verdict.dead_end)) == (
+        ["touch Prize"],
+        ["walk to Trap"],
+    )
+
+
+def test_a_coin_is_collected_by_walking_into_it():
+    text = rooms(OPEN) + """translation -2 3 1 SpatialGraph < Collision Got > Coin Sphere { radius 0.2 }
+        When Collide Got play (Hide Coin), play (Set won to 5)"""  # fmt: skip
+    assert deeds(solve(text, "won = 5").verdict.way) == ["bump into Coin"]
+
+
+def test_a_test_of_distance_is_met_by_walking_up():
+    found = solve(rooms(OPEN), "distance from Avatar to Prize < 1.2")
+    assert deeds(found.verdict.way) == ["walk up to Prize"]
+
+
+@pytest.mark.parametrize("verb", ["play", "forward", "toggle"])
+def test_a_door_that_opens_leaves_nobody_stuck(verb):
+    assert solve(rooms() + SLIDE + f"When Touch Push {verb} Open", "won", True).answer == YES
+
+
+def test_a_key_in_the_wrong_lock_leaves_the_door_shut():
+    text = rooms("SpatialGraph < Touch Lock > Door Box { size 1.2 0.1 3 }") + SLIDE
+    text += """translation 2 -4 1 SpatialGraph < Touch Get > Key Box { size 0.1 0.1 0.1 }
+        When Touch Get play (Carry Key)  When Used Key on Lock play (Delete Key), play Open
+        When Used Key on Push play (Delete Key)"""
+    found = solve(text, "won", dead_ends=True)
+    assert deeds(found.verdict.way) == ["touch Key", "use Key on Door", "touch Prize"]
+    assert deeds(found.verdict.dead_end) == ["touch Key", "use Key on Button"]
+
+
+def test_a_door_that_shuts_behind_the_visitor_is_a_dead_end():
+    text = rooms() + """When Touch Push play (Hide Door), play (Set won to won + 2 * (won = 1))
+        When Touch Take play (Show Door)"""  # fmt: skip
+    text += " When Key E If Not won play (Set won to 3)"
+    found = solve(text, "won = 3", dead_ends=True)
+    assert deeds(found.verdict.dead_end) == ["touch Button", "touch Prize"]
