@@ -60,8 +60,8 @@ def converted(path: Path, out: Path, report: Report, options: Options) -> Files:
     """The files that the export operators would write."""
     content = format_of(out).content
     with _opened(path):
-        if out.suffix.lower() == ".html":
-            steps = publish(bpy.context, PageOptions(), report)
+        if (suffix := out.suffix.lower()) in (".html", ".glb"):
+            steps = publish(bpy.context, PageOptions(is_for_viewers=suffix == ".glb"), report)
             world, picture, _ = finish(steps, options.progress)
             return world_files(world, out, report, replace(options, picture=picture))
         if content is not Content.SET:

@@ -60,6 +60,7 @@ FORMATS = (
     Format("scenegraph", (".xml",), Content.SET),
     Format("osg", (".path",), Content.ANIMATED),
     Format("web", (".wrl", ".x3d", ".html", ".zip"), Content.ANIMATED),
+    Format("interactive", (".glb",), Content.ANIMATED),
 )
 
 

@@ -15,7 +15,9 @@ from worldcue.world.diagnostics import Report
 ROOT = Path(worldcue.__file__).parent
 
 
-@pytest.mark.parametrize("ending", [".stedel", ".model.xml", ".mesh", ".xml", ".path", ".wrl"])
+@pytest.mark.parametrize(
+    "ending", [".stedel", ".model.xml", ".mesh", ".xml", ".path", ".wrl", ".glb"]
+)
 def test_each_warning_of_an_export_names_a_file_with_its_folder(tmp_path, ending):
     (tmp_path / "a.path").write_text("0 0 0 0 0 0 0 1\n1 1 0 0 0 0 0 1\n")
     (source := tmp_path / "in.stedel").write_text(

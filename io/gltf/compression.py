@@ -8,7 +8,7 @@ import json
 import math
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ _BITS = {"POSITION": 15, "NORMAL": 10, "TEXCOORD": 15, "_LIGHTMAP": 15, "COLOR":
 _COARSEST = {"POSITION": 2**-11, "TEXCOORD": 2**-12}
 
 
-def simplify(glb: EditableGlb) -> None:
+def simplify(glb: EditableGlb, keeps_normals: bool = False) -> None:
     """Drop the UV maps that nothing reads and the normals of flat faces, and join vertices."""
     materials, known = glb.all("materials"), dict[tuple[object, ...], int]()
 
@@ -43,7 +43,8 @@ def simplify(glb: EditableGlb) -> None:
             if name != "_LIGHTMAP" and (name[0] == "_" or int(name.partition("_")[2]) > last):
                 del attributes[name]
         corners = glb.values(primitive["indices"]).ravel()
-        if not targets and "JOINTS_0" not in attributes and _is_flat(glb, attributes, corners):
+        needs_normals = keeps_normals or targets or "JOINTS_0" in attributes
+        if not needs_normals and _is_flat(glb, attributes, corners):
             del attributes["NORMAL"]
         holders = [(holder, name) for holder in (attributes, *targets) for name in holder]
         columns = [glb.values(holder[name]) for holder, name in holders]
@@ -55,12 +56,8 @@ def simplify(glb: EditableGlb) -> None:
         for (holder, name), column in zip(holders, columns, strict=True):
             entry = glb.root["accessors"][holder[name]] | {"values": column[corners[first[order]]]}
             holder[name] = shared(entry)
-        entry = {
-            "type": "SCALAR",
-            "componentType": 5125,
-            "values": np.argsort(order)[numbers, None],
-        }
-        primitive["indices"] = shared(entry)
+        joined = glb.corners(np.argsort(order)[numbers])
+        primitive["indices"] = shared(glb.root["accessors"][joined])
 
 
 def _is_flat(glb: EditableGlb, attributes: Json, corners: NDArray[Any]) -> bool:
@@ -91,6 +88,25 @@ def _references(root: Json) -> Iterator[tuple[Json, str, str]]:
         yield from ((holder, name, "") for name in holder)
 
 
+def uncompressed(glb: EditableGlb) -> bytes:
+    """For viewers that have no decoder. Nothing is rounded."""
+    root, accessors = glb.root, glb.root.pop("accessors", [])
+    numbers: dict[Hashable, int] = {}
+    for holder, name, use in list(_references(root)):
+        entry = dict(accessors[holder[name]])
+        _finish(entry, use)
+        data = entry.pop("values").tobytes()
+        if (
+            key := (use, entry["type"], entry["componentType"], "min" in entry, data)
+        ) not in numbers:
+            target = {"target": 34963 if use == "indices" else 34962} if use else {}
+            numbers[key] = glb.add("accessors", entry | {"bufferView": glb.view(data, **target)})
+        holder[name] = numbers[key]
+    for image in root.get("images", ()):
+        image["bufferView"] = glb.view(image.pop("file"))
+    return glb.as_glb()
+
+
 def compressed(glb: EditableGlb) -> bytes:
     root, accessors = glb.root, glb.root.pop("accessors", [])
     numbers: dict[tuple[int, str], int] = {}
@@ -99,7 +115,7 @@ def compressed(glb: EditableGlb) -> bytes:
         if (key := (holder[name], use)) not in numbers:
             entry = dict(accessors[holder[name]])
             numbers[key] = glb.add("accessors", entry)
-            _round(entry, use)
+            _finish(entry, use, _BITS.get(use))
             streams[use, entry["values"][:1].nbytes, "exponent" in entry].append(entry)
         holder[name] = numbers[key]
     buffer, unpacked = bytearray(), 0
@@ -144,8 +160,8 @@ def compressed(glb: EditableGlb) -> bytes:
     return _container(root, bytes(buffer))
 
 
-def _round(entry: Json, use: str) -> None:
-    """Floats become 24-bit whole numbers with an exponent, for the extension's filter."""
+def _finish(entry: Json, use: str, bits: int | None = None) -> None:
+    """With `bits`, floats become 24-bit whole numbers with an exponent, for the filter."""
     values = entry["values"]
     if not np.isfinite(values).all():
         raise OutputError("a mesh or its animation holds a number that is not finite")
@@ -154,10 +170,10 @@ def _round(entry: Json, use: str) -> None:
         is_short = values.max() < 0xFFFF
         entry["componentType"] = 5123 if is_short else 5125
         entry["values"] = values.astype("<u2" if is_short else "<u4")
-    elif use in _BITS and values.dtype.kind == "f":
+    elif bits and values.dtype.kind == "f":
         largest = max(float(np.abs(values).max()), 1e-20)
         extent = float(np.ptp(values, axis=0).max()) if use == "POSITION" else 1.0
-        step = max(min(extent / 2 ** _BITS[use], _COARSEST.get(use, 1)), largest / 2**22)
+        step = max(min(extent / 2**bits, _COARSEST.get(use, 1)), largest / 2**22)
         exponent = entry["exponent"] = math.floor(math.log2(step)) + 1
         whole = np.round(values / np.float32(2.0**exponent)).astype(np.int32)
         values = whole * 2.0**exponent

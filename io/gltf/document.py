@@ -17,7 +17,8 @@ _ARRAY_BUFFER, _ELEMENT_ARRAY_BUFFER = 34962, 34963
 
 
 class Document:
-    def __init__(self) -> None:
+    def __init__(self, image_types: tuple[str, ...] = ("image/",)) -> None:
+        self.image_types = image_types  # how the types begin that it takes
         self.root: Json = {"asset": {"version": "2.0", "generator": "Worldcue"}}
         self._buffer = bytearray()
 

@@ -17,7 +17,7 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 class EditableGlb(Document):
     """Each accessor has its numbers under "values", and each image its bytes under "file".
 
-    `compression` turns it into bytes again.
+    `compression` turns it into bytes again, compressed or not.
     """
 
     def __init__(self, content: bytes) -> None:
@@ -41,12 +41,28 @@ class EditableGlb(Document):
     def all(self, kind: str) -> list[Json]:
         return list(self.root.get(kind, ()))
 
+    def forget(self, extension: str) -> None:
+        """That it was used."""
+        for key in ("extensionsUsed", "extensionsRequired"):
+            if rest := [name for name in self.root.pop(key, ()) if name != extension]:
+                self.root[key] = rest
+
     def accessor(self, rows: NDArray[Any]) -> int:
         values = rows.reshape(len(rows), -1)
         values = values if values.dtype == np.uint8 else values.astype("<f4")
         shape = next(name for name, width in _WIDTHS.items() if width == values.shape[1])
         kind = next(code for code, name in _TYPES.items() if np.dtype(name) == values.dtype)
         return self.add("accessors", {"type": shape, "componentType": kind, "values": values})
+
+    def corners(self, numbers: NDArray[Any]) -> int:
+        """An accessor of a primitive's indices."""
+        entry = {"type": "SCALAR", "componentType": 5125, "values": numbers[:, None]}
+        return self.add("accessors", entry)
+
+    def gathered(self, accessor: int, rows: NDArray[Any]) -> int:
+        """A new accessor, with these rows of another."""
+        entry = self.root["accessors"][accessor]
+        return self.add("accessors", entry | {"values": entry["values"][rows]})
 
     def values(self, accessor: int) -> NDArray[Any]:
         return np.asarray(self.root["accessors"][accessor]["values"])

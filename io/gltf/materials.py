@@ -55,7 +55,7 @@ class MaterialWriter:
 
     def _texture(self, texture: Texture) -> Json | None:
         document, data = self._document, bytes_of(texture)
-        if not (kind := type_of(data)).startswith("image"):
+        if not (kind := type_of(data)).startswith(document.image_types):
             return None
         if data not in self._images:
             image = {"name": texture.name, "mimeType": kind, "bufferView": document.view(data)}

@@ -21,12 +21,12 @@ _LIGHTS = "KHR_lights_punctual"
 _SPOT_BLEND = 0.15  # Blender's default
 
 
-def as_glb(world: World) -> bytes:
+def as_glb(world: World, image_types: tuple[str, ...] = ("image/",)) -> bytes:
     """Hidden and spare nodes are there too. What is only solid has its node, but no mesh.
 
     Each node's `extras.worldcue` is its name in the world, or its number if it has no name.
     """
-    document = Document()
+    document = Document(image_types)
     meshes, scene = MeshWriter(document), Json()
     entries = list(walk(turned(world, "y").nodes))
     written: list[Json] = []
@@ -59,14 +59,27 @@ def poses(matrix: Array) -> list[Json]:
     return [*poses(matrix @ inner.T), *poses(inner)]
 
 
+def poses_of(matrices: Array) -> Array:
+    """Rows of position, quaternion (w last, as in glTF) and scale."""
+    scale = np.linalg.norm(matrices[:, :3, :3], axis=1)
+    scale[:, 0] *= np.where(np.linalg.det(matrices[:, :3, :3]) < 0, -1, 1)
+    turns = tf.quaternions(matrices[:, :3, :3] / np.where(scale == 0, 1, scale)[:, None])
+    turns *= np.where(turns[:, :1] < 0, -1, 1)
+    return np.hstack([matrices[:, :3, 3], np.roll(turns, -1, axis=1), scale])
+
+
+def camera_entry(camera: Camera) -> Json:
+    lens = {"yfov": math.radians(camera.angle), "znear": camera.near, "zfar": camera.far}
+    return {"type": "perspective", "perspective": lens}
+
+
 def _contents(node: Node, document: Document, meshes: MeshWriter) -> Json:
     shape = node.shape
     if isinstance(shape, Light):
         light = document.add("lights", _light(shape, node.color or tf.ONE), _LIGHTS)
         return {"extensions": {_LIGHTS: {"light": light}}}
     if isinstance(shape, Camera):
-        lens = {"yfov": math.radians(shape.angle), "znear": shape.near, "zfar": shape.far}
-        return {"camera": document.add("cameras", {"type": "perspective", "perspective": lens})}
+        return {"camera": document.add("cameras", camera_entry(shape))}
     is_drawn = node.role is not Role.COLLIDER
     mesh = meshes.index(shape, node.color) if is_drawn and isinstance(shape, Geometry) else None
     return {} if mesh is None else {"mesh": mesh}

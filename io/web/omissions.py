@@ -45,6 +45,14 @@ _LOST_IN_X3D = (
 
 def list_omissions(world: World, target: Target, report: Report) -> None:
     """Of a flat world."""
+    list_undrawn(world, target, report)
+    for found, _ in survey.declarations(world):
+        for message in () if found.muted else _of_logic(found, world, target):
+            report.warn(message, found.note.where)
+
+
+def list_undrawn(world: World, target: Target, report: Report) -> None:
+    """Of its nodes and their materials."""
     lights, most_lights = 0, MAX_PAGE_LIGHTS if target is Target.PAGE else MAX_LIGHTS
     materials: dict[Material, None] = {}
     for node, _ in walk(world.nodes):
@@ -60,9 +68,6 @@ def list_omissions(world: World, target: Target, report: Report) -> None:
     for material in materials:
         for message in _of_material(material, target):
             report.warn(f"the material '{material.name}': {message}")
-    for found, _ in survey.declarations(world):
-        for message in () if found.muted else _of_logic(found, world, target):
-            report.warn(message, found.note.where)
 
 
 def list_unshown_swaps(world: World, report: Report) -> None:

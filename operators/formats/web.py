@@ -1,6 +1,5 @@
 """File > Export for web pages, X3D and VRML97, and Preview in Browser."""
 
-import textwrap
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,9 +15,10 @@ from ...scene.exchange.exporting import read_content
 from ...scene.play.current import CURRENT
 from ...scene.publishing.steps import Step, Steps, finish
 from ...scene.solving.results import known_dead_ends
-from ...world.diagnostics import Diagnostic, OutputError, Report, WorldcueError
+from ...world.diagnostics import OutputError, Report, WorldcueError
 from ..reporting import PASSING, summary
 from .base import ExportOperator, menu_entries
+from .losses import TEXTURE_LIMITS, draw_losses, loss_lines
 
 if TYPE_CHECKING:
     from ...scene.publishing.publication import Publication
@@ -30,9 +30,7 @@ _FORMATS = (
     (".zip", "SCORM 1.2 (.zip)", "A web page as a course, which reports to a learning system"),
 )
 _PAGES = (".html", ".zip")
-_LIMITS = [(str(side), f"{side} px", "") for side in (256, 512, 1024, 2048, 4096)]
-_LINE_LENGTH = 34  # that fits the file browser's side bar
-_HEAVIEST, _MOST_LOSSES = 5, 100
+_HEAVIEST = 5
 _WORK_A_TURN = 0.1  # seconds, between two looks at the keyboard
 
 
@@ -47,7 +45,7 @@ class ExportWeb(ExportOperator):
     texture_limit: EnumProperty(
         name="Texture Limit",
         description="The longest side of a page's images. Larger ones are scaled down",
-        items=_LIMITS,
+        items=TEXTURE_LIMITS,
         default="2048",
     )
     bake_light: BoolProperty(
@@ -104,13 +102,13 @@ class ExportWeb(ExportOperator):
         for target in (Target.X3D, Target.VRML):
             report = Report()
             list_omissions(world, target, report)
-            self._losses[target] = _lines(report.warnings + reading.warnings)
+            self._losses[target] = loss_lines(report.warnings + reading.warnings)
         report = Report()
         world, picture, self._sizes = finish(self._steps(context, report, is_draft=True))
         [page] = world_files(world, Path("draft.html"), report, Options(picture=picture)).values()
         assert isinstance(page, bytes)
         _mention_dead_ends(context, report)
-        self._losses |= dict.fromkeys(_PAGES, _lines(report.warnings))
+        self._losses |= dict.fromkeys(_PAGES, loss_lines(report.warnings))
         self._draft_size = len(page)
 
     def _steps(
@@ -118,7 +116,7 @@ class ExportWeb(ExportOperator):
     ) -> "Steps[Publication]":
         from ...scene.publishing.publication import PageOptions, publish
 
-        limit = int(_LIMITS[-1][0] if is_draft else self.texture_limit)
+        limit = int(TEXTURE_LIMITS[-1][0] if is_draft else self.texture_limit)
         return publish(
             context, PageOptions(self.selected_only, limit, self.bake_light, is_draft), report
         )
@@ -210,13 +208,7 @@ class ExportWeb(ExportOperator):
             layout.prop(self, "texture_limit")
             layout.prop(self, "bake_light")
             self._draw_size(layout.box())
-        if losses := self._losses.get(self.format):
-            box = layout.box()
-            box.label(text="Before You Publish", icon="ERROR")
-            for loss in losses:
-                column = box.column(align=True)
-                for line in textwrap.wrap(loss[0].upper() + loss[1:], _LINE_LENGTH):
-                    column.label(text=line, translate=False)
+        draw_losses(layout, "Before You Publish", self._losses.get(self.format, []))
 
     def _draw_size(self, box: Any) -> None:
         from ...scene.publishing.sizes import estimate_size
@@ -235,12 +227,6 @@ class ExportWeb(ExportOperator):
 def _mention_dead_ends(context: Any, report: Report) -> None:
     for text in known_dead_ends(context.scene):
         report.warn(text)
-
-
-def _lines(warnings: tuple[Diagnostic, ...]) -> list[str]:
-    lines = [summary((warning,)) for warning in warnings[:_MOST_LOSSES]]
-    rest = len(warnings) - len(lines)
-    return lines + [f"and {rest} more, which are listed after publishing"] * bool(rest)
 
 
 def _show_progress(context: Any, step: Step) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Context
 
-from ...io.gltf.compression import compressed, simplify
+from ...io.gltf.compression import compressed, simplify, uncompressed
 from ...io.gltf.document import Json
 from ...io.gltf.editable import EditableGlb
 from ...io.web.picture import Picture
@@ -43,7 +43,13 @@ from .shading.shaders import factors
 from .sizes import PartSize, part_sizes, sound_sizes
 from .steps import Step, Steps, spread
 from .writing.animations import add_animations
-from .writing.exporter import export_meshes, finish_materials, keep_worn_faces, shrink_images
+from .writing.exporter import (
+    export_meshes,
+    finish_materials,
+    keep_worn_faces,
+    replace_webp,
+    shrink_images,
+)
 from .writing.nodes import GltfNodeWriter
 
 _DRAFT_SKY_SIDE, _SKY_PIXELS = 64, 1024 * 512
@@ -55,6 +61,7 @@ class PageOptions:
     texture_limit: int = 2048  # pixels along a side
     bake_light: bool = False
     is_draft: bool = False  # bakes nothing, to tell sizes and differences quickly
+    is_for_viewers: bool = False  # for other people's, which may decode less than a page
 
 
 class Publication(NamedTuple):
@@ -127,11 +134,14 @@ class _PictureMaker:
         glb = self._write(drawables, layers, baker, motion, scene_copy)
         yield Step("Compressing", 0.95)
         sides = shrink_images(scratch, glb, self.options.texture_limit)
-        simplify(glb)
+        simplify(glb, keeps_normals=self.options.is_for_viewers)
         lacks_sky = self.options.is_draft and "sky" in self.files
         pending = baker.skipped_pixels | ({"World": _SKY_PIXELS} if lacks_sky else {})
         self.sizes = part_sizes(glb, sides, pending)
-        return Picture(compressed(glb), self.settings, self.files, looks)
+        if self.options.is_for_viewers:
+            replace_webp(scratch, glb)
+        packed = uncompressed(glb) if self.options.is_for_viewers else compressed(glb)
+        return Picture(packed, self.settings, self.files, looks)
 
     def _read_settings(self) -> None:
         scene = self.scene

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ....io.gltf.writer import poses_of
 from ....world.diagnostics import Location, Report
-from ....world.space import transforms as tf
 from ....world.space.transforms import Array
 from ...blender.arrays import floats
 from ...exchange.played import PlayedAction, animatable_blocks
@@ -64,15 +64,6 @@ class SampledMotion:
     first: dict[AnimatedBlock, Array] = field(default_factory=dict)
     clips: list[SampledClip] = field(default_factory=list)
     rows: dict[AnimatedBlock, set[int]] = field(default_factory=dict)  # those that ever change
-
-
-def poses_of(matrices: Array) -> Array:
-    """Rows of position, quaternion (w last, as in glTF) and scale."""
-    scale = np.linalg.norm(matrices[:, :3, :3], axis=1)
-    scale[:, 0] *= np.where(np.linalg.det(matrices[:, :3, :3]) < 0, -1, 1)
-    turns = tf.quaternions(matrices[:, :3, :3] / np.where(scale == 0, 1, scale)[:, None])
-    turns *= np.where(turns[:, :1] < 0, -1, 1)
-    return np.hstack([matrices[:, :3, 3], np.roll(turns, -1, axis=1), scale])
 
 
 class _MotionSampler:

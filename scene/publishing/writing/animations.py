@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....io.gltf.document import Json
+from ....io.gltf.writer import poses_of
 from ....world.space import transforms as tf
 from ....world.space.transforms import Array
 from ..baking.materials import MaterialCopy
-from ..reading.motion import MATERIAL_ROWS, Animated, SampledClip, SampledCurve, poses_of
+from ..reading.motion import MATERIAL_ROWS, Animated, SampledClip, SampledCurve
 from ..shading.lights import split_color
 from .exporter import GLOW
 from .nodes import LIGHTS, POSE_PARTS, VISIBILITY, GltfNodeWriter, with_y_up

@@ -8,12 +8,13 @@ from ....io.gltf.document import Json
 from ....io.gltf.editable import EditableGlb, textures_of
 from ..baking.materials import MaterialCopy
 from ..reading.drawables import MeshCopy, in_rig, material_name
-from ..scratch.images import is_webp, shrunk
-from ..scratch.scene import ScratchScene
+from ..scratch.images import image_of_file, is_webp, new_image, shrunk, temporary
+from ..scratch.scene import ScratchScene, pixels_of
 from ..shading.lights import split_color
 from ..shading.shaders import factors, translucency
 
 GLOW = "KHR_materials_emissive_strength"
+_WEBP, _JPEG_QUALITY = "EXT_texture_webp", 92
 _OPTIONS = {
     "export_format": "GLB",
     "use_active_scene": True,
@@ -112,12 +113,27 @@ def shrink_images(scratch: ScratchScene, glb: EditableGlb, limit: int) -> list[i
             material["alphaMode"] = "MASK"
     for entry in glb.all("textures"):
         if "source" in entry and is_webp(textures[entry["source"]].file):
-            entry["extensions"] = {
-                glb.use("EXT_texture_webp", True): {"source": entry.pop("source")}
-            }
+            entry["extensions"] = {glb.use(_WEBP, True): {"source": entry.pop("source")}}
     return [texture.side for texture in textures]
+
+
+def replace_webp(scratch: ScratchScene, glb: EditableGlb) -> None:
+    """By PNG and JPEG, which every viewer reads."""
+    for image in (found for found in glb.all("images") if is_webp(found["file"])):
+        with temporary(image_of_file(image["file"])) as source:
+            source.colorspace_settings.is_data, source.alpha_mode = True, "CHANNEL_PACKED"
+            pixels = pixels_of(source)
+        kind = "PNG" if pixels[..., 3].min() < 1 else "JPEG"
+        path = scratch.folder / f"image.{kind.lower()}"
+        with temporary(new_image(pixels if kind == "PNG" else pixels[..., :3])) as plain:
+            plain.file_format = kind
+            plain.save(filepath=str(path), quality=_JPEG_QUALITY)
+        image |= {"file": path.read_bytes(), "mimeType": f"image/{kind.lower()}"}
+    for entry in glb.all("textures"):
+        entry |= entry.pop("extensions", {}).get(_WEBP, {})
+    glb.forget(_WEBP)
 
 
 def _image_of(glb: EditableGlb, place: Json) -> int:
     texture = glb.root["textures"][place["index"]]
-    return int(texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"])
+    return int(texture.get("extensions", {}).get(_WEBP, texture)["source"])

@@ -7,11 +7,11 @@ import numpy as np
 
 from ....io.gltf.document import Json
 from ....io.gltf.editable import EditableGlb
-from ....io.gltf.writer import poses
+from ....io.gltf.writer import poses, poses_of
 from ....world.space import transforms as tf
 from ....world.space.transforms import Array
 from ..reading.drawables import Drawable, MeshCopy
-from ..reading.motion import Animated, AnimatedBlock, SampledMotion, poses_of
+from ..reading.motion import Animated, AnimatedBlock, SampledMotion
 from ..reading.page_nodes import PageNode, lineage
 from ..shading.lights import light_entry
 from .exporter import ExportedMesh

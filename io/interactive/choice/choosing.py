@@ -1,0 +1,133 @@
+"""Leaves rules out until all that remain can do what they do in Play."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ....world.logic import triggers as tr
+from ....world.logic.effects import Effect
+from ....world.logic.families import Trigger
+from ....world.logic.screen import ScreenSlider
+from ....world.nodes import Presence
+from ....world.program import Program, RuleEntry
+from ..scenery.tree import Tree
+from . import kinds
+from .plan import Plan, actions_of, commands_of, terms_of, without_unnoticed
+from .subjects import EVERYTHING, Subject, changed_by, needed_by, of_bodies, read_by
+
+# A visit to a viewer is one in which the visitor never does these, and that is a visit to Play too.
+_NEVER = (tr.Key, tr.KeyUp, tr.Grab, tr.LetGo, tr.Used, tr.Shutdown)
+_RAISED = (*kinds.OF_ACTIONS, tr.Signal, tr.Changed)
+_HANDS = 0  # in the place of a rule's number: a slider or a drag sensor
+
+
+def choose(tree: Tree) -> tuple[Plan, dict[int, str]]:
+    """With the reason for each rule that is left out, by its number."""
+    program, chooser = tree.program, _Chooser(tree.program)
+    reasons = {n: why for n in chooser.rules if (why := chooser.lack(n, tree))}
+    while True:
+        kept = [rule for number, rule in chooser.rules.items() if number not in reasons]
+        found = {r.number: why for r in kept if (why := chooser.dependence(r, reasons))}
+        if not found:
+            plan = Plan(program, filter(commands_of, kept))
+            if not (found := dict(chooser.conflicts(plan))):
+                return plan, reasons
+        reasons |= found
+
+
+class _Chooser:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.rules = {rule.number: rule for rule in without_unnoticed(program)}
+        self.actions = {number: actions_of(program, rule) for number, rule in self.rules.items()}
+        self.terms = {number: terms_of(program, rule) for number, rule in self.rules.items()}
+        self.writers: defaultdict[Subject, dict[int, None]] = defaultdict(dict)
+        for number, actions in (*self.actions.items(), (_HANDS, self._dragged())):
+            for subject in (found for action in actions for found in changed_by(program, action)):
+                self.writers[subject][number] = None
+        for slider in (part.term for part in program.parts if isinstance(part.term, ScreenSlider)):
+            self.writers[Subject(slider.target)][_HANDS] = None
+        self.reads = {
+            number: list(dict.fromkeys(s for term in terms for s in read_by(program, term)))
+            for number, terms in self.terms.items()
+        }
+        self.needs = {
+            number: list(dict.fromkeys(s for a in actions for s in needed_by(program, a)))
+            for number, actions in self.actions.items()
+        }
+        self.falling = set(of_bodies(program))
+        self.awake = self._awake()
+
+    def _dragged(self) -> list[int]:
+        return [s.action for s in self.program.pointer_sensors.values() if s.action is not None]
+
+    def _awake(self) -> set[int]:
+        """The rules that Play could fire on what a visitor can do in a viewer."""
+        awake = set[int]()
+        while more := {
+            number
+            for number, rule in self.rules.items()
+            if number not in awake and self._can_fire(rule.trigger, awake)
+        }:
+            awake |= more
+        return awake
+
+    def _can_fire(self, trigger: Trigger, awake: set[int]) -> bool:
+        if isinstance(trigger, _RAISED):
+            writers = self.writers[next(read_by(self.program, trigger))]
+            return not writers or not awake.isdisjoint(writers)
+        if not isinstance(trigger, tr.Pair | tr.Counted):
+            return not isinstance(trigger, _NEVER)
+        left = self._can_fire(trigger.left, awake)
+        if isinstance(trigger, tr.Or | tr.ExclusiveOr):
+            return left or self._can_fire(trigger.right, awake)
+        if isinstance(trigger, tr.And | tr.Seq | tr.Intime):
+            return left and self._can_fire(trigger.right, awake)
+        return left
+
+    def lack(self, number: int, tree: Tree) -> str:
+        program, rule = self.program, self.rules[number]
+        if rule.copy is not None:
+            return "it belongs to a copy"
+        detectors = (c.name for c in commands_of(rule) if c.detector is not None)
+        entries = (program.actions[action] for action in self.actions[number])
+        lacks = (
+            *(kinds.lack_of_term(program, term) for term in self.terms[number]),
+            *(f"the detector '{name}' is not carried" for name in detectors),
+            *(kinds.lack_of_action(tree, entry) for entry in entries),
+        )
+        return next(filter(None, lacks), "")
+
+    def dependence(self, rule: RuleEntry, reasons: dict[int, str]) -> str:
+        if not commands_of(rule):
+            return ""
+        reads = self.reads[rule.number]
+        for subject in (*reads, *self.needs[rule.number], EVERYTHING):
+            if subject in self.falling:
+                return f"it depends on the body '{subject.name}', and glTF has no physics"
+            writers = self.writers[subject]
+            lost = [number for number in writers if number in reasons or number == _HANDS]
+            culprits = [number for number in lost if number in self.awake]
+            if subject in reads and len(lost) == len(writers) and self._waits_for(subject):
+                culprits = culprits or lost
+            if culprits:
+                what = "the restart" if subject is EVERYTHING else f"'{subject.name}'"
+                who = f"rule {culprits[0]}" if culprits[0] != _HANDS else "a slider or a drag"
+                return f"it depends on {who}, through {what}"
+        return ""
+
+    def _waits_for(self, subject: Subject) -> bool:
+        """Whether a rule that reads it would be of no use if nothing ever changed it."""
+        program = self.program
+        if subject.side is Effect.PRESENCE and subject.name in program.node_numbers:
+            return program.nodes[program.node_numbers[subject.name]].presence is not Presence.SHOWN
+        part = program.part_numbers.get(subject.name)
+        return isinstance(subject.side, str) and (part is None or program.parts[part].hidden)
+
+    def conflicts(self, plan: Plan) -> Iterator[tuple[int, str]]:
+        found = {action: list(plan.conflicts(action)) for action in plan.actions}
+        for rule in plan.rules if any(found.values()) else ():
+            for command in commands_of(rule):
+                actions = [] if command.action is None else [command.action]
+                for action in kinds.with_members(self.program, actions):
+                    whys = (why for why, verbs in found[action] if command.verb in verbs)
+                    yield from ((rule.number, why) for why in whys)
