@@ -13,6 +13,7 @@ import { MOST_PASSES } from "./scenery/antialiasing.js";
 
 const SHARPEN_AFTER = 400; // milliseconds of stillness, after which the picture is drawn in full
 const REFINE_AFTER = 100; // likewise; it is longer than the gap between two ticks, or a film's frames
+const REFINE_FOR = 1000; // likewise; a device that takes longer stops at the fewest passes
 const FEWEST_PASSES = 4; // that are smoother than the multisampled picture
 const WIDEST = 90; // degrees from top to bottom, on an upright screen
 
@@ -29,6 +30,7 @@ export class Display {
   #changedAt = -Infinity;
   #wasMoving = false;
   #passes = 0; // that the last picture has had
+  #refinedFrom = 0;
   #scenery;
 
   /** @param {Scenery} scenery */
@@ -55,7 +57,8 @@ export class Display {
     [this.#size, this.#pose, this.#wasMoving] = [size, pose, moves];
     if (!(innerWidth && innerHeight)) return;
     if (!(moves || isResized)) {
-      if (now - this.#changedAt > REFINE_AFTER && ratio === this.#resolution.best) this.#refine();
+      const hasSettled = now - this.#changedAt > REFINE_AFTER && ratio === this.#resolution.best;
+      if (hasSettled) this.#refine(now);
       return;
     }
     if (isResized) this.#scenery.resize(innerWidth, innerHeight, ratio);
@@ -64,14 +67,14 @@ export class Display {
     this.#passes = 0;
   }
 
-  #refine() {
-    const { isLowered, passesAFrame } = this.#resolution;
-    const most = isLowered ? FEWEST_PASSES : MOST_PASSES;
-    const last = Math.min(this.#passes + passesAFrame, most);
-    while (this.#passes < last) {
-      this.#passes++;
-      this.#scenery.refine(this.#passes, this.#passes === last && last >= FEWEST_PASSES);
-    }
+  /** @param {number} now */
+  #refine(now) {
+    if (!this.#passes) this.#refinedFrom = now;
+    const most = now - this.#refinedFrom > REFINE_FOR ? FEWEST_PASSES : MOST_PASSES;
+    const last = Math.min(this.#passes + this.#resolution.passesAFrame, most);
+    if (last <= this.#passes || !this.#scenery.canRefine) return;
+    this.#scenery.refine(this.#passes + 1, last, last >= FEWEST_PASSES);
+    this.#passes = last;
   }
 
   /** @param {Visit} visit */

@@ -5,7 +5,7 @@ const FAST = 1000 / 55;
 const STEP = 0.75;
 const FEWEST_PIXELS = 320 * 200;
 const SAMPLE = { frames: 5, milliseconds: 500 }; // both at least, for one decision
-const PIXELS_A_FRAME = 1_100_000; // that the passes over a still picture may take together
+const PIXELS_A_FRAME = 300_000; // that the passes over a still picture may take together
 
 export class Resolution {
   #scale = 1;
@@ -23,15 +23,10 @@ export class Resolution {
     return Math.min(Math.max(this.best * this.#scale, least), this.best);
   }
 
-  /** Whether the device has been given fewer pixels than it shows. */
-  get isLowered() {
-    return this.current < this.best;
-  }
-
   /** Over a still picture. They are few enough that the visitor's next move need not wait. */
   get passesAFrame() {
     const pixels = innerWidth * innerHeight * this.best ** 2;
-    return this.isLowered ? 1 : Math.max(Math.floor(PIXELS_A_FRAME / pixels), 1);
+    return this.current < this.best ? 1 : Math.max(Math.floor(PIXELS_A_FRAME / pixels), 1);
   }
 
   /** @param {number} milliseconds That a frame took, from its start to the next one's. */

@@ -35,6 +35,7 @@ export class Antialiasing {
   #shifted = target({});
   #mean = target({ depthBuffer: false });
   #weight = 0; // of all that is in the mean
+  /** @type {WebGLSync | null} */ #fence = null;
   #taps = {
     drawn: { value: this.#shifted.texture },
     across: { value: new THREE.Vector3() },
@@ -49,6 +50,9 @@ export class Antialiasing {
   constructor(renderer, uniforms) {
     this.#renderer = renderer;
     this.#pass = uniforms.pass;
+    renderer.domElement.addEventListener("webglcontextlost", () => {
+      this.#fence = null;
+    });
     this.#present = quad(PRESENT, { ...uniforms, mean: { value: this.#mean.texture } });
     Object.assign(this.#filter.material, {
       blending: THREE.CustomBlending,
@@ -72,6 +76,24 @@ export class Antialiasing {
     this.#pass.value = 0;
     camera.projectionMatrix.copy(lens);
     this.#mixIn(drawn.texture, spot, pass <= 1);
+  }
+
+  /** After passes that `isBusy` is to wait for. */
+  send() {
+    const gl = this.#gl;
+    gl.deleteSync(this.#fence);
+    this.#fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    gl.flush();
+  }
+
+  /** A browser would queue any number of passes, and show the visitor's next move behind them. */
+  get isBusy() {
+    const [gl, fence] = [this.#gl, this.#fence];
+    return fence !== null && gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.UNSIGNALED;
+  }
+
+  get #gl() {
+    return /** @type {WebGL2RenderingContext} */ (this.#renderer.getContext());
   }
 
   /** Puts the mean on the canvas. */

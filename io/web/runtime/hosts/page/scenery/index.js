@@ -153,11 +153,21 @@ export async function openScenery(canvas, program, picture, films, onProgress) {
       scene.matrixWorldAutoUpdate = true;
     },
 
-    /** Adds to the last picture, in which nothing has changed. @param {number} pass From 1 on. @param {boolean} shows */
-    refine(pass, shows) {
-      if (!holdsLight) return;
-      antialiasing.add(pass, lens.camera, () => draw(true));
+    /** Whether `refine` may be called now. */
+    get canRefine() {
+      return holdsLight && !antialiasing.isBusy;
+    },
+
+    /**
+     * Adds passes to the last picture, in which nothing has changed.
+     * @param {number} first @param {number} last @param {boolean} shows
+     */
+    refine(first, last, shows) {
+      for (let pass = first; pass <= last; pass++) {
+        antialiasing.add(pass, lens.camera, () => draw(true));
+      }
       if (shows) antialiasing.present();
+      antialiasing.send();
     },
   };
 }
