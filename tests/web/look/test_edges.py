@@ -58,3 +58,23 @@ def test_a_veil_is_mixed_with_the_light_behind_it(kit, pictures):
     kit.camera((0, 0, 5), (0, 0, 0))
     wanted = pictures.by_cycles(SIZE, 32)
     assert pictures.of_page(SIZE).mean() == pytest.approx(wanted.mean(), abs=2)
+
+
+def test_a_large_picture_gets_one_pass_a_frame(kit, pictures):
+    kit.add("plane", (0, 0, 0), 1, kit.paint(roughness=1))  # one draw for each pass
+    kit.camera((0, 0, 9), (0, 0, 0))
+    each_frame = """async () => {
+      const counts = [draws];
+      while (draws < counts[0] + 3) counts.push(await new Promise(requestAnimationFrame) && draws);
+      return counts;
+    }"""
+    counts = []
+
+    def nudge(page):
+        page.evaluate(WATCH)
+        page.evaluate("view.dispatchEvent(new WheelEvent('wheel', { deltaY: 0.01 }))")
+        page.evaluate(FRAMES, 3)
+        counts.extend(page.evaluate(f"now += 1000, ({each_frame})()"))
+
+    pictures.of_page((640, 400), nudge)
+    assert max(np.diff(counts)) == 1

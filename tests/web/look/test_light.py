@@ -159,3 +159,24 @@ def test_lines_thinner_than_a_baked_pixel_are_all_there(kit, pictures):
     middle = pictures.of_page((100, 100), texture_limit="256")[5:95, 40:60].mean(axis=(1, 2))
     lines = middle.reshape(9, 10).max(axis=1)
     assert lines.min() > 0.3 * lines.max() > 30
+
+
+def test_a_lawn_reflects_the_sky_and_the_floor_under_a_window_little_of_it(kit, pictures):
+    kit.world((1, 1, 1), 4)
+    black = kit.paint((0, 0, 0), Specular_IOR_Level=0)
+    for at, size in (
+        ((0, 2, 0.4), (2, 0.05, 0.4)),
+        ((0, 2, 2.2), (2, 0.05, 0.3)),
+        ((0, -2, 1.25), (2, 0.05, 1.25)),
+        ((0, 0, 2.5), (2, 2, 0.05)),
+        *(((x, 0, 1.25), (0.05, 2, 1.25)) for x in (-2, 2)),
+    ):
+        kit.add("cube", at, size, black)
+    kit.add("plane", (0, 0, 0), 2, kit.paint((0, 0, 0), 0.4))
+    kit.add("plane", (0, 52.1, -0.1), 50, kit.paint((0, 0, 0), 1))
+    kit.camera((0, -1.9, 1.5), (0, 2, 0.6), lens=24)
+    wanted = pictures.by_cycles(SIZE, 32)
+    shown = pictures.of_page(SIZE, bake_light=True, texture_limit="256")
+    lawn, floor = np.s_[30:42, 60:100], np.s_[68:76, 60:100]
+    assert error(wanted[lawn], shown[lawn]) < 8
+    assert error(wanted[floor], shown[floor]) < 45  # Cycles is darker still

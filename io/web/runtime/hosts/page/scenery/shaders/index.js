@@ -100,7 +100,7 @@ export const LIGHTING = /* glsl */ `
     // The reflections are from one place. Where there is less light than there, they are dimmer.
     float ratio = dot(matte, vec3(1.0)) / max(dot(around(reflections, facing).rgb, vec3(1.0)), 1e-6);
     dimming = mix(1.0, min(ratio, 1.2), smoothstep(0.1, 0.4, material.roughness));
-    sharpness = 1.0;
+    sharpness = 1.0 - smoothstep(0.6, 0.9, material.roughness); // so wide a lobe sees what the bake did
   } else if (!HAS_SKY) matte = radiance = skyLight[0] * (0.8 + 0.2 * facing.y);
   else gatherSky(point, level, facing, lobe, max(pow2(material.roughness), 0.2), turn, matte, radiance);
   #ifdef TRANSLUCENCY
