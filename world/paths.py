@@ -29,6 +29,17 @@ class AnimationPath:
             tuple(map(tuple, rotations[kept].tolist())),
         )
 
+    @classmethod
+    def along(cls, points: Array, seconds: float, lens: bool, rotation: Quat) -> "AnimationPath":
+        """At an even speed, facing the way. A curve of no length leaves `rotation` as it is."""
+        points = points[np.r_[True, np.linalg.norm(np.diff(points, axis=0), axis=1) > 1e-9]]
+        if len(points) == 1:
+            return cls((0.0,), (tf.vec3(points[0]),), (rotation,))
+        lengths = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
+        times = lengths / lengths[-1] * max(seconds, 1e-9)
+        rotations = tuple(_facing(tangent, lens) for tangent in np.gradient(points, axis=0))
+        return cls(tuple(times.tolist()), tuple(map(tf.vec3, points)), rotations)
+
     def sample(self, time: float, repeat: Repeat) -> tuple[Vec3, Quat]:
         """The pose at `time`. As in OpenSceneGraph, the rotation is not normalised."""
         first, period = self.times[0], self.times[-1] - self.times[0]
@@ -47,3 +58,12 @@ class AnimationPath:
             tf.add(self.positions[before], tf.scaled(step, fraction)),
             tf.slerp(self.rotations[before], self.rotations[after], fraction),
         )
+
+
+def _facing(tangent: Array, lens: bool) -> Quat:
+    """Upright, with the node's front, or a camera's view, along the tangent."""
+    x, y, z = tangent.tolist()
+    heading, climb = math.degrees(math.atan2(-x, y)), math.degrees(math.atan2(z, math.hypot(x, y)))
+    if lens:
+        return tf.multiply(tf.turn((0, 0, 1), heading), tf.turn((1, 0, 0), 90 + climb))
+    return tf.multiply(tf.turn((0, 0, 1), heading + 180), tf.turn((1, 0, 0), -climb))

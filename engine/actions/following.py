@@ -11,7 +11,7 @@ from ...world.passes.axes import change_of_axes, own_change
 from ...world.paths import AnimationPath
 from ...world.space import transforms as tf
 from ...world.space.shapes import Camera, Curve, Light
-from ...world.space.transforms import Array, Quat, Vec3
+from ...world.space.transforms import Quat, Vec3
 from ..space.pose import follow
 from ..state import Run
 from .runs import Runner, runs
@@ -57,14 +57,8 @@ class FollowRunner(Runner[_Follow, _Course]):
         assert isinstance(curve, Curve)
         into_parent = tf.invert(graph.frame(self.node)) @ graph.matrix(other)
         points = tf.transform_points(into_parent, np.array(curve.points))
-        points = points[np.r_[True, np.linalg.norm(np.diff(points, axis=0), axis=1) > 1e-9]]
-        if len(points) == 1:
-            return AnimationPath((0.0,), (tf.vec3(points[0]),), (rotation,))
-        lengths = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
-        times = lengths / lengths[-1] * max(term.seconds, 1e-9)
         lens = isinstance(graph.shape(self.node), Camera | Light)
-        rotations = tuple(_facing(tangent, lens) for tangent in np.gradient(points, axis=0))
-        return AnimationPath(tuple(times.tolist()), tuple(map(tf.vec3, points)), rotations)
+        return AnimationPath.along(points, term.seconds, lens, rotation)
 
     def seek(self, run: Run[_Course]) -> None:
         term, path = self.term, run.memory.path or self._file()
@@ -92,12 +86,3 @@ class FollowRunner(Runner[_Follow, _Course]):
     def undo(self, run: Run[_Course]) -> None:
         follow(self.graph.pose(self.node), run.memory.position, run.memory.rotation)
         self.graph.jump(self.node)
-
-
-def _facing(tangent: Array, lens: bool) -> Quat:
-    """Upright, with the node's front, or a camera's view, along the tangent."""
-    x, y, z = tangent.tolist()
-    heading, climb = math.degrees(math.atan2(-x, y)), math.degrees(math.atan2(z, math.hypot(x, y)))
-    if lens:
-        return tf.multiply(tf.turn((0, 0, 1), heading), tf.turn((1, 0, 0), 90 + climb))
-    return tf.multiply(tf.turn((0, 0, 1), heading + 180), tf.turn((1, 0, 0), -climb))

@@ -9,9 +9,9 @@ from ...world.logic.rules import Declaration, Receiver
 from ...world.logic.sensors import DragSensor, TouchSensor
 from ...world.logic.triggers import Touch
 from ...world.model import World
-from ...world.nodes import walk
+from ...world.nodes import Role, walk
 from ...world.passes.outfits import materials_by_name
-from ...world.program import Program
+from ...world.program import Program, is_solid
 from ..web import survey
 from ..web.assets import media_type
 from ..web.omissions import list_undrawn
@@ -36,6 +36,15 @@ def list_omissions(world: World, plan: Plan, reasons: dict[int, str], report: Re
             report.warn(f"{name} plays without its {silent}", rule.where)
         elif silent and rule.copy is None:
             report.warn(f"{name} is left out: glTF has no {silent}", rule.where)
+    for name, node in plan.program.touch_sensors.items():
+        below = [
+            found
+            for found, _ in walk([plan.program.nodes[node]])
+            if is_solid(found) or found.role is Role.SURFACE
+        ]
+        if below and all(found.role is Role.COLLIDER for found in below):
+            message = f"the touch sensor '{name}' cannot be clicked, since nothing of it is drawn"
+            report.warn(message, plan.program.nodes[node].note.where)
     for found, _ in survey.declarations(world):
         for message in () if found.muted else _of_declaration(found, plan):
             report.warn(message, found.note.where)

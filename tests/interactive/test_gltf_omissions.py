@@ -89,6 +89,13 @@ def test_nothing_of_a_rule_that_is_left_out_happens(babylon):
     assert (visit.at("Thing"), visit.at("Bee")) == ((0, 0, 0), (0, 2, 0))
 
 
+def test_a_sensor_that_is_only_solid_is_named():
+    exported = Exported("collider SpatialGraph < Touch A > Air Box When Touch A play (Hide Air)")
+    assert exported.warnings == [
+        "the touch sensor 'A' cannot be clicked, since nothing of it is drawn"
+    ]
+
+
 def test_a_message_is_not_shown_but_takes_its_time(babylon):
     exported = Exported(
         f'{STAGE} Serial {{ (Say "Wait" For 0.5 sec) Go }} is Talk When Touch A play Talk'

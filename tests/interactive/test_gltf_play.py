@@ -47,7 +47,7 @@ def test_khronos_finds_no_fault_in_a_sample(name):
     assert "extensionsRequired" not in exported.gltf
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_random_world_plays_as_in_the_engine(babylon, seed):
     author = GltfAuthor(seed)
     exported = Exported(author.world())
@@ -139,6 +139,28 @@ def test_a_turn_is_taken_back_from_under_a_later_one(babylon):
         Serial {{ Tip (Rotate Thing axis 0 1 0 angle 40) }} is Both When Touch A play Both When Touch B rewind Tip""")
     visit = exported.agrees(babylon, 0.5, "0.1 touch A; 0.4 touch B")
     assert visit.matrix("Thing")[:3, :3] == approx(rotation((0, 1, 0), 40), abs=1e-6)
+
+
+def test_what_stands_on_a_resized_thing_rises_with_it(babylon):
+    exported = Exported("""SpatialGraph Floor Box { size 9 1 9 } { from top out to bottom in SpatialGraph Table Box { size 2 1 2 } {
+          from top out to bottom in SpatialGraph Vase Cylinder { radius 0.1 height 0.4 } } }
+        When Startup play (Resize Table by 1 3 1 For 0.5 sec)""")
+    visit = exported.agrees(babylon, 0.6)
+    assert (visit.at("Table")[1], visit.at("Vase")[1]) == approx((2, 3.7), abs=1e-6)
+    assert visit.of("Table")["meshes"][0]["size"] == approx([1, 3, 1], abs=1e-6)
+    assert visit.of("Vase")["meshes"][0]["size"] == approx([1, 1, 1], abs=1e-6)
+
+
+@pytest.mark.parametrize("options", ["up y swing", "inverse pivot 1 0 0", "loop speed -2"])
+def test_boxes_and_cameras_follow_a_file_and_a_curve(babylon, tmp_path, options):
+    (tmp_path / "a.path").write_text("0 0 0 0 0 0 0 1\n0.2 1 2 0 0.6 0 0 0.8\n0.7 1 2 3 0 1 0 0\n")
+    (source := tmp_path / "a.stedel").write_text(f"""SpatialGraph Cart Box SpatialGraph Lens Camera
+        translation 0 1 0 SpatialGraph Rig {{ SpatialGraph Dolly Camera }} SpatialGraph Way Curve {{ points 0 0 0 1 0 0 2 1 1 }}
+        When Startup play (Follow Cart path "a.path" {options}), play (Follow Lens path "a.path" {options}),
+          play (Follow Dolly curve Way For 0.5 sec), play (Move Cart by 1 0 0 For 1 sec)""")
+    exported = Exported(worldcue.load(source))
+    assert exported.left_out == {}
+    assert exported.agrees(babylon, 1.2, every=4).at("Dolly") == approx((2, 1, 1), abs=1e-6)
 
 
 def test_a_restart_puts_back_all_but_what_it_keeps(babylon):

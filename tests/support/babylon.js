@@ -87,7 +87,8 @@ class Visit {
     const lights = this.scene.lights.filter(({ parent }) => parent === node || (parent?.parent?.parent === node && !this.named.has(parent.name)));
     return {
       matrix: [...node.getWorldMatrix().transpose().m],
-      meshes: this.seen(name).map(({ material, morphTargetManager: keys }) => ({
+      meshes: this.seen(name).map(({ material, morphTargetManager: keys, absoluteScaling }) => ({
+        size: absoluteScaling.asArray(),
         material: material.name,
         color: [...material.albedoColor.asArray(), material.alpha],
         glow: material.emissiveColor.scale(material.emissiveIntensity).asArray(),

@@ -63,14 +63,19 @@ class GltfAuthor(random.Random):
             *("Scale {node} by 1.5 0.8 1.25 {timed}", "Move {node} to {node} {timed}"),
             "Move {node} velocity {vector} acceleration 0 -1 0 {local} For {seconds} sec",
             "Move {node} by 0 (x mod 3) 1 For (0.1 + abs(y mod 2) / 5) sec",
-            "Follow {node} from {vector} to {vector} For {seconds} sec {repeat}",
+            *(
+                "Follow {node} from {vector} to {vector} {following}",
+                "Follow E curve Way {following}",
+            ),
+            *("Resize {node} by 2 0.5 1.5 {timed}", "Move E by {vector} {local} {timed}"),
             *("Paint {node} color 1 0.5 0 {timed}", "Change opacity of {node} to 0.3 {timed}"),
             *("Hide {node}", "Show {node}", "Send Ping", "Timer For {seconds} sec"),
             *["Set {variable} to {value}"] * 3,
         )
 
-    def repeat(self):
-        return self.one("once", "once", "loop", "swing")
+    def following(self):
+        extra = self.one("", "", "speed -1 offset 0.7", "speed 1.5 offset 0.1", "pivot {vector}")
+        return self.one(f"For {{seconds}} sec {self.one('once', 'once', 'loop', 'swing')} {extra}")
 
     def angle(self):
         return self.choice((45, -90, 120, 360))
@@ -132,6 +137,8 @@ class GltfAuthor(random.Random):
                 "  from top out to bottom in SpatialGraph C Cylinder }",
                 "matrix 1 0.3 0 1 0 1 0 0 0 0 2 0 SpatialGraph < Touch Tc > D Sphere",
                 "SpatialGraph < Touch Ta > Outer Box { SpatialGraph < Touch Tb > Inner Box }",
+                "scale 1 2 1 SpatialGraph E Box",
+                "rotation 1 0 0 30 SpatialGraph Way Curve { points 0 0 0 1 0 0 2 1 1 2 3 0 }",
                 *(f"SpatialGraph P{n}" for n in range(len(ACTIONS) + 1)),
                 "Variable x 0 Variable y 1 Condition x > 1 is High",
                 *actions,

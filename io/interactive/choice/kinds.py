@@ -19,8 +19,10 @@ from ....world.space.transforms import Array, Vec3
 from ..scenery.animations import clip_bases, rival_clips, timeline_bases
 from ..scenery.axes import own_joint, rest_of
 from ..scenery.tree import Tree
+from .paths import lack_of_path, period_of_path
 
-MOTIONS = (act.Move, act.Launch, act.MoveTo, act.Rotate, act.Scale, act.FollowLine)
+FOLLOWS = (act.Follow, act.FollowCurve, act.FollowLine)
+MOTIONS = (act.Move, act.Launch, act.MoveTo, act.Rotate, act.Scale, act.Resize, *FOLLOWS)
 # These take their time and raise their events, but a viewer has nothing to show them with.
 SILENT = {act.Say: "message", Sound: "sound"}
 ACTIONS = {
@@ -63,8 +65,21 @@ def pivot_of(program: Program, entry: ActionEntry) -> Vec3:
     return own_joint(program.nodes[entry.node]) if about is None else about
 
 
+def moved_by(program: Program, entry: ActionEntry) -> list[int]:
+    """The nodes whose poses a motion changes. `Resize` moves what stands on joints."""
+    if not isinstance(entry.term, act.Resize):
+        return [entry.node] * isinstance(entry.term, MOTIONS)
+    children = (node for node, parent in enumerate(program.parents) if parent == entry.node)
+    standing = [node for node in children if program.nodes[node].placement.from_joint]
+    return standing + [entry.node] * any(own_joint(program.nodes[entry.node]))
+
+
 def parts_moved(program: Program, entry: ActionEntry) -> Effect:
     """The parts of its node's pose that a motion changes or depends on."""
+    if isinstance(term := entry.term, act.Resize) or any(getattr(term, "pivot", ())):
+        return Effect.POSE
+    if isinstance(term, act.Follow | act.FollowCurve):
+        return Effect.POSITION | Effect.ROTATION
     if not isinstance(entry.term, act.Rotate | act.Scale):
         is_local = getattr(entry.term, "local", False)
         return Effect.POSITION | Effect.ROTATION if is_local else Effect.POSITION
@@ -92,9 +107,8 @@ def period_of(program: Program, action: int) -> int | None:
         resource = resources.get(term.file if isinstance(term, Sound) else term.clip)
         natural, limit = resource.seconds if resource else 0.0, getattr(term, "limit", None)
         return ticks((natural if limit is None else limit) / (getattr(term, "speed", 1) or 1))
-    if isinstance(term, act.FollowLine):
-        lead = 0 if is_repeated(term) else term.offset
-        return ticks(term.seconds / term.speed + lead) if term.speed > 0 else None
+    if isinstance(term, FOLLOWS):
+        return period_of_path(program, entry)
     seconds = getattr(term, "seconds", getattr(term, "limit", 0.0))
     return None if seconds is None else ticks(seconds)
 
@@ -165,7 +179,7 @@ def lack_of_action(tree: Tree, entry: ActionEntry) -> str:
     program, term = tree.program, entry.term
     if type(term) not in ACTIONS:
         return f"{word(term)} is not carried"
-    is_fixed = isinstance(term, act.Animate | act.FollowLine)
+    is_fixed = isinstance(term, act.Animate | act.Following)
     for formula in formulas_of(term):
         if is_fixed or formula.stands_for not in _COMPUTED:
             return f"a formula for the {formula.stands_for} of {word(term)} is not carried"
@@ -174,8 +188,10 @@ def lack_of_action(tree: Tree, entry: ActionEntry) -> str:
     match term:
         case act.Delete(alone=True):
             return "a graph cannot give objects another parent"
-        case act.FollowLine() if term.inverse or any(term.pivot) or term.speed <= 0:
-            return "Follow is carried only forward, and without inverse or pivot"
+        case act.Following() if lack := lack_of_path(program, entry):
+            return lack
+        case act.Resize() if any(node == entry.node for node, _ in tree.skinned()):
+            return "a skinned mesh cannot be resized"
         case chance.Pick() if is_text(program, term):
             return "a number cannot be made a text"
         case act.Dress() if not (
@@ -186,7 +202,7 @@ def lack_of_action(tree: Tree, entry: ActionEntry) -> str:
             return f"other Actions key other shape keys of '{term.node}', which glTF cannot mix"
         case act.Animate():
             return _lack_of_clip(program, entry, term)
-    return _lack_of_motion(program, entry) if isinstance(term, MOTIONS) else ""
+    return next(filter(None, (_lack_of_motion(program, n) for n in moved_by(program, entry))), "")
 
 
 def _lack_of_clip(program: Program, entry: ActionEntry, term: act.Animate) -> str:
@@ -211,12 +227,12 @@ def _differ(program: Program, node: int, bases: Array | None, columns: int) -> b
     return bool(np.abs(bases - rest_of(program, node).basis)[:, :, :columns].max() > 1e-5)
 
 
-def _lack_of_motion(program: Program, entry: ActionEntry) -> str:
+def _lack_of_motion(program: Program, node: int) -> str:
     """Play adds a motion to keyed numbers, which is more than one glTF node inside another."""
-    clips = (e for e in program.actions if e.node == entry.node and type(e.term) is act.Animate)
-    is_turned = _differ(program, entry.node, timeline_bases(program, entry.node), 3)
+    clips = (e for e in program.actions if e.node == node and type(e.term) is act.Animate)
+    is_turned = _differ(program, node, timeline_bases(program, node), 3)
     if is_turned or any(changes_pose(program, clip, 3) for clip in clips):
-        return f"keyframes also turn or scale '{program.nodes[entry.node].name}'"
+        return f"keyframes also turn or scale '{program.nodes[node].name}'"
     return ""
 
 

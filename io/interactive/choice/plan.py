@@ -74,9 +74,12 @@ class Plan:
             for member in self.members(action):
                 self.groups[member].append(action)
         self.is_shared = cache(self._is_shared)
+        self.motions: defaultdict[int, list[int]] = defaultdict(list)  # by the node that they move
         self.on_node: defaultdict[int, list[int]] = defaultdict(list)
         for action in self.actions:
             self.on_node[program.actions[action].node].append(action)
+            for node in kinds.moved_by(program, program.actions[action]):
+                self.motions[node].append(action)
 
     def members(self, action: int) -> list[int]:
         return [member for lane in self.program.actions[action].lanes or () for member in lane]
@@ -134,13 +137,17 @@ class Plan:
         return is_sudden or Verb.REWIND in verbs or getattr(term, "repeat", "") is act.Repeat.LOOP
 
     def conflicts(self, action: int) -> Iterator[tuple[str, set[Verb]]]:
-        """What would take a history without bounds, each with the controls that ask for it."""
+        """What cannot be carried together with the rest, with the controls that ask for it."""
         program, verbs = self.program, self.verbs[action]
         entry = program.actions[action]
         turns = self.undone_turns(entry.node) if isinstance(entry.term, act.Rotate) else []
         if action in turns[MOST_UNDONE_TURNS:]:
             name = program.nodes[entry.node].name
             yield f"over {MOST_UNDONE_TURNS} turns of '{name}' are taken back one by one", set(Verb)
+        if isinstance(entry.term, act.Follow | act.FollowCurve) and self.acting_on(
+            entry.node, act.Rotate
+        ):
+            yield f"'{entry.term.node}' is both turned and led along a path", set(Verb)
         for member in filter(self.is_shared, self.members(action)):
             own = program.actions[member]
             name = f"'{own.name}'" if own.name else kinds.word(own.term)

@@ -11,7 +11,7 @@ from ....world.logic.screen import OnScreen
 from ....world.logic.terms import Form, Term, fields_of, first_name, values
 from ....world.program import NO_NODE, Program
 from ..scenery.tree import lineage
-from .kinds import MOTIONS, OF_ACTIONS, PLACES, nodes_named, parts_moved
+from .kinds import OF_ACTIONS, PLACES, moved_by, nodes_named, parts_moved
 
 
 class Subject(NamedTuple):
@@ -74,6 +74,7 @@ def read_by(program: Program, term: Term) -> Iterator[Subject]:
     name = first_name(term, Form.NAME)
     for node in sensed_nodes(program, term):
         yield from place_of(program, node)
+        yield from _sides(program, node, Effect.SHAPE) if name in program.pointer_sensors else ()
         yield from _presence(program, node) if isinstance(term, tr.Event | ex.Related) else ()
     if isinstance(term, (*OF_ACTIONS, ex.ActionIs, ex.ActionTime, ex.Named, tr.Changed)):
         yield Subject(name)
@@ -95,12 +96,14 @@ def needed_by(program: Program, action: int) -> Iterator[Subject]:
     """What a control of an action depends on, apart from its expressions."""
     entry = program.actions[action]
     yield from [Subject(entry.name)] if entry.name else ()
-    if isinstance(entry.term, (*MOTIONS, act.Animate)):
+    if isinstance(entry.term, act.Animate):
+        yield from _sides(program, entry.node, Effect.PARENT | Effect.VELOCITY)
+    for node in moved_by(program, entry):
         # Motions add up, so one needs only the parts of the pose that it reads.
-        parts = parts_moved(program, entry) if isinstance(entry.term, MOTIONS) else Effect.NOTHING
+        parts = parts_moved(program, entry)
         read = parts & ~Effect.POSITION if len(parts) > 1 else Effect.NOTHING
-        yield from _sides(program, entry.node, read | Effect.PARENT | Effect.VELOCITY)
-        yield from _joints(program, entry.node) if read else ()
+        yield from _sides(program, node, read | Effect.PARENT | Effect.VELOCITY)
+        yield from _joints(program, node) if read else ()
     for node in sensed_nodes(program, entry.term):
         yield from place_of(program, node)
 

@@ -160,11 +160,13 @@ def whole(number: Value) -> Value:
 
 def chosen(index: Value, options: Sequence[Value]) -> Value:
     """The option with this number, from 0."""
-    *cases, last = options
-    inputs = {str(number): case for number, case in enumerate(cases)}
-    inputs |= {"selection": whole(index), "default": last}
-    numbers = {"cases": list(range(len(cases)))}
-    return Value(last.type, "math/switch", inputs, numbers) if cases else last
+    kind, cases = options[0].type, {"cases": list(range(len(options)))}
+    if len(options) == 1:
+        return options[0]
+    # Babylon.js takes the default in the place of an option that is 0 or false.
+    zero = FALSE if kind == "bool" else value(np.zeros(int(kind[5:] or 1)).squeeze())
+    inputs = {str(number): option for number, option in enumerate(options)}
+    return Value(kind, "math/switch", inputs | {"selection": whole(index), "default": zero}, cases)
 
 
 def vector(*parts: Operand) -> Value:

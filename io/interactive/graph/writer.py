@@ -8,7 +8,7 @@ import numpy as np
 
 from ...gltf.document import Json
 from .flows import Assignment, Block, Flow, Routine
-from .values import Value
+from .values import Value, math
 
 SELECTABILITY, HOVERABILITY = "KHR_node_selectability", "KHR_node_hoverability"
 _POINTER = {"controllerIndex": "int", "event": "ref"}
@@ -19,6 +19,7 @@ _BORROWED = {
     "event/onHoverIn": (HOVERABILITY, {"hoveredNode": "ref", **_POINTER}),
     "event/onHoverOut": (HOVERABILITY, {"hoveredNode": "ref", **_POINTER}),
 }
+_VECTORS, _LENDING = ("float3", "float4"), ("math/combine", "math/select", "pointer/get")
 _CHOICES = ("flow/branch", "flow/switch")
 _LONGEST_CHAIN = 8  # of statements that activate each other, each deeper in a viewer's stack
 
@@ -77,6 +78,13 @@ def _effective(holders: dict[Statement, list[Statement]]) -> set[Statement | Val
             inputs = one.inputs.values() if isinstance(one, Flow) else ()
             pending += [read for part in inputs for read in part.reads]
     return needed
+
+
+def _apart(new: Value) -> Value:
+    """Babylon.js gives out the same vector again with other numbers, so a variable needs a copy."""
+    if new.type in _VECTORS and new.op.startswith(_LENDING):
+        return math("add", new, np.zeros(int(new.type[-1])))
+    return new
 
 
 def _number(known: dict[K, int], key: K) -> int:
@@ -215,7 +223,7 @@ class _Writer:
     def statement(self, statement: Statement) -> int | None:
         if isinstance(statement, Assignment):
             values = {_number(self.variables, t): new for t, new in statement.values.items()}
-            sources = {str(number): self.source(new) for number, new in values.items()}
+            sources = {str(number): self.source(_apart(new)) for number, new in values.items()}
             return self.add("variable/set", {"variables": list(values)}, sources)
         if statement not in self.written:
             if isinstance(statement, Routine):

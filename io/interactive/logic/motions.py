@@ -11,12 +11,14 @@ from ....world.inputs import TICKS_PER_SECOND
 from ....world.logic import actions as act
 from ....world.logic.effects import Effect
 from ....world.space import transforms as tf
-from ..choice.kinds import pivot_of
+from ....world.space.shapes import own_up
+from ....world.space.surface_joints import joint_frame
+from ..choice.kinds import moved_by, pivot_of
 from ..graph.flows import Block, Flow, Routine, point, put, put_all, when
-from ..graph.values import Value, math, modulo, rotated, select, value, vector
+from ..graph.values import Value, math, rotated, select, value, vector
 from ..scenery.axes import TURN_TO_Y
 from ..scenery.tree import lineage
-from .runs import Gliding, T, runs
+from .runs import Gliding, Progressing, T, runs
 from .space import longest_glide, transformed
 
 _SMALLEST = 1e-6  # a factor of zero could not be taken back
@@ -38,6 +40,8 @@ class Motion(Gliding[T]):
         is_held = self.part is not Effect.POSITION and not self.pose.is_hinged
         pivot = pivot_of(self.stage.program, self.playback.entry) if is_held else tf.ZERO
         self.pivot = value(self.pose.axes @ pivot)
+        if getattr(self.term, "about", None) is None:  # its joint moves with its shape
+            self.pivot *= self.stage.space.stretch(self.node)
 
     def begin(self) -> Block:
         return [super().begin(), put(self.shifted, tf.ZERO)]
@@ -133,37 +137,6 @@ class MoveToRunner(Motion[act.MoveTo]):
         ]
 
 
-@runs(act.FollowLine)
-class FollowLineRunner(Motion[act.FollowLine]):
-    """Remembers the position that the node followed before."""
-
-    def prepare(self) -> None:
-        super().prepare()
-        self.before = self.playback.memory(tf.ZERO)
-
-    def begin(self) -> Block:
-        return put(self.before, self.pose.followed)
-
-    def _follow(self, place: Value) -> Block:
-        followed = self.pose.followed
-        return put_all((self.position, followed), (self.position + (place - followed), place))
-
-    def seek(self) -> Block:
-        term, elapsed, end = self.term, self.playback.elapsed, self.playback.duration
-        laps = (elapsed / TICKS_PER_SECOND - term.offset) * term.speed / max(term.seconds, 1e-9)
-        if end is not None:
-            part = select(elapsed.equals(end), 1, math("saturate", laps))
-        elif self.repeat is act.Repeat.LOOP:
-            part = modulo(laps, 1)
-        else:
-            part = value(1) - math("abs", modulo(laps, 2) - 1)
-        start = self.in_frame("start")
-        return [self._follow(start + (self.in_frame("end") - start) * part), self.update]
-
-    def take_back(self) -> Block:
-        return self._follow(self.before)
-
-
 @runs(act.Rotate)
 class RotateRunner(Motion[act.Rotate]):
     part = Effect.ROTATION
@@ -206,19 +179,26 @@ class RotateRunner(Motion[act.Rotate]):
         return self.turned(self.rotation, after - before)
 
 
+def _ratio(runner: "ScaleRunner | ResizeRunner", before: Value, after: Value) -> Value:
+    """What takes a size from one progress to another."""
+    term, axes = runner.term, runner.stage.tree.own_axes(runner.node)[:3, :3]
+    factors = transformed(np.abs(axes), runner.field("factors"))
+
+    def size(progress: Value) -> Value:
+        sizes = [(factors.part(axis) - 1) * progress + 1 for axis in range(3)]
+        if term.formulas or term.law is act.Law.HARMONIC or not all(term.factors):
+            sizes = [select(found.equals(0), _SMALLEST, found) for found in sizes]
+        return vector(*sizes)
+
+    return size(after) / size(before)
+
+
 @runs(act.Scale)
 class ScaleRunner(Motion[act.Scale]):
     part = Effect.SCALE
 
-    def _size(self, progress: Value) -> Value:
-        factors = transformed(np.abs(self.pose.axes), self.field("factors"))
-        sizes = [(factors.part(axis) - 1) * progress + 1 for axis in range(3)]
-        if self.term.formulas or self.law is act.Law.HARMONIC or not all(self.term.factors):
-            sizes = [select(size.equals(0), _SMALLEST, size) for size in sizes]
-        return vector(*sizes)
-
     def ahead(self, before: Value, after: Value) -> Value:
-        return self.scale * (self._size(after) / self._size(before))
+        return self.scale * _ratio(self, before, after)
 
     def advance(self, step: Value, progress: Value) -> Block:
         scale = self.ahead(self.progress, progress)
@@ -226,3 +206,28 @@ class ScaleRunner(Motion[act.Scale]):
 
     def take_back(self) -> Block:
         return [self.advance(-self.progress, value(0)), super().take_back()]
+
+
+@runs(act.Resize)
+class ResizeRunner(Progressing[act.Resize]):
+    def advance(self, step: Value, progress: Value) -> Block:
+        program, space = self.stage.program, self.stage.space
+        stretch, axes = space.stretch(self.node), self.stage.tree.own_axes(self.node)[:3, :3]
+        new, shape = stretch * _ratio(self, self.progress, progress), program.nodes[self.node].shape
+        changes = {stretch: new}
+        for node in moved_by(program, self.playback.entry):
+            pose, placement = space.poses[node], program.nodes[node].placement
+            joint = placement.to_joint if node == self.node else placement.from_joint
+            way = (new - stretch) * (axes @ joint_frame(joint, shape, own_up(shape, "z"))[:3, 3])
+            if node == self.node:
+                way = -rotated(way * pose.parts.scale, pose.parts.rotation)
+            else:
+                way = transformed(TURN_TO_Y @ axes.T, way)
+            changes |= {found: found + way for found in (pose.parts.position, pose.followed)}
+        return put_all(list(changes), list(changes.values()))
+
+    @cached_property
+    def update(self) -> Block:
+        space, moved = self.stage.space, moved_by(self.stage.program, self.playback.entry)
+        poses = [space.poses[node].show(Effect.POSITION) for node in moved]
+        return Routine([space.show_stretch(self.node), poses])

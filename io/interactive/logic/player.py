@@ -12,13 +12,13 @@ from ....world.logic.triggers import Finished, Reversed, Started
 from ..choice.kinds import MOTIONS
 from ..graph.flows import Block, Routine, in_turn, put, put_all, when
 from ..graph.values import FALSE, NEVER, Value, least, math, modulo, select, value, variable
-from . import changes, motions
+from . import changes, following, motions
 from .expressions import Expressions
 from .groups import GroupRunner
 from .runs import PHASES, RUNNERS, Playback, Runner
 from .stage import Stage
 
-RUNNER_MODULES = (changes, motions)  # these fill RUNNERS
+RUNNER_MODULES = (changes, following, motions)  # these fill RUNNERS
 
 
 class Player:
@@ -116,7 +116,7 @@ class Player:
             # Only what took no time has anything to take back at its start.
             takes_time = playback.period is not None and (playback.period > 0).is_always(True)
             is_done = takes_time and not isinstance(
-                playback.entry.term, act.Animate | act.FollowLine
+                playback.entry.term, act.Animate | act.Following
             )
             at_once = [
                 () if is_done else self._own(playback, "undo"),
@@ -207,11 +207,13 @@ class Player:
         term, node = playback.entry.term, playback.entry.node
         if isinstance(term, MOTIONS) and node in self.plan.sensed and self.plan.has(act.MoveTo):
             return ("space", 0)
-        is_turned = isinstance(term, MOTIONS) and self.plan.acting_on(node, act.Rotate)
-        if isinstance(term, act.Animate) or (
-            is_turned and not self.runners[playback.action].show()
-        ):
-            return (type(term).__name__ if isinstance(term, act.Animate) else "node", node)
+        if isinstance(term, act.Animate):
+            return ("clips", node)
+        turning = self.plan.acting_on(node, act.Rotate, act.Follow, act.FollowCurve, act.Resize)
+        is_followed = len(self.plan.acting_on(node, act.Following)) > 1
+        is_stepped = isinstance(term, MOTIONS) and not self.runners[playback.action].show()
+        if is_stepped and (turning or is_followed):
+            return ("node", node)
         return ("alone", playback.action)
 
     def step(self) -> Block:

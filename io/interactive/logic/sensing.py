@@ -65,7 +65,8 @@ class Senses:
         for part in [n for n in below if isinstance(program.nodes[n].shape, Geometry)] or [node]:
             shape, axes = program.nodes[part].shape, self.stage.tree.own_axes(part)[:3, :3]
             middle, half = axes @ center(shape), np.abs(axes) @ extent(shape, "z") / 2
-            nearest = math("clamp", space.in_node(part, EYE), middle - half, middle + half)
+            low, high = (space.stretch(part) * corner for corner in (middle - half, middle + half))
+            nearest = math("clamp", space.in_node(part, EYE), low, high)
             gap = math("length", space.in_world(part, nearest) - EYE, gives="float")
             tests.append(gap <= reach + 1e-6)
         return some(tests)

@@ -53,7 +53,7 @@ def longest_glide(plan: Plan, action: int) -> int:
     """The ticks of a motion that one interpolation can show; 0 if it must be set tick by tick."""
     program, entry = plan.program, plan.program.actions[action]
     term, own = entry.term, kinds.parts_moved(program, entry)
-    others = (program.actions[a] for a in plan.acting_on(entry.node, *kinds.MOTIONS) if a != action)
+    others = (program.actions[a] for a in plan.motions[entry.node] if a != action)
     if (
         not isinstance(term, act.Move | act.Rotate | act.Scale)
         or term.formulas
@@ -76,7 +76,7 @@ class Pose:
         position, scale = TURN_TO_Y @ rest.position, np.abs(self.axes) @ rest.scale
         turn = TO_Y @ tf.compose(rotation=rest.rotation) @ tree.own_axes(node).T
         self.changed, self.is_hinged = Effect.NOTHING, False
-        for action in plan.acting_on(node, *kinds.MOTIONS):
+        for action in plan.motions[node]:
             parts = kinds.parts_moved(program, entry := program.actions[action])
             self.changed |= parts
             if parts == Effect.POSE and longest_glide(plan, action):
@@ -108,17 +108,33 @@ class Space:
         self.plan, self.program, self.tree = plan, plan.program, tree
         self.poses: dict[int, Pose] = {}
         self.animated: set[int] = set()
+        self._first_frame = min(
+            (n.track.first_frame for n in self.program.nodes if n.track), default=0
+        )
         self._links: dict[int, list[Array | Parts]] = {}  # from a node's parent down to itself
         for node in tree.indices:
-            if (keyed := dict(self._keyed(node))) or plan.acting_on(node, *kinds.MOTIONS):
+            if (keyed := dict(self._keyed(node))) or plan.motions[node]:
                 self._free(node, keyed, animations)
+        resized = (node for node in tree.indices if plan.acting_on(node, act.Resize))
+        self._stretches = {node: (variable(tf.ONE), tree.body(node)) for node in resized}
+
+    def stretch(self, node: int) -> Value:
+        """What `Resize` has made of its shape."""
+        return self._stretches[node][0] if node in self._stretches else value(tf.ONE)
+
+    def show_stretch(self, node: int) -> Block:
+        stretch, body = self._stretches[node]
+        return () if body is None else point(f"/nodes/{body}/scale", stretch)
+
+    def show(self) -> Block:
+        shown = [pose.show(pose.changed) for pose in self.poses.values()]
+        return [shown, *map(self.show_stretch, self._stretches)]
 
     def _keyed(self, node: int) -> Iterator[tuple[tuple[str, str], tuple[Array, Array]]]:
         """Each animation that moves a node, with its times and its poses."""
         program, track = self.program, self.program.nodes[node].track
         if track is not None and (bases := timeline_bases(program, node)) is not None:
-            first = min(found.track.first_frame for found in program.nodes if found.track)
-            frames = np.arange(len(bases)) + track.first_frame - first
+            frames = np.arange(len(bases)) + track.first_frame - self._first_frame
             yield ("", ""), (frames / program.world.frame_rate, bases)
         for entry in (program.actions[a] for a in self.plan.acting_on(node, act.Animate)):
             term = entry.term
@@ -139,7 +155,7 @@ class Space:
         frame = tree.own_axes(self.program.parents[node]) @ rest.base @ TO_Y.T
         index = tree.reframe(node, frame)
         links = self._links[node] = [frame]
-        is_moved = bool(self.plan.acting_on(node, *kinds.MOTIONS))
+        is_moved = bool(self.plan.motions[node])
         if keyed:
             self.animated.add(node)
             carrier = tree.wrap(index, {}) if is_moved else index

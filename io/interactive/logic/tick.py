@@ -140,7 +140,7 @@ class Ticker:
         played = (r.number for r in runners if isinstance(r, AnimateRunner))
         clips = list(dict.fromkeys(number for number in played if number is not None))
         return [
-            [pose.show(pose.changed) for pose in stage.space.poses.values()],
+            stage.space.show(),
             [*stage.sights.updates.values(), *stage.looks.updates.values()],
             [*map(stop_animation, clips), animate(stage.animations.add_start(clips), 0, 0)]
             if clips

@@ -143,6 +143,21 @@ class Tree:
         self.drawn[node] = [child if found == index else found for found in self.drawn[node]]
         return child
 
+    def body(self, node: int) -> int | None:
+        """A new glTF node around the meshes that a node draws, without the nodes below it."""
+        index, tops = self.indices[node], dict[int, None]()
+        for found in [found for found in self.drawn[node] if "mesh" in self.entries[found]]:
+            found = self.lower(node, found)
+            while self.above[found] != index:
+                found = self.above[found]
+            tops[found] = None
+        if not tops:
+            return None
+        self.entries[index]["children"] = [n for n in self._children(index) if n not in tops]
+        body = self.add(index, {"children": list(tops)})
+        self.above |= dict.fromkeys(tops, body)
+        return body
+
     def strip(self, index: int) -> None:
         """Leave a node without anything to draw."""
         entry = self.entries[index]
