@@ -16,7 +16,13 @@ import bpy
 _utils: Any = bpy.utils  # the stubs say that registering a command returns nothing
 _registered = ExitStack()
 # The first lists all stored groups, in order.
-_SCENE_MODULES = ("stored.groups", "stored.versions", "stored.moved_files", "editing.changed_axes")
+_SCENE_MODULES = (
+    "stored.groups",
+    "stored.versions",
+    "stored.moved_files",
+    "editing.changed_axes",
+    "editing.departures",
+)
 
 
 def _modules() -> list[ModuleType]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..world.diagnostics import InputError, Location, Report
 from ..world.logic.actions import Follow
+from ..world.logic.behaviours import SoundSetting
 from ..world.logic.rules import Receiver
 from ..world.logic.sensors import Sound, Video
 from ..world.logic.terms import Term
@@ -31,6 +32,7 @@ def read_resource(
         if not file.is_file():
             raise InputError(f"the path file {file} does not exist", where)
         return Resource(file, path=read_path(file, report))
+    kind = Sound if kind is SoundSetting else kind
     if not issubclass(kind, Sound):
         if not file.is_file():
             report.warn(f"the image {file} does not exist, so it is not shown", where)

@@ -5,9 +5,10 @@ from typing import Any
 from bpy import props
 from bpy.types import Context, Event
 
-from ..scene.editing import end_poses, inventory, recipes
+from ..scene.editing import end_poses, inventory
+from ..scene.editing.behaviours.uses import complete_uses
 from ..scene.editing.inventory import SECTIONS
-from ..scene.editing.items import add_item, duplicate_item, swap_items
+from ..scene.editing.items import add_item, duplicate_item, remove_items, swap_items
 from ..scene.editing.kind_groups import in_groups
 from ..scene.editing.make_real import make_real
 from ..scene.editing.selection import activate, section_items
@@ -42,6 +43,8 @@ class EditOperator(ReportingOperator):
     def execute(self, context: Context) -> set[Any]:
         inventory.invalidate()  # a script gives Blender no chance to say what it has changed
         result = super().execute(context)
+        if tree := inventory.open_behaviour():
+            complete_uses(tree)
         inventory.invalidate()
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()
@@ -71,9 +74,8 @@ class OffersKinds(OffersSearch):
             return OffersSearch.invoke(self, context, event)
         groups = in_groups([KINDS[item[0]] for item in self.offered(context)])
         operator = self.bl_idname
-        address = {
-            name: getattr(self, name) for name in ("section", "index") if hasattr(self, name)
-        }
+        names = ("address", "section", "index", "field")
+        address = {name: getattr(self, name) for name in names if hasattr(self, name)}
 
         def entry(layout: Any, text: str, icon: str = "NONE", **given: Any) -> None:
             properties = layout.operator(operator, text=text, icon=icon)
@@ -104,7 +106,7 @@ def _addable(operator: Any, _context: Context) -> list[Any]:
 
 
 class AddItem(OffersKinds, EditOperator):
-    """Add one for the active object. A new rule joins the active sensor and action"""
+    """Add one for the active object"""
 
     bl_idname, bl_label, bl_property = "worldcue.add_item", "Add", "kind"
 
@@ -124,7 +126,7 @@ class RemoveItem(AddressesItem, EditOperator):
     bl_idname, bl_label = "worldcue.remove_item", "Remove"
 
     def run(self, context: Context, report: Report) -> None:
-        self.item(context).remove()
+        remove_items([self.item(context)])
 
 
 class DuplicateItem(AddressesItem, EditOperator):
@@ -156,7 +158,7 @@ class TakeStart(AddressesItem, EditOperator):
     bl_idname, bl_label = "worldcue.take_start", "Start Here"
 
     def run(self, context: Context, report: Report) -> None:
-        end_poses.take_start(self.item(context))
+        end_poses.take_start(self.item(context), self.index)
 
 
 class TakeEnd(AddressesItem, EditOperator):
@@ -165,33 +167,11 @@ class TakeEnd(AddressesItem, EditOperator):
     bl_idname, bl_label = "worldcue.take_end", "End Here"
 
     def run(self, context: Context, report: Report) -> None:
-        end_poses.take_end(self.item(context))
-
-
-class AddRecipe(EditOperator):
-    """Give each selected object ready-made logic"""
-
-    bl_idname, bl_label = "worldcue.add_recipe", "Add Recipe"
-    bl_options = {"UNDO"}
-
-    recipe: props.EnumProperty(
-        name="Recipe",
-        items=[(key, found.label, found.tip) for key, found in recipes.RECIPES.items()],
-    )
-
-    @classmethod
-    def description(cls, context: Context, properties: Any) -> str:
-        return f"For each selected object: {recipes.RECIPES[properties.recipe].tip.lower()}"
-
-    def run(self, context: Context, report: Report) -> None:
-        if not context.selected_objects:
-            raise InputError("select an object first")
-        for ref in recipes.apply_recipe(context, self.recipe, report):
-            activate(context, ref)
+        end_poses.take_end(self.item(context), self.index)
 
 
 class MakeReal(EditOperator):
-    """Give each linked or instanced collection with logic objects of its own in this scene"""
+    """Give each linked or instanced collection with logic objects of its own, to edit it here"""
 
     bl_idname, bl_label = "worldcue.make_real", "Make Real"
 
@@ -201,5 +181,5 @@ class MakeReal(EditOperator):
         make_real(context)
 
 
-CLASSES = (AddItem, RemoveItem, DuplicateItem, MoveItem, TakeStart, TakeEnd, AddRecipe, MakeReal)
+CLASSES = (AddItem, RemoveItem, DuplicateItem, MoveItem, TakeStart, TakeEnd, MakeReal)
 register, unregister = inventory.register, inventory.unregister

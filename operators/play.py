@@ -6,6 +6,7 @@ import bpy
 from bpy import props
 from bpy.types import Context, Event
 
+from ..scene.editing.map.areas import is_over_map
 from ..scene.editing.selection import activate_rule
 from ..scene.play import current
 from ..scene.play.current import CURRENT
@@ -174,6 +175,8 @@ def _only_navigates(playing: "Playing", event: Event) -> bool:
     region = playing.viewport.region_at(event.mouse_x, event.mouse_y)
     if event.alt or (event.type in _SCROLLING and (event.ctrl or event.oskey)):
         return False
+    if not region:
+        return not playing.is_steering and is_over_map(bpy.context, event.mouse_x, event.mouse_y)
     if region == "UI":
         return event.type in _SCROLLING and not playing.is_steering
     return region == "WINDOW" and playing.engine.view.eye() is None
@@ -254,7 +257,7 @@ class Preview(AddressesItem, Plays):
     def begin(self, context: Context, report: Report) -> "Playing":
         from ..scene.play.live import Playing
 
-        return Playing(context, report, preview=self.item(context))
+        return Playing(context, report, preview=(self.item(context), self.index))
 
 
 CLASSES = (Play, Continue, GoToMoment, Preview, BlockWindow)

@@ -65,8 +65,7 @@ class OpenInputs(FileOperator):
     def transfer(self, context: Context, report: Report, progress: Progress) -> None:
         from ..scene.play.recordings import open_recording
 
-        assert context.scene is not None
-        open_recording(context.scene, absolute(self.filepath), report)
+        open_recording(context, absolute(self.filepath), report)
 
 
 CLASSES = (SaveInputs, OpenInputs)

@@ -1,5 +1,6 @@
 """Opens one of the samples."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from .formats.stedel import import_text_file
 from .items import EditOperator
 
 SAMPLES = Path(__file__).resolve().parent.parent / "samples"
+ASSETS = SAMPLES / "assets"
 SAMPLE_ITEMS = (
     ("door", "Door", "The smallest world: ring twice and the door opens"),
     ("lock", "Lock", "Four buttons, and a door that opens for one timed sequence"),
@@ -61,4 +63,31 @@ def _append_scene(context: Any, file: Path) -> Any:
     return scene
 
 
-CLASSES = (OpenSample,)
+class OpenAssets(EditOperator):
+    """Show working doors, lamps and more in an Asset Browser, to drag into the scene.
+    This adds them to the asset libraries in your preferences"""
+
+    bl_idname, bl_label = "worldcue.open_assets", "Asset Library"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: Any, report: Report) -> None:
+        libraries = context.preferences.filepaths.asset_libraries
+        library = libraries.get("Worldcue") or libraries.new(name="Worldcue")
+        library.path = str(ASSETS)
+        if context.area is not None:
+            areas = context.screen.areas
+            if not any(area.ui_type == "ASSETS" for area in areas):
+                bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.3)
+                areas[-1].ui_type = "ASSETS"
+            browser = next(area for area in areas if area.ui_type == "ASSETS").spaces.active
+            bpy.app.timers.register(partial(_choose_library, browser, library.name))
+
+
+def _choose_library(browser: Any, name: str) -> float | None:
+    if browser.params is None:  # until it has been drawn
+        return 0.05
+    browser.params.asset_library_reference = name
+    return None
+
+
+CLASSES = (OpenSample, OpenAssets)

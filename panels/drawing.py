@@ -16,17 +16,26 @@ class Sidebar(Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Worldcue"
 
 
-def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:
-    """Draw a text as several labels, since one label does not wrap."""
+def lines_of(context: Any, text: str, has_icon: bool, width: float = 0) -> tuple[str, ...]:
+    """Without a `width`, for the sidebar."""
     scale = context.preferences.system.ui_scale or 1.0
-    width = context.region.width - (_MARGINS + (icon != "NONE") * _ICON) * scale
+    width = (width or context.region.width - _MARGINS * scale) - has_icon * _ICON * scale
+    return wrap(text, width, context.preferences.ui_styles[0].widget.points * scale)
+
+
+def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE", width: float = 0) -> None:
+    """Draw a text as several labels, since one label does not wrap."""
     column = layout.column(align=True)
     column.scale_y = 0.8
-    size = context.preferences.ui_styles[0].widget.points * scale
-    for number, line in enumerate(wrap(text, width, size)):
+    for number, line in enumerate(lines_of(context, text, icon != "NONE", width)):
         column.label(
             text=line, translate=False, icon="BLANK1" if number and icon != "NONE" else icon
         )
+
+
+def mute_switch(layout: Any, item: Any) -> None:
+    check = "CHECKBOX_DEHLT" if item.muted else "CHECKBOX_HLT"
+    layout.prop(item, "muted", text="", emboss=False, icon_only=True, icon=check)
 
 
 def sentence(text: str) -> str:
@@ -39,14 +48,18 @@ def problem_icon(problems: Iterable[Diagnostic]) -> str:
 
 
 def draw_problems(
-    context: Any, layout: Any, problems: Iterable[Diagnostic], placed: bool = False
+    context: Any,
+    layout: Any,
+    problems: Iterable[Diagnostic],
+    placed: bool = False,
+    width: float = 0,
 ) -> None:
     for found in problems:
         column = layout.column()
         column.alert = found.severity is Severity.ERROR
         message = sentence(found.message)
         text = f"{found.where}: {found.message}" if placed and str(found.where) else message
-        paragraph(context, column, text, problem_icon([found]))
+        paragraph(context, column, text, problem_icon([found]), width)
 
 
 def button(

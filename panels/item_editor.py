@@ -2,37 +2,43 @@
 
 from typing import Any
 
+from ..operators.expressions import drafts
+from ..scene.editing.end_poses import POSABLE
 from ..scene.editing.formulas import formula_for, formula_text
-from ..scene.editing.inventory import inventory
+from ..scene.editing.inventory import Inventory
+from ..scene.editing.offers import CARRIER
 from ..scene.editing.sentences import field_text, term_at
+from ..scene.editing.wiring import GRADUAL
 from ..scene.logic import term_rows
 from ..scene.logic.items import ItemRef
 from ..scene.stored.logic import has_switch
 from ..world.logic import triggers
-from ..world.logic.actions import Use
+from ..world.logic.actions import Following, Group, Launch, Use, Wait
+from ..world.logic.behaviours import SELF, ChosenSetting
 from ..world.logic.expressions import Changeable
-from ..world.logic.families import NUMERIC, Computable, Expression, Valued
+from ..world.logic.families import NUMERIC, Action, Computable, Expression, Sensor, Valued
 from ..world.logic.keys import is_key
-from ..world.logic.rules import Control, Rule
+from ..world.logic.rules import Rule
 from ..world.logic.screen import ScreenPart
 from ..world.logic.terms import Form, ListStyle, Slot, Term, slots
 from .drawing import button
 
 
 class ItemEditor:
-    def __init__(self, context: Any, section: str, ref: ItemRef) -> None:
-        self.context, self.section, self.ref = context, section, ref
-        self.rows = list(ref.get().terms)
-        self.found = inventory(context.scene)
+    def __init__(self, context: Any, found: Inventory, ref: ItemRef) -> None:
+        self.context, self.found, self.ref = context, found, ref
+        self.rows, self.words = list(ref.get().terms), found.words(ref)
 
     def button(self, layout: Any, operator: str, index: int, text: str = "", **given: Any) -> None:
-        button(layout, operator, text, section=self.section, index=index, **given)
+        button(layout, operator, text, address=self.ref.key, index=index, **given)
 
     def draw(self, layout: Any) -> None:
         if term_rows.kind_of(self.rows[0]) is Rule:
             self.rule(layout)
-        else:
-            self.fields(layout, 0)
+            return
+        if self.found.behaviour and issubclass(self.found.kinds[self.ref], Sensor):
+            self.word(_labelled(layout, "On"), 0, CARRIER, self.ref.get().carrier or SELF)
+        self.fields(layout, 0)
 
     def rule(self, layout: Any) -> None:
         layout.label(text="When")
@@ -41,12 +47,14 @@ class ItemEditor:
         row.label(text="If")
         self.expression(row, 0, "test", "always")
         layout.label(text="Do")
-        self.controls(layout, "then", "Add Action")
+        self.controls(layout, "then")
         if term_rows.children(self.rows, 0, "test") or term_rows.children(
             self.rows, 0, "otherwise"
         ):
             layout.label(text="Otherwise")
-            self.controls(layout, "otherwise", "Add Action")
+            self.controls(layout, "otherwise")
+        if not self.found.behaviour:
+            _labelled(layout, "For Each In").prop(self.rows[0], "each", text="")
 
     def trigger(self, layout: Any, index: int, removable: bool) -> None:
         kind, row = term_rows.kind_of(self.rows[index]), self.rows[index]
@@ -72,7 +80,7 @@ class ItemEditor:
         elif is_pair:
             self.trigger(column, sides[1], removable=True)
 
-    def controls(self, layout: Any, field: str, adding: str) -> None:
+    def controls(self, layout: Any, field: str) -> None:
         indices = term_rows.children(self.rows, 0, field)
         removable = len(indices) > slots(Rule)[field].fewest
         for index in indices:
@@ -81,7 +89,7 @@ class ItemEditor:
             line.prop(self.rows[index], "verb", text="")
             self.part_header(line, index + 1, index, index != indices[0], removable)
             self.fields(column, index + 1, compact=term_rows.kind_of(self.rows[index + 1]) is Use)
-        self.button(layout, "add_part", 0, adding, icon="ADD", field=field, kind=Control.__name__)
+        self.button(layout, "add_control", 0, "Add Action", icon="ADD", field=field)
 
     def part_header(
         self, line: Any, index: int, whole: int, movable: bool, removable: bool
@@ -98,7 +106,10 @@ class ItemEditor:
         column = layout.column(align=compact)
         column.use_property_split, column.use_property_decorate = not compact, False
         kind = term_rows.kind_of(row)
+        computable = Computable if self.found.behaviour else Action | Wait
         for name, slot in _shown_slots(kind).items():
+            if issubclass(kind, ChosenSetting) and name == kind.value_field:
+                continue
             if slot.shown_if and getattr(row, slot.shown_if[0]) != slot.shown_if[1].name:
                 continue
             if issubclass(kind, Changeable) and name in ("message", "full") and not row.shown:
@@ -113,10 +124,51 @@ class ItemEditor:
                 )
             elif name == "key":
                 self.key(column, index)
-            elif slot.form in NUMERIC and issubclass(kind, Computable):
+            elif slot.form in NUMERIC and issubclass(kind, computable):
                 self.numbers(column, index, name, slot)
+            elif slot.form in self.words or slot.form is Form.NODE:
+                self.chosen(column if compact else _labelled(column, slot.label), index, name, slot)
             else:
                 _plain_field(column, row, name, slot, compact)
+        if issubclass(kind, Action) and not self.found.behaviour:
+            self.trying(layout, index)
+
+    def trying(self, layout: Any, index: int) -> None:
+        term = term_at(self.context.scene, self.ref, index)
+        line = layout.row(align=True)
+        if isinstance(term, POSABLE) and not term.formulas and term.node in self.found.objects:
+            self.button(line, "take_start", index, "Start Here")
+            self.button(line, "take_end", index, "End Here")
+            self.button(line, "preview", index, icon="PLAY")
+        elif not index or isinstance(term, (*GRADUAL, Following, Group, Launch)):
+            self.button(line, "preview", index, "Preview", icon="PLAY")
+
+    def word(self, layout: Any, index: int, field: str, word: str) -> None:
+        names = (
+            n for known in self.words.values() for n, stored in known.items() if stored == word
+        )
+        text = next(names, word) or "Choose…"
+        self.button(layout, "pick_name", index, text, icon="DOWNARROW_HLT", field=field)
+
+    def chosen(self, layout: Any, index: int, field: str, slot: Slot) -> None:
+        """An object, a material or a file, for which `Self` or a setting may stand."""
+        row, line = self.rows[index], layout.row(align=True)
+        line.use_property_split = False
+        value, word = getattr(row, field), getattr(row, f"{field}_word", "")
+        word = value if slot.form is Form.FILE else "" if value else word
+        is_node, is_word = slot.form is Form.NODE, word in self.words.get(slot.form, {}).values()
+        if is_node and getattr(row, f"{field}_is_avatar"):
+            line.prop(row, f"{field}_is_avatar", text="Avatar", icon="ARMATURE_DATA")
+            return
+        line.alert = not (value or is_word or (slot.optional and not word))
+        if is_word or (is_node and self.found.behaviour):
+            self.word(line, index, field, word)
+            return
+        line.prop(row, field, text="", placeholder=word and f"{word} (deleted)")
+        if slot.form in self.words:
+            self.button(line, "pick_name", index, icon="DOWNARROW_HLT", field=field)
+        elif is_node:
+            line.prop(row, f"{field}_is_avatar", text="", icon="ARMATURE_DATA")
 
     def numbers(self, layout: Any, index: int, field: str, slot: Slot) -> None:
         """Each has a button that makes it an expression."""
@@ -134,8 +186,9 @@ class ItemEditor:
             line = _labelled(column, letter if part else f"{slot.label} {letter}".strip())
             line = line.row(align=True)
             line.use_property_split = False
-            if term and part in computed:
-                text = formula_text(scene, term, field, part)
+            draft = drafts.get((self.ref.key, index, field, part))
+            if term and (part in computed or draft):
+                text, line.alert = draft or formula_text(scene, term, field, part), bool(draft)
                 self.button(line, "edit_formula", index, text, field=field, part=part)
                 self.button(line, "remove_formula", index, icon="X", field=field, part=part)
             else:
@@ -153,8 +206,10 @@ class ItemEditor:
         self.button(line, "take_key", index, icon="EYEDROPPER")
 
     def expression(self, layout: Any, index: int, field: str, when_empty: str) -> None:
-        text = field_text(self.context.scene, self.ref, index, field) or when_empty
-        self.button(layout, "edit_expression", index, text, icon="GREASEPENCIL", field=field)
+        draft, line = drafts.get((self.ref.key, index, field, 0)), layout.row()
+        text = draft or field_text(self.context.scene, self.ref, index, field) or when_empty
+        line.alert = bool(draft)
+        self.button(line, "edit_expression", index, text, icon="GREASEPENCIL", field=field)
 
     def parts(self, layout: Any, index: int, field: str, slot: Slot) -> None:
         indices = term_rows.children(self.rows, index, field)
@@ -170,17 +225,19 @@ class ItemEditor:
             text = "Action" if kind is Use else kind.label
             self.button(line, "add_part", index, text, icon="ADD", field=field, kind=kind.__name__)
 
-    def reference(self, layout: Any, index: int, field: str, slot: Slot) -> None:
+    def reference(
+        self, layout: Any, index: int, field: str, slot: Slot, is_optional: bool = False
+    ) -> None:
         row = self.rows[index]
-        target = term_rows.reference(row, field)
-        item = target.find() if target else None
+        target, word = term_rows.reference(row, field), getattr(row, f"{field}_word")
+        is_known = target in self.found.kinds or (bool(self.words) and word.startswith(SELF))
         line = layout.row(align=True)
         line.use_property_split = False
-        line.alert = target not in self.found.kinds and not (slot.optional and target is None)
-        if not issubclass(slot.accepts[0], Valued | ScreenPart):
+        line.alert = not is_known and bool(word or target or not (slot.optional or is_optional))
+        if not (issubclass(slot.accepts[0], Valued | ScreenPart) or self.found.behaviour):
             line.prop(row, field, text="", icon="NONE")
-        text = item.name if item else "Choose…"
-        self.button(line, "pick_name", index, text, icon="DOWNARROW_HLT", field=field)
+        item = target.find() if target else None
+        self.word(line, index, field, item.name if item else word)
 
 
 def _shown_slots(kind: type[Term]) -> dict[str, Slot]:
@@ -199,16 +256,7 @@ def _labelled(layout: Any, label: str) -> Any:
 
 def _plain_field(layout: Any, row: Any, name: str, slot: Slot, compact: bool) -> None:
     label = "" if compact and slot.form is not Form.NUMBER else slot.label
-    if slot.form is Form.NODE:
-        line = layout.row(align=True) if compact else _labelled(layout, label).row(align=True)
-        line.use_property_split = False
-        if getattr(row, f"{name}_is_avatar"):
-            line.prop(row, f"{name}_is_avatar", text="Avatar", icon="ARMATURE_DATA")
-            return
-        line.alert = getattr(row, name) is None and not slot.optional
-        line.prop(row, name, text="")
-        line.prop(row, f"{name}_is_avatar", text="", icon="ARMATURE_DATA")
-    elif has_switch(slot):
+    if has_switch(slot):
         layout.prop(row, f"use_{name}", text=slot.switch or f"Use {label}")
         if getattr(row, f"use_{name}"):
             layout.prop(row, name, text=label)

@@ -1,49 +1,24 @@
 """The lists of rules, actions, sensors and the rest, each above its active item."""
 
-from fnmatch import fnmatch
 from typing import Any, ClassVar
 
 from bpy.types import UIList
 
-from ..scene.editing.end_poses import POSABLE
-from ..scene.editing.inventory import SECTIONS, Inventory, inventory
-from ..scene.editing.selection import active_item, section_items, section_list
+from ..scene.editing.inventory import SECTIONS, Inventory, edited, open_behaviour
+from ..scene.editing.selection import active_item, concerns, section_items, section_list
 from ..scene.editing.sentences import Narrator
-from ..scene.logic.items import ItemRef, is_local
+from ..scene.logic.items import ItemRef
 from ..scene.play.current import CURRENT
 from ..scene.stored.interface import interface
-from ..world.logic.families import Action
-from ..world.logic.rules import Receiver, Rule
-from ..world.logic.screen import Setting
-from ..world.logic.terms import KINDS, Form, kinds_of, values
-from .drawing import Sidebar, button, draw_problems, paragraph, problem_icon, sentence
-from .item_editor import ItemEditor
+from ..world.logic.terms import kinds_of
+from .drawing import Sidebar, button, mute_switch, paragraph, problem_icon
+from .item_body import draw_editor, draw_summary, item_state
 
 
-def title(found: Inventory, ref: ItemRef) -> str:
-    term = found.term(ref)
-    if isinstance(term, Rule):
-        return Narrator(found).summary(term)
-    if isinstance(term, Receiver):
-        return term.url or "New receiver"
-    return found.logic.names[ref] or found.kinds[ref].label
-
-
-def concerns_selection(found: Inventory, ref: ItemRef, selected: set[str]) -> bool:
-    term = found.term(ref)
-    mentioned = values(term, Form.NODE, Form.NAME) if term else ()
-    return ref.owner.name in selected or any(
-        (name if slot.form is Form.NODE else name in found.refs and found.refs[name].owner.name)
-        in selected
-        for _, slot, name in mentioned
-    )
-
-
-def rule_state(ref: ItemRef) -> str:
-    """The rule's state in the current run, or as it was when the last run stopped."""
-    if CURRENT.playing is not None:
-        return CURRENT.playing.rule_state(ref.owner.name, ref.uid)
-    return CURRENT.last.states.get((ref.owner.name, ref.uid), "") if CURRENT.last else ""
+def _matches(found: Inventory, ref: ItemRef, words: list[str]) -> bool:
+    narrator = Narrator(found)
+    texts = (narrator.title(ref), ref.get().folder, ref.owner.name, narrator.about(ref))
+    return all(word in " ".join(texts).lower() for word in words)
 
 
 class WORLDCUE_UL_items(UIList):
@@ -51,28 +26,34 @@ class WORLDCUE_UL_items(UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active_data: Any,
         active_property: Any, index: Any = 0, flt_flag: Any = 0,
     ) -> None:  # fmt: skip
-        found = inventory(context.scene)
+        found = edited(context.scene)
         ref = section_items(context, self.list_id)[index]
         stored_item, problems = ref.get(), found.problems.get(ref)
         line = layout.row(align=True)
         line.active = not stored_item.muted
-        number = f"{index + 1}  " if self.list_id == "RULES" else ""
-        icon = problem_icon(problems) if problems else "NONE"
-        line.label(text=number + title(found, ref), icon=icon, translate=False)
-        check = "CHECKBOX_DEHLT" if stored_item.muted else "CHECKBOX_HLT"
-        if self.list_id != "VARIABLES" or stored_item.muted:
-            layout.prop(stored_item, "muted", text="", emboss=False, icon_only=True, icon=check)
+        text = f"{index + 1}  " if self.list_id == "RULES" else ""
+        if stored_item.folder and not interface(context).folder:
+            text += f"{stored_item.folder}: "
+        text += Narrator(found).title(ref)
+        if self.list_id == "VARIABLES" and CURRENT.playing:
+            text += f" {item_state(found, ref)}"
+        line.label(text=text, icon=problem_icon(problems) if problems else "NONE", translate=False)
+        if self.list_id not in ("VARIABLES", "SETTINGS") or stored_item.muted:
+            mute_switch(layout, stored_item)
 
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:
-        found, only_selected = inventory(context.scene), interface(context).only_selected
-        if not (self.filter_name or only_selected):
+        found, chosen = edited(context.scene), interface(context)
+        is_rules, is_scene = self.list_id == "RULES", not found.behaviour
+        words = f"{self.filter_name} {chosen.search * is_rules}".lower().split()
+        folder, only_selected = chosen.folder * is_rules * is_scene, chosen.only_selected * is_scene
+        if not (words or folder or only_selected):
             return [], []
         selected = {obj.name for obj in context.selected_objects}
-        pattern = f"*{self.filter_name.lower()}*"
         return [
             self.bitflag_filter_item
-            * fnmatch(title(found, ref).lower(), pattern)
-            * (not only_selected or concerns_selection(found, ref, selected))
+            * (not folder or ref.get().folder == folder)
+            * (not only_selected or concerns(found, ref, selected))
+            * (not words or _matches(found, ref, words))
             for ref in section_items(context, self.list_id)
         ], []
 
@@ -94,8 +75,9 @@ class _Section(Sidebar):
             button(layout, "add_item", f"Add {noun}", "ADD", **adding)
             paragraph(context, layout, self.hint)
             return
+        self.draw_filters(context)
         row, listed = layout.row(), section_list(context, self.section)
-        rows = 3 if len(listed.rows) < 2 else 5
+        rows = 3 if len(listed.rows) < 2 else min(max(len(listed.rows), 5), 8)
         row.template_list(
             "WORLDCUE_UL_items", self.section, listed, "rows", listed, "active", rows=rows
         )
@@ -107,36 +89,21 @@ class _Section(Sidebar):
             side.separator()
             button(side, "move_item", "", "TRIA_UP", section=self.section, step=-1)
             button(side, "move_item", "", "TRIA_DOWN", section=self.section, step=1)
-        self.draw_active(context, layout.column(), ref)
+        found, column = edited(context.scene), layout.column()
+        draw_summary(context, column.box(), found, ref)
+        draw_editor(context, column, found, ref)
 
-    def draw_active(self, context: Any, layout: Any, ref: ItemRef) -> None:
-        found = inventory(context.scene)
-        term, kind = found.term(ref), found.kinds[ref]
-        if isinstance(term, Rule):
-            box = layout.box()
-            paragraph(context, box, Narrator(found).sentence(term))
-            if state := rule_state(ref):
-                paragraph(context, box, sentence(state), "TIME")
-        elif not issubclass(kind, Receiver | Setting):
-            layout.label(text=f"{kind.label}  ({ref.owner.name})", translate=False)
-            layout.prop(ref.get(), "name", text="")
-        draw_problems(context, layout, found.problems.get(ref, ()))
-        if CURRENT.playing is not None or not all(row.kind in KINDS for row in ref.get().terms):
-            return
-        if not is_local(ref.owner):
-            paragraph(
-                context, layout, "It is linked from another file, and is edited there.", "LINKED"
-            )
-            return
-        layout.separator()
-        ItemEditor(context, self.section, ref).draw(layout)
-        if issubclass(kind, POSABLE) and not getattr(term, "formulas", ()):
-            layout.separator()
-            line = layout.row(align=True)
-            button(line, "take_start", section=self.section)
-            button(line, "take_end", section=self.section)
-        if issubclass(kind, Action):
-            button(layout, "preview", icon="PLAY", section=self.section)
+    def draw_filters(self, context: Any) -> None:
+        pass
+
+
+class WORLDCUE_PT_settings(_Section):
+    bl_label, bl_order, section = "Settings", 9, "SETTINGS"
+    hint = "A setting is what each use of the behaviour chooses for itself."
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return open_behaviour() is not None
 
 
 class WORLDCUE_PT_rules(_Section):
@@ -147,6 +114,13 @@ class WORLDCUE_PT_rules(_Section):
         layout: Any = self.layout
         layout.prop(interface(context), "only_selected", text="", icon="RESTRICT_SELECT_OFF")
         button(layout, "edit_text", "", "TEXT")
+
+    def draw_filters(self, context: Any) -> None:
+        layout: Any = self.layout
+        line, chosen = layout.row(align=True), interface(context)
+        line.prop(chosen, "search", text="", icon="VIEWZOOM")
+        if not open_behaviour():
+            line.prop(chosen, "folder", text="", icon="FILE_FOLDER", placeholder="All")
 
 
 class WORLDCUE_PT_actions(_Section):
@@ -176,9 +150,14 @@ class WORLDCUE_PT_receivers(_Section):
     bl_options = {"DEFAULT_CLOSED"}
     hint = "A receiver hands an object's events to a STEDEL or Python script."
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return open_behaviour() is None
+
 
 CLASSES = (
     WORLDCUE_UL_items,
+    WORLDCUE_PT_settings,
     WORLDCUE_PT_rules,
     WORLDCUE_PT_actions,
     WORLDCUE_PT_sensors,

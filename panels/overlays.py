@@ -10,6 +10,7 @@ from gpu_extras.batch import batch_for_shader
 
 from ..scene.editing import overlay_lines
 from ..scene.editing.inventory import change_count, inventory
+from ..scene.editing.overlay_lines import Lines
 from ..scene.play.current import CURRENT
 from ..scene.stored.interface import interface
 from ..world.space.transforms import Array
@@ -22,6 +23,7 @@ _LAYERS = {
     "show_joints": (overlay_lines.joints, (1.0, 0.4, 0.9, 0.9)),
 }
 _SHAPE_COLOR = (1.0, 0.3, 0.25, 0.7)
+_FADED = 0.18  # the opacity of lines that concern nothing selected
 _MOST_SELECTED = 200
 
 
@@ -31,21 +33,34 @@ class _State:
     batches: list[tuple[Any, tuple[float, ...]]] = []
 
 
-def _shapes(context: Any) -> Iterator[Array]:
-    chosen = {part for obj in context.selected_objects for part in (obj, *obj.children_recursive)}
-    return overlay_lines.collision_shapes(context, list(chosen)[:_MOST_SELECTED])
+def _chosen(context: Any) -> set[Any]:
+    """The selected objects, and all below them."""
+
+    def is_chosen(obj: Any) -> bool:
+        return obj in selected or (obj.parent is not None and is_chosen(obj.parent))
+
+    selected = set(context.selected_objects)
+    return set(filter(is_chosen, context.scene.objects)) if selected else selected
 
 
 def _batches(context: Any, shader: Any) -> Iterator[tuple[Any, tuple[float, ...]]]:
     found, switches = inventory(context.scene), interface(context)
-    layers: list[tuple[Iterable[Array], tuple[float, ...]]] = [
+    layers: list[tuple[Iterable[Lines], tuple[float, ...]]] = [
         (lines(found), color) for name, (lines, color) in _LAYERS.items() if getattr(switches, name)
     ]
-    layers += [(_shapes(context), _SHAPE_COLOR)] if switches.show_shapes else []
-    for lines, color in layers:
-        points: Any = np.vstack([np.zeros((0, 3)), *lines]).astype(np.float32)
-        if len(points):
-            yield batch_for_shader(shader, "LINES", {"pos": points}), color
+    chosen = _chosen(context)
+    if switches.show_shapes:
+        shapes = overlay_lines.collision_shapes(context, list(chosen)[:_MOST_SELECTED])
+        layers.append((shapes, _SHAPE_COLOR))
+    for lines, (*color, alpha) in layers:
+        by_alpha: dict[float, list[Array]] = {}
+        for points, objects in lines:
+            is_faded = chosen.isdisjoint(objects)
+            by_alpha.setdefault(_FADED if is_faded else alpha, []).append(points)
+        for strength, parts in sorted(by_alpha.items()):
+            positions: Any = np.vstack(parts).astype(np.float32)
+            if len(positions):
+                yield batch_for_shader(shader, "LINES", {"pos": positions}), (*color, strength)
 
 
 def _is_wanted(context: Any) -> bool:

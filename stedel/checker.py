@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from ..world.diagnostics import InputError, Location, Report, suggest
 from ..world.logic import actions, chance, characters, hands, screen
+from ..world.logic.behaviours import BehaviourSetting
 from ..world.logic.expressions import Condition, Held, Named
-from ..world.logic.families import Action, Computable, Detector, Expression
+from ..world.logic.families import Action, Computable, Detector, Expression, Sensor
 from ..world.logic.goals import Goal, Hint
 from ..world.logic.keys import is_key, unknown_key
 from ..world.logic.rules import Control, Declaration, Receiver, Verb
@@ -114,8 +115,14 @@ class _Checker:
                 word = setting.syntax.split()[0]
                 self.report.error(f"a world has only one {word}", self.where())
             self.settings.add(type(setting))
+        if isinstance(declaration.term, BehaviourSetting):
+            self.report.error("a setting belongs in a 'Define … for Self'", self.where())
+            return
         for term in descend(declaration.term):
             if isinstance(term, Computable) and term.formulas:
+                if isinstance(term, Sensor | Detector):
+                    message = "only an action's numbers can be expressions, except for settings"
+                    self.report.error(message, self.where())
                 term = term.filled([math.nan] * len(term.formulas))  # it fails no comparison
             for name, slot in slots(term).items():
                 self.field(slot, getattr(term, name))

@@ -225,7 +225,7 @@ def read_statements(source: Source, report: Report) -> ParseTrees:
         feeder.restart()
         for at in range(first, feeder.next_statement(result, index)):
             if tokens[at] == "{":
-                is_model = tokens[max(at - 2, 0)].lower() == "define"
+                is_model = any(tokens[max(at - far, 0)].lower() == "define" for far in (2, 4))
                 spoilt_until = max(spoilt_until, closings.get(at, len(tokens) * is_model))
                 if any(tokens[max(at - far, 0)].lower() == word for word, far in _BLOCKS.items()):
                     resume = max(resume, closings.get(at, 0))

@@ -9,6 +9,7 @@ from pathlib import Path
 from lark import Lark
 
 from ..world.logic.actions import Wait
+from ..world.logic.behaviours import Behaviour, BehaviourSetting, Collection
 from ..world.logic.families import Action, Detector, Expression, Sensor
 from ..world.logic.goals import Goal
 from ..world.logic.rules import Receiver
@@ -26,12 +27,17 @@ _FAMILIES: dict[str, type[Term]] = {
     "receiver": Receiver,
     "part": ScreenPart,
     "setting": Setting,
+    "behaviour": Behaviour,
+    "behaviour_setting": BehaviourSetting,
+    "collection": Collection,
 }
 _BY_FORM = {
     Form.NODE: "name",
     Form.NAME: "name",
     Form.CLIP: "name",
     Form.MATERIAL: "name",
+    Form.COLLECTION: "name",
+    Form.BEHAVIOUR: "name",
     Form.WORD: "name | NUMBER",
     Form.FILE: "STRING",
     Form.TEXT: "STRING",
@@ -45,6 +51,7 @@ _BY_FORM = {
 _BY_STYLE = {
     ListStyle.MEMBERS: "member+",
     ListStyle.NAMES: "name+",
+    ListStyle.GIVEN: "given+",
     ListStyle.MESSAGE: "STRING",
     ListStyle.VALUES: 'expression ("," expression)*',
 }

@@ -21,4 +21,4 @@ _WEAK_SHAPES = {"capsule", "plane", "mesh", "curve"}
 def weak_keywords() -> frozenset[str]:
     """So a node may be called Plane or Face, and a variable round."""
     openers = {word for kind in KINDS.values() for word in first_words(kind)}
-    return frozenset(openers.difference(_FIRST_RELEASED.split()) | _WEAK_SHAPES)
+    return frozenset(openers.difference(_FIRST_RELEASED.split()) | _WEAK_SHAPES | {"each"})

@@ -10,6 +10,7 @@ from ..world.logic.families import Expression
 from ..world.logic.rules import Declaration, Note
 from ..world.model import Definition, Fitting, Statement, World
 from ..world.nodes import Node, Placement, Presence, Role
+from ..world.passes.reuse import with_typed_uses
 from ..world.space.bodies import Physics
 from ..world.space.shapes import Model
 from ..world.space.transforms import Up
@@ -44,7 +45,7 @@ def parse(text: str, file: str, report: Report) -> World:
         note = builder.note(tree)
         opening += (*note.above, *filter(None, [note.beside]))
     return World(
-        tuple(statements),
+        with_typed_uses(tuple(statements), {}),
         up,
         PurePath(file).stem,
         opening_comments=opening,
@@ -123,7 +124,8 @@ class _WorldBuilder(TermBuilder):
         name, note = self.name(subtrees(tree)[0]), self.note(tree)
         if tree.data == "fitting":
             return Fitting(name, self.sensors(tree), note)
-        return Definition(name, tuple(map(self.statement, subtrees(tree, "statement"))), note)
+        inner = tuple(map(self.statement, subtrees(tree, "statement")))
+        return Definition(name, inner, note, for_self="self" in keywords(tree))
 
     def declaration(self, tree: Branch) -> Declaration:
         body = subtrees(tree)[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..world.logic.behaviours import BehaviourSetting
 from ..world.logic.expressions import Changeable
 from ..world.logic.families import Action, Detector, Sensor
 from ..world.logic.rules import Declaration, Note, Receiver
@@ -23,6 +24,7 @@ _BRANCH_KEYWORDS = frozenset(word.lower() for word in (*SHAPES, "Model")) | {
 }
 _STATEMENT_KEYWORDS = _BRANCH_KEYWORDS | {
     *("define", "sensors", "muted", "variable", "condition", "when"),
+    *("behaviour", "setting", "collection", "each"),
     *(
         kind.syntax.split()[0].lower()
         for kind in kinds_of(Action, Detector, Receiver)
@@ -44,7 +46,8 @@ def print_world(world: World) -> str:
 
 def print_declaration(declaration: Declaration) -> str:
     text = print_term(declaration.term, declaration.name)
-    if declaration.name and not isinstance(declaration.term, Sensor | Changeable | ScreenPart):
+    says_its_name = Sensor | Changeable | ScreenPart | BehaviourSetting
+    if declaration.name and not isinstance(declaration.term, says_its_name):
         text += f" is {print_name(declaration.name)}"
     return f"Muted {text}" if declaration.muted else text
 
@@ -55,8 +58,9 @@ def _statement(statement: Statement) -> Iterator[str]:
             yield from _noted(print_declaration(statement), statement.note)
         case Fitting(node, sensors, note):
             yield from _noted(f"Sensors {print_name(node)} {_sensors(sensors)}", note)
-        case Definition(name, statements, note):
-            yield from _block(f"Define {print_name(name)}", note, statements)
+        case Definition(name, statements, note, for_self):
+            head = f"Define {print_name(name)}{' for Self' * for_self}"
+            yield from _block(head, note, statements)
         case Node(children=()):
             empty = not statement.name and statement.shape is None
             yield from _noted(_head(statement) + " { no_children }" * empty, statement.note)

@@ -9,6 +9,7 @@ from lark import Token, Tree
 from ..world.diagnostics import Location, Report
 from ..world.logic import expressions as ex
 from ..world.logic.actions import Use
+from ..world.logic.behaviours import Given, NumberSetting, PointSetting, TextSetting
 from ..world.logic.families import NUMERIC, Computable, Expression, Formula, Trigger
 from ..world.logic.rules import Control, Rule, Verb
 from ..world.logic.terms import Form, ListStyle, Slot, Term, kinds_of, slots
@@ -169,10 +170,21 @@ class TermBuilder:
         return Control(Verb(keywords(verb)[0]), self.term(action))
 
     def _rule(self, tree: Branch) -> Rule:
-        trigger, *rest = subtrees(tree)
+        each = "".join(self.name(subtrees(found)[0]) for found in subtrees(tree, "each"))
+        trigger, *rest = (part for part in subtrees(tree) if part.data != "each")
         first: Trigger = self.term(trigger)
         test = self.term(rest.pop(0)) if rest[0].data != "controls" else None
-        return Rule(first, test, *(tuple(map(self.term, subtrees(found))) for found in rest))
+        then, *otherwise = (tuple(map(self.term, subtrees(found))) for found in rest)
+        return Rule(first, test, then, otherwise[0] if otherwise else (), each)
+
+    def _given(self, tree: Branch) -> Given:
+        """What kind of setting it is for is not known yet: see `passes.reuse.typed`."""
+        setting, value = self.name(subtrees(tree)[0]), subtrees(tree)[1]
+        if value.data == "name":
+            return Given(setting, TextSetting(text=self.name(value)))
+        if value.data == "vector":
+            return Given(setting, PointSetting(spot=self.vector(value)))
+        return Given(setting, NumberSetting(number=self.number(value)))
 
     def _pair(self, tree: Branch) -> Term:
         left, operator, right = subtrees(tree)

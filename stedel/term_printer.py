@@ -5,6 +5,7 @@ from typing import Any
 
 from ..world.logic import expressions as ex
 from ..world.logic.actions import Group, Use, Wait
+from ..world.logic.behaviours import BehaviourSetting, Given
 from ..world.logic.families import NUMERIC, Action, Expression, Formula, Trigger
 from ..world.logic.rules import Control, Rule, Verb
 from ..world.logic.screen import HideOnScreen, OnScreen, ShowOnScreen
@@ -46,7 +47,8 @@ def print_term(term: Term, name: str = "") -> str:
         case Rule():
             test = f" If {print_term(term.test)}" if term.test is not None else ""
             then, otherwise = (", ".join(map(print_term, c)) for c in (term.then, term.otherwise))
-            return f"When {print_term(term.trigger)}{test} {then}" + (
+            each = term.each and f"Each {print_name(term.each)} "
+            return f"{each}When {print_term(term.trigger)}{test} {then}" + (
                 otherwise and f" Else {otherwise}"
             )
         case Control(verb, Use(target)):
@@ -57,6 +59,8 @@ def print_term(term: Term, name: str = "") -> str:
             return _variable(term, name)
         case ShowOnScreen(target) | HideOnScreen(target) | OnScreen(target):
             return f"{term.written_as} {print_name(target)}"
+        case Given(setting, value):
+            return f"{print_name(setting)} {_given_value(value)}"
         case ex.Condition(value) if not term.syntax:
             return f"Condition {print_term(value)}"
         case Trigger() if not term.syntax:
@@ -79,6 +83,12 @@ def _variable(term: ex.Variable | ex.TextVariable, name: str) -> str:
             is_implied = term.full == term.number > 0
             words.append("as bar" if is_implied else f"as bar of {print_number(term.full)}")
     return " ".join(words + ["saved"] * term.saved)
+
+
+def _given_value(setting: BehaviourSetting) -> str:
+    if isinstance(setting.held, bool):
+        return str(setting.held).lower()
+    return _field(setting, setting.value_field, opens=False)
 
 
 def print_values(values: tuple[Expression, ...]) -> str:
@@ -131,7 +141,7 @@ def _field(term: Term, name: str, opens: bool) -> str:
     match slot.form:
         case Form.NODE | Form.NAME | Form.WORD if isinstance(term, Expression):
             return print_name(value, _IN_EXPRESSIONS if opens else _AFTER_A_NAME)
-        case Form.NODE | Form.NAME | Form.WORD:
+        case Form.NODE | Form.NAME | Form.WORD | Form.COLLECTION | Form.BEHAVIOUR:
             return print_name(value)
         case Form.FILE | Form.TEXT | Form.CLIP | Form.MATERIAL:
             return quote(value)
@@ -143,6 +153,8 @@ def _field(term: Term, name: str, opens: bool) -> str:
             return print_term(value) if Expression in slot.accepts else _member(value, type(term))
         case Form.TERMS if slot.style is ListStyle.MESSAGE:
             return quote(print_message(value))
+        case Form.TERMS if slot.style is ListStyle.GIVEN:
+            return " ".join(map(print_term, value))
         case Form.TERMS if slot.style is ListStyle.VALUES:
             return print_values(value)
         case Form.TERMS:

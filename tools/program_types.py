@@ -34,6 +34,8 @@ class Declarations:
 
     def text(self) -> str:
         kinds = [kind for kind in self.terms.KINDS.values() if not self.is_event(kind)]
+        # Behaviours are written out before a world is lowered.
+        kinds = [kind for kind in kinds if not kind.__module__.endswith(".behaviours")]
         lines = sorted(f"  {kind.__name__}: {self.term(kind)};\n" for kind in kinds)
         self.type(self.program.ProgramData)
         rest = (text for _, text in sorted(self.named.items()))

@@ -15,11 +15,12 @@ from .space.transforms import Up, Vec3
 
 @dataclass(frozen=True, slots=True)
 class Definition:
-    """A model written in place."""
+    """A model written in place, or with `for_self` a behaviour."""
 
     name: str
     statements: tuple["Statement", ...]
     note: Note = field(default=Note(), compare=False)
+    for_self: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,19 @@
 """Reads a STEDEL file and what it refers to, which must lie in its folder or below."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ...stedel.parser import parse
 from ...world.diagnostics import InputError, Location, Report
 from ...world.logic.rules import Declaration, Receiver
-from ...world.logic.terms import Form, values
+from ...world.logic.terms import Form, Slot, Term, rewrite, values
 from ...world.model import Definition, Fitting, Resource, Statement, World
 from ...world.nodes import Node, walk
 from ...world.passes.axes import turned
 from ...world.passes.flatten import MAX_NESTING
+from ...world.passes.reuse import settings_of
 from ...world.space.meshes import Mesh
 from ...world.space.shapes import MeshShape, Model
 from ..disk.places import locate
@@ -43,11 +45,22 @@ def declarations(statements: tuple[Statement, ...]) -> Iterator[Declaration]:
             case Declaration():
                 yield found
             case Definition():
-                yield from declarations(found.statements)
+                settings = settings_of(found)
+                inner = declarations(found.statements)
+                yield from (_without_settings(declared, settings) for declared in inner)
             case Fitting():
                 yield from found.sensors
             case Node():
                 yield from (sensor for node, _ in walk([found]) for sensor in node.sensors)
+
+
+def _without_settings(found: Declaration, settings: Container[str]) -> Declaration:
+    """In a behaviour, a setting's name stands where a file's would."""
+
+    def blank(_term: Term, slot: Slot, value: Any) -> Any:
+        return "" if slot.form is Form.FILE and value in settings else value
+
+    return replace(found, term=rewrite(found.term, blank))
 
 
 def _module(file: Path, where: Location) -> str:

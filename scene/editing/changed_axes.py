@@ -12,6 +12,7 @@ from mathutils import Matrix
 
 from ...world.diagnostics import InputError
 from ...world.logic.actions import Rotate
+from ...world.logic.behaviours import AxisSetting, VectorSetting
 from ...world.logic.sensors import ProximitySensor, VisibilitySensor
 from ...world.logic.terms import Form, Slot, Term, axes_node, descend, rewrite
 from ...world.space import transforms as tf
@@ -32,8 +33,12 @@ def follow_changed_axes(meshes: Iterable[Any]) -> None:
             anchors.forget_vertices(mesh)
         elif (change := anchors.take_change(mesh)) is not None:
             changes |= dict.fromkeys(anchors.users_of(mesh), change)
-    if not changes:
-        return
+    if changes:
+        restate_logic(changes, {obj: obj for obj in changes})
+
+
+def restate_logic(changes: dict[Object, Array], heirs: dict[Object, Object]) -> None:
+    """Each matrix leads from an object's old axes to those of its heir, which may be itself."""
     for ref, _ in ordered_items(filter(is_local, bpy.data.objects)):
         editor = Editor(ref)
         try:
@@ -41,10 +46,10 @@ def follow_changed_axes(meshes: Iterable[Any]) -> None:
         except InputError:  # the panel says what is wrong with it
             continue
         if isinstance(term, ProximitySensor | VisibilitySensor):
-            if ref.owner in changes:
-                _restate_box(editor, term, changes[ref.owner])
+            if isinstance(owner := ref.owner, Object) and owner in changes:
+                _restate_box(editor, term, changes[owner], heirs[owner])
         else:
-            _AxesRewriter(editor, changes).restate(term)
+            _AxesRewriter(editor, changes, heirs).restate(term)
     anchors.note_parents(
         obj for obj in bpy.data.objects if obj.parent in changes and _has_note(obj)
     )
@@ -59,19 +64,20 @@ def _is_aligned(linear: Array) -> bool:
     return bool(((np.abs(linear) > 1e-4 * np.abs(linear).max(axis=0)).sum(axis=0) == 1).all())
 
 
-def _restate_box(editor: Editor, term: ProximitySensor | VisibilitySensor, change: Array) -> None:
+def _restate_box(
+    editor: Editor, term: ProximitySensor | VisibilitySensor, change: Array, owner: Object
+) -> None:
     if _is_aligned(change[:3, :3]):
         size = rounded(tf.vec3(np.abs(change[:3, :3]) @ term.size))
         editor.put(0, replace(term, size=size, center=_moved(term.center, change)))
         return
     # A sensor box lies along its object's axes. If those turned, an Empty with the old takes it.
-    owner = editor.ref.owner
     carrier = bpy.data.objects.new(f"{owner.name} {editor.ref.get().name}", None)
     carrier.empty_display_size, carrier.parent = 0.2, owner
     carrier.matrix_parent_inverse = Matrix(change.tolist())
     for home in owner.users_collection:
         home.objects.link(carrier)
-    move_item(editor.ref, carrier, list(filter(is_local, bpy.data.objects)))
+    move_item(editor.ref, carrier)
 
 
 def _moved(point: Vec3, change: Array) -> Vec3:
@@ -79,8 +85,11 @@ def _moved(point: Vec3, change: Array) -> Vec3:
 
 
 class _AxesRewriter:
-    def __init__(self, editor: Editor, changes: dict[Object, Array]) -> None:
-        self._find, self._changes = editor.handles.find_node, changes
+    def __init__(
+        self, editor: Editor, changes: dict[Object, Array], heirs: dict[Object, Object]
+    ) -> None:
+        self._heirs = heirs
+        self._find, self._changes = editor.handles.thing, changes
         self._editor = editor
 
     def restate(self, term: Term) -> None:
@@ -88,7 +97,10 @@ class _AxesRewriter:
         for index, part in enumerate(descend(term)):
             if isinstance(part, Rotate) and part.about is None:
                 obj = self._find(part.node)
-                if obj in self._changes and not any(obj.location) and self._shifts(obj):
+                is_applied = obj in self._changes and (
+                    self._heirs[obj] != obj or not any(obj.location)
+                )
+                if is_applied and self._shifts(obj):
                     self._editor.put(index, replace(part, about=tf.ZERO))
                     term = self._editor.term(0)
         if (restated := rewrite(term, self._field)) != term:
@@ -100,7 +112,8 @@ class _AxesRewriter:
     def _field(self, term: Term, slot: Slot, value: Any) -> Any:
         if slot.form not in (Form.VECTOR, Form.SIZE):
             return value
-        obj = self._find(axes_node(term, slot))
+        is_setting = isinstance(term, VectorSetting)
+        obj: Any = self._editor.ref.owner if is_setting else self._find(axes_node(term, slot))
         if obj is None:
             return value
         is_own = slot.form is Form.SIZE or slot.axes != "parent" or getattr(term, "local", False)
@@ -110,13 +123,15 @@ class _AxesRewriter:
         if slot.is_point:
             return _moved(value, change)
         linear = change[:3, :3]
+        if is_setting and slot.form is Form.SIZE:
+            return rounded(tf.vec3(np.abs(linear) @ value))
         if is_own:  # whose directions have no scale in them
-            linear = np.abs(obj.scale[:])[:, None] * linear
+            linear = np.abs(self._heirs[obj].scale[:])[:, None] * linear
         if is_own or not slot.unit:
             linear = linear / np.linalg.norm(linear, axis=0)
         if slot.form is Form.SIZE:
             return rounded(tf.vec3(np.abs(linear) @ value)) if _is_aligned(linear) else value
-        handedness = np.sign(np.linalg.det(linear)) if isinstance(term, Rotate) else 1
+        handedness = np.sign(np.linalg.det(linear)) if isinstance(term, Rotate | AxisSetting) else 1
         return rounded(tf.vec3(linear @ value * handedness))
 
     def _change_above(self, obj: Object) -> Array | None:

@@ -16,23 +16,24 @@ from .terms import TRANSFORM, Editor, channels_of
 POSABLE = (Move, Rotate, Scale, Resize)
 
 
-def _moved_object(editor: Editor) -> Any:
-    term = editor.term(0)
-    obj = editor.handles.find_node(term.node) if isinstance(term, POSABLE) else None
+def _moved_object(editor: Editor, index: int) -> Any:
+    term = editor.term(index)
+    obj = editor.handles.thing(term.node) if isinstance(term, POSABLE) else None
     if obj is None:
         raise InputError("this action moves, turns or scales no object")
     return obj
 
 
-def take_start(ref: ItemRef) -> None:
-    ref.get().start = channels_of(_moved_object(Editor(ref)))
+def take_start(ref: ItemRef, index: int) -> None:
+    obj, item = _moved_object(Editor(ref), index), ref.get()
+    item.start, item.start_of = channels_of(obj), "" if obj == ref.owner else obj.name
 
 
-def take_end(ref: ItemRef) -> None:
+def take_end(ref: ItemRef, index: int) -> None:
     """Make the object's present pose the motion's end, and put the object back at its start."""
-    editor = Editor(ref)
-    obj, term, start = _moved_object(editor), editor.term(0), ref.get().start[:]
-    if not any(start):
+    editor, item = Editor(ref), ref.get()
+    obj, term, start = _moved_object(editor, index), editor.term(index), item.start[:]
+    if not any(start) or obj.name != (item.start_of or ref.owner.name):
         raise InputError("press Start Here first, then move the object to its end")
     end_channels, end, end_euler = (
         channels_of(obj),
@@ -51,7 +52,7 @@ def take_end(ref: ItemRef) -> None:
         verb = {Move: "Move", Rotate: "Turn"}.get(type(term), "Scale")
         raise InputError(f"{verb} '{obj.name}' to where it should end, then press this again")
     for field, value in changes.items():
-        editor.set_field(0, field, value)
+        editor.set_field(index, field, value)
 
 
 def _set_channels(obj: Any, numbers: Any) -> None:

@@ -11,6 +11,7 @@ from ...world.logic.expressions import Number
 from ...world.logic.families import NUMERIC, Computable, Expression, Formula
 from ...world.logic.terms import Form, Term, slots
 from ..blender.units import metres_per_unit
+from .inventory import open_behaviour
 
 
 def formula_for(term: Term | None, field: str, part: int) -> Formula | None:
@@ -51,4 +52,4 @@ def _numbers(term: Term, field: str, part: int) -> list[float]:
 
 
 def _unit(scene: Scene, term: Term, field: str) -> float:
-    return metres_per_unit(scene) if slots(term)[field].unit else 1.0
+    return metres_per_unit(scene) if slots(term)[field].unit and not open_behaviour() else 1.0

@@ -1,13 +1,12 @@
-"""Makes linked and instanced collections real, so that each copy's logic is its own."""
+"""Makes linked and instanced collections real, so that each copy's logic can be edited."""
 
 from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
-from mathutils import Matrix
 
 from ..logic.checking import unreal_logic
-from ..logic.term_rows import writing
+from ..objects.twins import point_at_twins, stand_on
 from ..stored.access import stored
 from .inventory import invalidate
 
@@ -43,12 +42,7 @@ def _realize(instance: Any, scene: Any) -> None:
         _copy_tree(source, instance.name, pairs)
     )
     _remap(pairs)
-    offset = Matrix.Translation(-source.instance_offset)
-    for original, copy in pairs.items():
-        if isinstance(copy, Object) and original.parent not in pairs:
-            above = original.matrix_world @ original.matrix_basis.inverted_safe()
-            copy.parent = instance
-            copy.matrix_parent_inverse = offset @ above if original.parent else offset
+    stand_on(instance, pairs)
     instance.instance_type, instance.instance_collection = "NONE", None
 
 
@@ -67,14 +61,4 @@ def _copy_tree(source: Collection, name: str, pairs: dict[Any, Any]) -> Collecti
 def _remap(pairs: dict[Any, Any]) -> None:
     """Make the copies point at each other where the originals did."""
     for copy in (found for found in pairs.values() if isinstance(found, Object)):
-        inverse = copy.matrix_parent_inverse.copy()
-        rows = [row for item in stored(copy).logic for row in item.terms]
-        users = [copy, copy.rigid_body_constraint, *copy.constraints, *copy.modifiers, *rows]
-        with writing():
-            for user in filter(None, users):
-                for field in user.bl_rna.properties:
-                    if field.type == "POINTER" and not field.is_readonly:
-                        value = getattr(user, field.identifier)
-                        if isinstance(value, Object) and value in pairs:
-                            setattr(user, field.identifier, pairs[value])
-        copy.matrix_parent_inverse = inverse
+        point_at_twins(copy, pairs)

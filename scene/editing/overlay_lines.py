@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -25,6 +25,7 @@ from ...world.space.surface_joints import Joint
 from ...world.space.tessellation import tessellate
 from ...world.space.transforms import Array
 from ..blender.units import metres_per_unit
+from ..logic.items import is_holder
 from ..objects.curves import read_curve
 from ..objects.placements import own_axes
 from ..objects.reading import NodeNames, NodeReader, Purpose
@@ -32,6 +33,11 @@ from ..stored.access import stored
 from .inventory import Inventory
 
 _MOST_EDGES = 60_000
+
+
+class Lines(NamedTuple):
+    points: Array
+    objects: tuple[Object, ...]  # that they are about
 
 
 def _edges(shape: Primitive) -> Array:
@@ -65,15 +71,17 @@ def _arrow(points: Array) -> Array:
 
 
 def _live_terms(found: Inventory) -> Iterator[tuple[Any, Term]]:
-    for ref, declaration in found.logic.by_item.items():
+    """A sensor comes with its object."""
+    for node, declaration in (entry for own in found.logic.written.values() for entry in own):
         if not declaration.muted:
-            yield from ((ref.owner, term) for term in descend(declaration.term))
+            yield from ((found.objects.get(node), term) for term in descend(declaration.term))
 
 
-def sensor_boxes(found: Inventory) -> Iterator[Array]:
+def sensor_boxes(found: Inventory) -> Iterator[Lines]:
     for owner, term in _live_terms(found):
-        if isinstance(term, ProximitySensor | VisibilitySensor):
-            yield tf.transform_points(_matrix(owner), _edges(Box(term.size)) + term.center)
+        if owner and isinstance(term, ProximitySensor | VisibilitySensor):
+            points = tf.transform_points(_matrix(owner), _edges(Box(term.size)) + term.center)
+            yield Lines(points, (owner,))
 
 
 def _objects_of(found: Inventory, term: Term, seen: set[str]) -> Iterator[Any]:
@@ -82,14 +90,16 @@ def _objects_of(found: Inventory, term: Term, seen: set[str]) -> Iterator[Any]:
         if slot.form is Form.NODE:
             is_subject = name == subject(user) or isinstance(user, Detector)
             yield from [found.objects[name]] if is_subject and name in found.objects else []
+        elif found.carriers.get(name) in found.objects:
+            yield found.objects[found.carriers[name]]
         elif name in found.refs and name not in seen:
             seen.add(name)
             ref = found.refs[name]
             inner = list(_objects_of(found, found.term(ref) or Term(), seen))
-            yield from inner or ([] if stored(ref.owner).is_holder else [ref.owner])
+            yield from inner or ([] if is_holder(ref.owner) else [ref.owner])
 
 
-def links(found: Inventory) -> Iterator[Array]:
+def links(found: Inventory) -> Iterator[Lines]:
     pairs = {
         (cause, effect)
         for _, rule in _live_terms(found)
@@ -103,14 +113,14 @@ def links(found: Inventory) -> Iterator[Array]:
     for cause, effect in pairs:
         start, end = _matrix(cause)[:3, 3], _matrix(effect)[:3, 3]
         lift = np.array([0, 0, 0.6]) * np.linalg.norm(end - start) * fractions * (1 - fractions)
-        yield _arrow(start + (end - start) * fractions + lift)
+        yield Lines(_arrow(start + (end - start) * fractions + lift), (cause, effect))
 
 
-def paths(found: Inventory) -> Iterator[Array]:
+def paths(found: Inventory) -> Iterator[Lines]:
     for _, term in _live_terms(found):
         obj = found.objects.get(subject(term))
         if obj is not None:
-            yield from _path_of(found, term, obj)
+            yield from (Lines(points, (obj,)) for points in _path_of(found, term, obj))
 
 
 def _path_of(found: Inventory, term: Term, obj: Any) -> Iterator[Array]:
@@ -150,16 +160,16 @@ def _along(obj: Any) -> Iterator[Array]:
         yield _arrow(tf.transform_points(_matrix(obj), np.array(curve.points)))
 
 
-def joints(found: Inventory) -> Iterator[Array]:
+def joints(found: Inventory) -> Iterator[Lines]:
     cross = np.vstack([np.eye(3), -np.eye(3)])[[0, 3, 1, 4, 2, 5]] * 0.08
     for obj in found.jointed:
         here = _matrix(obj)[:3, 3]
         if (constraint := obj.rigid_body_constraint) is not None:
             for end in filter(None, (constraint.object1, constraint.object2)):
-                yield np.array([here, _matrix(end)[:3, 3]])
+                yield Lines(np.array([here, _matrix(end)[:3, 3]]), (obj, end))
         else:
             here = tf.transform_points(_matrix(obj), _own_joint(obj))
-        yield here + cross
+        yield Lines(here + cross, (obj,))
 
 
 def _own_joint(obj: Object) -> Array:
@@ -172,12 +182,12 @@ def _own_joint(obj: Object) -> Array:
     return np.asarray((low + high) / 2 + (high - low) / 2 * (x, -z, y))
 
 
-def collision_shapes(context: Any, objects: Iterable[Any]) -> Iterator[Array]:
+def collision_shapes(context: Any, objects: Iterable[Any]) -> Iterator[Lines]:
     """What the engine would collide with, for each of these objects by itself."""
     reader = NodeReader(context, Report(), Purpose.PLAY)
     for obj in objects:
         (root,) = reader.read([obj], NodeNames({}, {}))
-        yield tf.transform_points(_matrix(obj), _solid_edges(root))
+        yield Lines(tf.transform_points(_matrix(obj), _solid_edges(root)), (obj,))
 
 
 def _solid_edges(root: Node) -> Array:

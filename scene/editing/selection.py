@@ -4,26 +4,29 @@ A list view needs one collection, but items lie on many objects. So the window m
 not saved and may be written while drawing, holds a row for each.
 """
 
+from collections.abc import Set
 from typing import Any
 
 from bpy.types import Context
 
+from ...world.logic.terms import Form, values
 from ..logic.items import ItemRef
 from ..stored.interface import interface
-from .inventory import SECTIONS, inventory
+from .inventory import SECTIONS, Inventory, edited
 
 
 def section_items(context: Context, section: str) -> list[ItemRef]:
     assert context.scene is not None
-    return inventory(context.scene).sections.get(section, [])
+    return edited(context.scene).sections.get(section, [])
 
 
 def section_list(context: Context, section: str) -> Any:
     """The section's list, with a row for each of its items."""
-    listed, count = (
-        getattr(interface(context), section.lower()),
-        len(section_items(context, section)),
-    )
+    listed = getattr(interface(context), section.lower())
+    return sized_list(listed, len(section_items(context, section)))
+
+
+def sized_list(listed: Any, count: int) -> Any:
     while len(listed.rows) > count:
         listed.rows.remove(len(listed.rows) - 1)
     while len(listed.rows) < count:
@@ -38,9 +41,23 @@ def active_item(context: Context, section: str) -> ItemRef | None:
     return items[section_list(context, section).active] if items else None
 
 
+def concerns(found: Inventory, ref: ItemRef, objects: Set[str]) -> bool:
+    """Whether one of these objects holds the item, is named by it, or holds what it names."""
+    return ref.owner.name in objects or any(
+        node in objects
+        or any(
+            (name if slot.form is Form.NODE else name in found.refs and found.refs[name].owner.name)
+            in objects
+            for _, slot, name in values(declared.term, Form.NODE, Form.NAME)
+        )
+        for node, declared in found.logic.written.get(ref, ())
+    )
+
+
 def activate_rule(context: Context, *keys: tuple[str, str] | None) -> None:
     """Activate the first of these rules, each an object's name and an id, that still exists."""
-    rules = {(ref.owner.name, ref.uid): ref for ref in section_items(context, "RULES")}
+    listed = (*section_items(context, "RULES"), *section_items(context, "BEHAVIOURS"))
+    rules = {(ref.owner.name, ref.uid): ref for ref in listed}
     if found := [rules[key] for key in keys if key in rules]:
         activate(context, found[0])
 

@@ -4,57 +4,62 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.types import Action, Material, Object
+from bpy.types import ID, Object
 
 from ...world.diagnostics import InputError
 from ...world.logic import actions, triggers
+from ...world.logic.behaviours import SELF
 from ...world.logic.families import Sensor, Trigger
 from ...world.logic.sensors import DetectProximity
 from ...world.logic.terms import Form, Term, fields_of, kinds_of, slots, values
 from ...world.passes.units import rescaled_term
 from ..blender.units import metres_per_unit
 from ..logic import term_rows
-from ..logic.items import ItemRef, item_kind
+from ..logic.items import ItemRef, is_holder, item_kind
+from ..logic.term_rows import Link, link_to_item
+from ..stored.access import Owner
 from ..stored.anchors import anchor_item
 from ..stored.logic import WorldcueTerm
-from .inventory import invalidate
+from .inventory import invalidate, open_behaviour
 
 
 class Handles:
-    """Gives each pointer a temporary name during an edit, so that even a broken one survives."""
+    """Gives each pointer a temporary name during an edit, so that even a broken one survives.
+
+    A reference that is only a word is its own name.
+    """
 
     def __init__(self) -> None:
-        self._things: dict[str, Any] = {}
+        self._links: dict[str, Link] = {}
+        self._handles: dict[tuple[Any, str], str] = {}
 
-    def of(self, thing: Object | ItemRef | Action | Material | None) -> str:
-        if thing is None:
-            return ""
-        self._things[handle := f"#{len(self._things)}"] = thing
+    def of(self, thing: ID | ItemRef | str | None) -> str:
+        """The same thing always gets the same handle."""
+        if thing is None or isinstance(thing, str):
+            return thing or ""
+        if isinstance(thing, ItemRef):
+            link = link_to_item(thing, getattr(thing.find(), "name", ""))
+        else:
+            link = Link(thing, word=thing.name * isinstance(thing, Object))
+        return self.name_of(Form.NAME, link)
+
+    def name_of(self, form: Form, link: Link) -> str:
+        if link.block is None:
+            return link.word
+        handle = self._handles.setdefault((link.block, link.uid), f"\0{len(self._handles)}")
+        self._links.setdefault(handle, link)
         return handle
 
-    def node_name(self, obj: Object) -> str:
-        return self.of(obj)
+    def link_to(self, form: Form, name: str) -> Link:
+        return self._links.get(name) or Link(word=name)
 
-    def item_name(self, owner: Object, uid: str) -> str:
-        return self.of(ItemRef(owner, uid))
-
-    def clip_name(self, action: Action) -> str:
-        return self.of(action)
-
-    def material_name(self, material: Material) -> str:
-        return self.of(material)
+    def thing(self, name: str) -> Any:
+        """The data-block or item that a handle stands for, if any."""
+        block, uid, _ = self.link_to(Form.NAME, name)
+        return ItemRef(block, uid) if uid else block
 
     def file_name(self, path: str, row: WorldcueTerm) -> str:
         return path
-
-    def find_node(self, name: str) -> Any:
-        return self._things.get(name)
-
-    find_clip = find_material = find_node
-
-    def find_item(self, name: str) -> tuple[Object | None, str]:
-        ref = self._things.get(name)
-        return (ref.owner, ref.uid) if ref else (None, "")
 
     def find_file(self, name: str) -> str:
         return name
@@ -63,8 +68,16 @@ class Handles:
 class Editor:
     """Edits one item's terms, which are addressed by their index in its stored rows."""
 
-    def __init__(self, ref: ItemRef) -> None:
-        self.ref, self.handles = ref, Handles()
+    def __init__(self, ref: ItemRef, handles: Handles | None = None) -> None:
+        self.ref, self.handles = ref, handles or Handles()
+
+    @property
+    def own_object(self) -> Object | str:
+        """What a new action in this item is for."""
+        owner = self.ref.owner
+        if not isinstance(owner, Object) or self.rows[0].each:
+            return SELF
+        return "" if is_holder(owner) else owner
 
     @property
     def rows(self) -> Any:
@@ -144,28 +157,32 @@ class Editor:
     def set_field(self, index: int, field: str, value: Any) -> None:
         self.put(index, replace(self.term(index), **{field: value}))
 
-    def home(self) -> Object | None:
+    def home(self) -> Owner | None:
         """The object that the item belongs on: the first that it mentions."""
         if issubclass(item_kind(self.ref.get()), Sensor):
             return None
         for _, _, name in values(self.term(0), Form.NODE, Form.NAME):
-            if (found := self.handles.find_node(name)) is not None:
-                return found.owner if isinstance(found, ItemRef) else found
+            if (found := self.handles.thing(name)) is not None:
+                owner: Owner = found.owner if isinstance(found, ItemRef) else found
+                return owner
         return None
 
 
-def fresh(kind: type[Term], handles: Handles, obj: Object | None) -> Any:
+def fresh(kind: type[Term], handles: Handles, obj: Object | str | None) -> Any:
     """A new term of a kind, which does something visible as it is."""
     given: dict[str, Any] = dict.fromkeys(fields_of(kind, Form.NODE)[:1], handles.of(obj))
     if issubclass(kind, actions.Gradual):
         given |= {"seconds": 1.0, "law": actions.Law.SMOOTH}
     elif kind is DetectProximity:
         given["radius"] = 2.0  # the language's default spans a whole room
-    return rescaled_term(kind(**given), 1 / metres_per_unit(bpy.context.scene))
+    unit = 1 if open_behaviour() else metres_per_unit(bpy.context.scene)
+    return rescaled_term(kind(**given), 1 / unit)
 
 
 TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 
 
-def channels_of(obj: Object) -> list[float]:
+def channels_of(obj: Owner) -> list[float]:
+    if not isinstance(obj, Object):
+        return [0.0] * 17
     return [number for name in TRANSFORM for number in getattr(obj, name)]

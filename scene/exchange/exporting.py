@@ -1,6 +1,7 @@
 """Reads a scene as a format needs it, for the export operators and the command line alike."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 
 from bpy.types import Context, Object
 
@@ -13,6 +14,7 @@ from ..logic.checking import check_scene
 from ..logic.reading import read_logic
 from ..objects.bullet_settings import warn_of_bullet_settings
 from ..objects.reading import Purpose
+from .instances import with_real_instances
 from .reading import read_scene
 from .tracks import read_animated_scene
 
@@ -24,7 +26,9 @@ def read_content(
 
     scene = context.scene
     assert scene is not None
-    with without_bake(context), as_in_renders(context):
+    has_logic = content in (Content.RULES, Content.ANIMATED)
+    instances = with_real_instances(context) if has_logic else nullcontext()
+    with without_bake(context), instances, as_in_renders(context):
         objects = list((context.selected_objects if selected_only else scene.objects) or ())
         warn_of_missing_geometry(objects, report)
         if content not in (Content.GEOMETRY, Content.SET):  # which hold no bodies

@@ -5,12 +5,17 @@ from collections.abc import Iterable, Mapping
 from bpy.types import Object, Scene
 
 from ...stedel.checker import check
-from ...world.diagnostics import Location, Report
+from ...world.diagnostics import Report
+from ...world.logic import behaviours as be
+from ...world.logic.actions import Timer
 from ...world.logic.effects import Effect, effects
+from ...world.logic.expressions import TextVariable, Variable
 from ...world.logic.rules import Declaration
-from ...world.model import World
+from ...world.logic.terms import Term
+from ...world.model import Definition, Statement, World
 from ...world.nodes import Node, Placement
 from ...world.passes.receivers import runnable
+from ...world.passes.reuse import check_definition, settings_of, write_out_use
 from ...world.space.bodies import Body
 from ...world.space.shapes import Box, Camera, Curve, Light, Shape
 from ...world.space.surface_joints import Joint
@@ -31,6 +36,11 @@ _CANCELLING = {
         "LOCKED_TRACK",
     },
     Effect.SCALE: {"COPY_TRANSFORMS", "COPY_SCALE"},
+}
+_STAND_INS: dict[type, Term] = {
+    be.VariableSetting: Variable(),
+    be.TextVariableSetting: TextVariable(),
+    be.ActionSetting: Timer(),
 }
 _SHAPES: dict[str, Shape] = {"LIGHT": Light(), "CAMERA": Camera(), "CURVE": Curve((ZERO,))}
 
@@ -87,11 +97,6 @@ def check_scene(scene: Scene, logic: Logic, report: Report, world: World | None 
     warn_of_unseen_looks(scene, logic.declarations, report)
     warn_of_unseen_swaps(scene, logic.declarations, logic.sensors, report)
     warn_of_geometry(scene, logic.declarations, report)
-    for obj in unreal_logic(scene):
-        message = (
-            "this is linked or instanced: make it real, so that its logic works and can be edited"
-        )
-        report.warn(message, Location(obj.name))
     return flat
 
 
@@ -107,14 +112,42 @@ def _warn_of_constraints(found: Declaration, objects: Mapping[str, Object], repo
                 report.warn(message, found.note.where)
 
 
+def check_behaviour(definition: Definition, logic: Logic, report: Report) -> None:
+    """As if it were on a box, with a thing of the right kind chosen for each setting."""
+    found, around = Report(), list[Statement]([Node(be.SELF, shape=Box(), body=Body(1.0))])
+    given = []
+    for name, setting in settings_of(definition).items():
+        if isinstance(setting, be.ChosenSetting):
+            given.append(be.Given(name, setting.holding(name)))
+        if isinstance(setting, be.ObjectSetting):
+            around.append(Node(name, shape=Box(), body=Body(1.0)))
+        elif type(setting) in _STAND_INS:
+            around.append(Declaration(name, _STAND_INS[type(setting)]))
+    check_definition(definition, found)
+    use = Declaration("", be.Behaviour(definition.name, be.SELF, tuple(given)))
+    written = write_out_use(use, definition, "", found)
+    free = frozenset(
+        n for n, s in settings_of(definition).items() if isinstance(s, be.LogicSetting)
+    )
+    check(runnable(World((*around, *written), "z", unread=free), found), found)
+    report.extend(logic.problems.diagnostics)
+    report.extend(found.errors)  # a warning would be about the stand-ins
+
+
 def unreal_logic(scene: Scene) -> list[Object]:
     """Instances of collections that hold logic, and linked objects that do."""
+    linked = [obj for obj in scene.objects if obj.library is not None and stored(obj).logic]
+    return list(dict.fromkeys(instances_with_logic(scene.objects) + linked))
+
+
+def instances_with_logic(objects: Iterable[Object]) -> list[Object]:
     holds: dict[object, bool] = {None: False}
-    found = []
-    for obj in scene.objects:
+
+    def has_logic(obj: Object) -> bool:
         source = obj.instance_collection if obj.instance_type == "COLLECTION" else None
         if source is not None and source not in holds:
-            holds[source] = any(stored(member).logic for member in source.all_objects)
-        if holds[source] or (obj.library is not None and stored(obj).logic):
-            found.append(obj)
-    return found
+            holds[source] = False  # in case it holds itself
+            holds[source] = any(stored(one).logic or has_logic(one) for one in source.all_objects)
+        return holds[source]
+
+    return list(filter(has_logic, objects))

@@ -2,36 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from bpy.types import Action, Material, Object
+from bpy.types import NodeTree, Object
 
 from ...world.diagnostics import InputError
 from ...world.logic.terms import KINDS, Form, Slot, Term, slots
 from ...world.nodes import AVATAR
 from ...world.space.surface_joints import Joint
 from ..blender.floats import tidy, tidy3
-from ..stored.logic import WorldcueTerm, has_switch
+from ..stored.logic import LINKED, WorldcueTerm, has_switch
 from .items import ItemRef
 
 
-class PointerNames(Protocol):
-    """Turns stored pointers into the names that terms hold."""
+class Link(NamedTuple):
+    """A reference as it is stored."""
 
-    def node_name(self, obj: Object) -> str: ...
-    def item_name(self, owner: Object, uid: str) -> str: ...
-    def clip_name(self, action: Action) -> str: ...
-    def material_name(self, material: Material) -> str: ...
+    block: Any = None
+    uid: str = ""  # of an item that the block holds
+    word: str = ""
+
+
+class PointerNames(Protocol):
+    """Turns stored references into the names that terms hold."""
+
+    def name_of(self, form: Form, link: Link) -> str: ...
     def file_name(self, path: str, row: WorldcueTerm) -> str: ...
 
 
 class PointerFinder(Protocol):
-    """Turns the names that terms hold into pointers to store."""
+    """Turns the names that terms hold into references to store."""
 
-    def find_node(self, name: str) -> Object | None: ...
-    def find_item(self, name: str) -> tuple[Object | None, str]: ...
-    def find_clip(self, name: str) -> Action | None: ...
-    def find_material(self, name: str) -> Material | None: ...
+    def link_to(self, form: Form, name: str) -> Link: ...
     def find_file(self, name: str) -> str: ...
 
 
@@ -75,16 +77,28 @@ def kind_of(row: WorldcueTerm) -> type[Term]:
     return KINDS[row.kind]
 
 
+def read_link(row: WorldcueTerm, field: str) -> Link:
+    return Link(getattr(row, field), getattr(row, f"{field}_id", ""), getattr(row, f"{field}_word"))
+
+
+def write_link(row: WorldcueTerm, field: str, link: Link) -> None:
+    with writing():
+        put(row, field, link.block)
+        put(row, f"{field}_word", link.word)
+        if hasattr(row, f"{field}_id"):
+            put(row, f"{field}_id", link.uid)
+
+
+def link_to_item(ref: ItemRef, name: str) -> Link:
+    return Link(ref.owner, ref.uid, name) if isinstance(ref.owner, Object) else Link(word=ref.uid)
+
+
 def reference(row: WorldcueTerm, field: str) -> ItemRef | None:
     """The item that a NAME field points at, which may no longer exist."""
-    owner = getattr(row, field)
-    return ItemRef(owner, getattr(row, f"{field}_id")) if owner else None
-
-
-def set_reference(row: WorldcueTerm, field: str, ref: ItemRef) -> None:
-    with writing():
-        put(row, field, ref.owner)
-        put(row, f"{field}_id", ref.uid)
+    block, uid, word = read_link(row, field)
+    if isinstance(row.id_data, NodeTree):
+        return ItemRef(row.id_data, word) if word else None
+    return ItemRef(block, uid) if block else None
 
 
 def decode(rows: Sequence[WorldcueTerm], naming: PointerNames, index: int = 0) -> Term:
@@ -112,22 +126,14 @@ def _read(row: WorldcueTerm, name: str, slot: Slot, naming: PointerNames) -> Any
         return ()
     if has_switch(slot) and not getattr(row, f"use_{name}"):
         return None
+    if slot.form is Form.NODE and getattr(row, f"{name}_is_avatar"):
+        return AVATAR
+    if slot.form in LINKED:
+        link = read_link(row, name)
+        return naming.name_of(slot.form, link) if link.block or link.word else ""
     value = getattr(row, name)
-    match slot.form:
-        case Form.NODE if getattr(row, f"{name}_is_avatar"):
-            return AVATAR
-        case Form.NODE | Form.NAME | Form.CLIP | Form.MATERIAL | Form.FILE if not value:
-            return ""
-        case Form.NODE:
-            return naming.node_name(value)
-        case Form.NAME:
-            return naming.item_name(value, getattr(row, f"{name}_id"))
-        case Form.CLIP:
-            return naming.clip_name(value)
-        case Form.MATERIAL:
-            return naming.material_name(value)
-        case Form.FILE:
-            return naming.file_name(value, row)
+    if slot.form is Form.FILE:
+        return value and naming.file_name(value, row)
     return _read_plain(value, slot)
 
 
@@ -175,17 +181,13 @@ def _write(row: WorldcueTerm, name: str, slot: Slot, value: Any, finding: Pointe
         put(row, f"use_{name}", value is not None)
     if value is None:
         value = 1.0 if slot.form is Form.NUMBER else (0, 0, 0)  # what the switch first reveals
-    elif slot.form is Form.NODE:
-        found = finding.find_node(value) if value else None
-        put(row, f"{name}_is_avatar", value == AVATAR and found is None)
-        value = found
-    elif slot.form is Form.NAME:
-        value, uid = finding.find_item(value)
-        put(row, f"{name}_id", uid)
-    elif slot.form is Form.CLIP:
-        value = finding.find_clip(value)
-    elif slot.form is Form.MATERIAL:
-        value = finding.find_material(value)
+    elif slot.form in LINKED:
+        link = finding.link_to(slot.form, value) if value else Link()
+        is_avatar = slot.form is Form.NODE and value == AVATAR and link.block is None
+        write_link(row, name, Link() if is_avatar else link)
+        if slot.form is Form.NODE:
+            put(row, f"{name}_is_avatar", is_avatar)
+        return
     elif slot.form is Form.FILE:
         value = finding.find_file(value)
     elif slot.form is Form.JOINT:

@@ -53,9 +53,9 @@ class Visibility:
         self._follows_keys = follows_keys
         self._included = set(layer.objects)
         self._disabled = {obj for obj in bpy.data.objects if obj.hide_viewport}
-        self._in_viewport = set(_members(layer.layer_collection, "hide_viewport"))
+        self._in_viewport = set(shown_members(layer.layer_collection, "hide_viewport"))
         self._in_viewport -= {obj for obj in self._in_viewport if obj.hide_get(view_layer=layer)}
-        self._in_render = set(_members(layer.layer_collection, "hide_render"))
+        self._in_render = set(shown_members(layer.layer_collection, "hide_render"))
         self._cutters = set(cutters_of(layer.id_data.objects))  # type: ignore[union-attr]
 
     def of(self, obj: Object) -> Sight:
@@ -87,7 +87,7 @@ class Visibility:
 
     def of_members(self, collection: Collection) -> dict[Object, Sight]:
         """Of the objects that an instance of the collection shows."""
-        in_viewport, in_render = (set(_members(collection, flag)) for flag in HIDING)
+        in_viewport, in_render = (set(shown_members(collection, flag)) for flag in HIDING)
         cutters = set(cutters_of(collection.all_objects)) | self._cutters
         return {
             obj: self._sight(obj, obj in in_viewport, obj in in_render, cutters)
@@ -135,7 +135,7 @@ class Visibility:
         self._report.warn(message, Location(obj.name))
 
 
-def _members(home: Collection | LayerCollection, flag: str) -> Iterator[Object]:
+def shown_members(home: Collection | LayerCollection, flag: str) -> Iterator[Object]:
     """The objects that a collection or its children show, where `flag` hides a collection."""
     collection = home.collection if isinstance(home, LayerCollection) else home
     assert collection is not None
@@ -143,12 +143,12 @@ def _members(home: Collection | LayerCollection, flag: str) -> Iterator[Object]:
         if not getattr(home, "exclude", False):
             yield from collection.objects
         for child in home.children:
-            yield from _members(child, flag)
+            yield from shown_members(child, flag)
 
 
 def in_shown_collections(layer: ViewLayer) -> set[Object]:
     """The objects that their collections show both in the viewport and in renders."""
-    return set.intersection(*(set(_members(layer.layer_collection, flag)) for flag in HIDING))
+    return set.intersection(*(set(shown_members(layer.layer_collection, flag)) for flag in HIDING))
 
 
 def is_hidden_by_file(obj: Object) -> bool:

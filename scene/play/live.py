@@ -10,11 +10,13 @@ from bpy.types import Context
 
 from ...io.inputs import parse_inputs
 from ...solver.hints import Adviser
-from ...world.diagnostics import Report, WorldcueError
+from ...world.diagnostics import InputError, Report, WorldcueError
 from ...world.inputs import TICKS_PER_SECOND, Input, by_tick
+from ...world.logic.expressions import MOVING, Phase
 from ...world.logic.rules import Rule
+from ...world.logic.values import show_value
 from ...world.passes.walking import is_for_walking
-from ..editing.inventory import inventory
+from ..editing.inventory import Inventory, inventory
 from ..editing.sentences import Narrator
 from ..logic.items import ItemRef
 from ..stored.access import stored
@@ -30,6 +32,7 @@ from .viewport import Viewport
 from .visitor import Visitor
 
 _MOST_TICKS = 8  # for one drawn frame at normal speed; a slower machine slows the clock
+_MOST_STATES = 3
 _CATCHING_UP = 0.25  # seconds between two drawn frames, while an earlier run is played again
 
 
@@ -41,15 +44,24 @@ class Resumption(NamedTuple):
     paused: bool
 
 
+def _preview_of(session: Session, ref: ItemRef, index: int) -> ActionPreview:
+    """As the run has it: in metres, and for a collection's first member."""
+    where = session.logic.by_item[ref].note.where
+    written = (found for found in session.world.declarations if found.note.where == where)
+    if (found := next(written, None)) is None:
+        raise InputError("its collection is empty")
+    return ActionPreview(found, index)
+
+
 class Playing:
-    """`replay` is an input file's text and name. `preview` plays one action and no rules."""
+    """`replay` is an input file's text and name. `preview` plays one term and no rules."""
 
     def __init__(
         self,
         context: Context,
         report: Report,
         replay: tuple[str, str] | None = None,
-        preview: ItemRef | None = None,
+        preview: tuple[ItemRef, int] | None = None,
         resumption: Resumption | None = None,
     ) -> None:
         self.record = Record(scene=context.scene.name if context.scene else "")
@@ -74,14 +86,14 @@ class Playing:
         context: Context,
         report: Report,
         replay: tuple[str, str] | None,
-        preview: ItemRef | None,
+        preview: tuple[ItemRef, int] | None,
     ) -> None:
         session, settings = self.session, stored(self.session.scene).play
         current.suspend_undo(session.journal)
         self.speed: float = settings.speed
         given = self.resumption.record.entries if self.resumption else []
         self._given = by_tick(parse_inputs(*replay, session.world, report) if replay else given)
-        self._preview = preview and ActionPreview(session.logic.names[preview])
+        self._preview = preview and _preview_of(session, *preview)
         if self._preview:
             session.world = self._preview.world(session.world)
         walks = (
@@ -100,7 +112,9 @@ class Playing:
             for number, where in enumerate(rules, 1)
             if (ref := session.logic.items.get(where))
         }
-        self._rule_numbers = {key: number for number, key in self.record.rules.items()}
+        self._rule_numbers: dict[tuple[str, str], list[int]] = {}
+        for number, key in self.record.rules.items():
+            self._rule_numbers.setdefault(key, []).append(number)
         self._tick()
         self._show()
 
@@ -226,9 +240,26 @@ class Playing:
         self.viewport.area.tag_redraw()
 
     def rule_state(self, owner: str, uid: str) -> str:
-        number = self._rule_numbers.get((owner, uid))
+        """A behaviour, or a rule for a collection, stands for several."""
+        numbers = self._rule_numbers.get((owner, uid), [])
         say = Narrator(inventory(self.session.scene)).event
-        return self.engine.view.explain(number, say) if number else ""
+        states = [self.engine.view.explain(number, say) for number in numbers]
+        states.sort(key=lambda state: state.startswith("waits"))  # what has happened comes first
+        more = [f"and {len(states) - _MOST_STATES} more"] * (len(states) > _MOST_STATES)
+        return "\n".join(states[:_MOST_STATES] + more)
+
+    def state_of(self, ref: ItemRef, found: Inventory) -> str:
+        """Of any item: a rule's waits, a variable's value, or how far an action has come."""
+        view, name = self.engine.view, found.logic.names[ref]
+        if name in view.program.variable_numbers:
+            value = view.variables[name]
+            return f"is “{value}”" if isinstance(value, str) else f"is {show_value(value)}"
+        if name in view.program.action_numbers:
+            progress = view.progress(view.program.action_numbers[name])
+            is_under_way = progress.period and progress.phase in (*MOVING, Phase.PAUSED)
+            part = progress.elapsed / (progress.period or 1)
+            return f"{progress.phase}, {part % 1:.0%}" if is_under_way else str(progress.phase)
+        return self.rule_state(ref.owner.name, ref.uid)
 
     def stop(self) -> None:
         """Call `current.stop`, which calls this once."""

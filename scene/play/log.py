@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections import deque
 from dataclasses import dataclass
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from ...world.inputs import TICKS_PER_SECOND
@@ -12,7 +11,6 @@ if TYPE_CHECKING:
     from ...engine.trace import TraceEntry
 
 MOST_LINES = 20_000
-_LOOK_BACK = 6  # lines among which a repeat is looked for
 
 
 @dataclass(slots=True)
@@ -28,6 +26,14 @@ class LogLine:
     def time(self) -> float:
         return self.tick / TICKS_PER_SECOND
 
+    def until(self, tick: int) -> tuple[int, int]:
+        """How often it had come by a tick, and when last. Its repeats are evenly spaced."""
+        if tick >= self.last_tick or self.count == 1:
+            return self.count, self.last_tick
+        step = (self.last_tick - self.tick) / (self.count - 1)
+        repeats = int((tick - self.tick) / step + 1e-9) if step else self.count - 1
+        return repeats + 1, self.tick + round(repeats * step)
+
     @property
     def text(self) -> str:
         said = f"rule {self.rule}: {self.what}" if self.is_control else self.what
@@ -38,29 +44,34 @@ class Log(deque[LogLine]):
     def __init__(self) -> None:
         super().__init__(maxlen=MOST_LINES)
         self._latest = LogLine(-1, -1, "")
+        self._newest: dict[tuple[str, int | None], LogLine] = {}  # by what, and a control's rule
+        self._beats: set[int] = set()  # when each `Every` of this tick last came
 
     def add(self, entry: "TraceEntry") -> None:
-        """What comes on every tick is counted on its line, so that the rest stays in sight."""
+        """What comes on every tick, or with every `Every`, is counted on one line."""
         what = f"{entry.control or entry.event} {entry.name}".strip()
-        if self._latest.rule is None and self._latest.last_tick == entry.tick:
+        if self._latest.last_tick != entry.tick:
+            self._beats.clear()
+        elif self._latest.rule is None:
             self._latest.rule = entry.rule  # a rule's controls come straight after its event
-        for line in islice(reversed(self), _LOOK_BACK):
-            is_same = line.what == what and entry.rule in (None, line.rule)
-            if is_same and entry.tick - line.last_tick <= 1:
-                line.count, line.last_tick = line.count + 1, entry.tick
-                break
+        line = self._newest.get((what, entry.rule))
+        if line and entry.event == "Every":
+            self._beats.add(line.last_tick)
+        is_kept = line and line.tick >= self[0].tick
+        if line and is_kept and (entry.tick - line.last_tick <= 1 or line.last_tick in self._beats):
+            line.count, line.last_tick = line.count + 1, entry.tick
         else:
             line = LogLine(entry.tick, entry.tick, what, entry.rule, entry.control is not None)
             self.append(line)
-        self._latest = line
+        self._latest = self._newest[what, entry.rule] = line
 
     def forget_after(self, tick: int) -> None:
         while self and self[-1].tick > tick:
             self.pop()
         for line in self:
             if line.last_tick > tick:
-                part = (tick - line.tick + 1) / (line.last_tick - line.tick + 1)
-                line.count, line.last_tick = round(line.count * part), tick
+                line.count, line.last_tick = line.until(tick)
+        self._newest = {(line.what, line.rule if line.is_control else None): line for line in self}
 
     def around(self, tick: int, count: int) -> list[LogLine]:
         """The lines that lead up to a moment, and a few of those after it."""

@@ -19,6 +19,7 @@ from ..blender.journal import Journal
 from ..blender.trust import may_run_receivers
 from ..blender.units import metres_per_unit
 from ..editing.inventory import freeze
+from ..exchange.instances import realize_instances
 from ..exchange.reading import read_scene
 from ..logic.checking import check_scene
 from ..logic.reading import Logic, read_logic
@@ -60,6 +61,7 @@ class Session:
         try:
             freeze(self.journal)
             suspend_bake(self.scene, self.journal)
+            realize_instances(context, self.journal)
             self.journal.note_animated()
             if any(marker.camera for marker in self.scene.timeline_markers):
                 self.journal.channel(self.scene, "camera")  # which a change of frame switches

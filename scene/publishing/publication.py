@@ -15,6 +15,7 @@ from ...world.diagnostics import Report
 from ...world.model import World
 from ..bake.removal import without_bake
 from ..blender.units import metres_per_unit
+from ..exchange.instances import with_real_instances
 from ..exchange.played import played_actions
 from ..exchange.tracks import read_animated_scene
 from ..logic.reading import read_logic
@@ -74,7 +75,7 @@ def publish(context: Context, options: PageOptions, report: Report) -> Steps[Pub
     """The scene is changed between steps, and is as it was once they end, fail or are closed."""
     scene = context.scene
     assert scene is not None
-    with without_bake(context):
+    with without_bake(context), with_real_instances(context):
         objects = (context.selected_objects if options.selected_only else scene.objects) or ()
         warn_of_missing_geometry(list(objects), report)
         warn_of_bullet_settings(scene, report)

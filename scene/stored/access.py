@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, overload
 
-from bpy.types import Collection, Material, Mesh, Object, Scene
+from bpy.types import Collection, Material, Mesh, NodeTree, Object, Scene
 
 if TYPE_CHECKING:
     from .assets import WorldcueMaterial, WorldcueMesh
     from .groups import WorldcueCollection, WorldcueObject, WorldcueScene
+    from .trees import WorldcueDefinition
 
-Block: TypeAlias = Object | Collection | Scene | Mesh | Material  # those that have a group
+Block: TypeAlias = Object | Collection | Scene | Mesh | Material | NodeTree  # that have a group
+Owner: TypeAlias = Object | NodeTree  # of logic: an object, or a behaviour's definition
 T = TypeVar("T")
 
 
@@ -37,6 +39,8 @@ def stored(block: Scene) -> "WorldcueScene": ...
 def stored(block: Mesh) -> "WorldcueMesh": ...
 @overload
 def stored(block: Material) -> "WorldcueMaterial": ...
+@overload
+def stored(block: NodeTree) -> "WorldcueDefinition": ...
 def stored(block: Any) -> Any:
     """The block's Worldcue property group."""
     return block.worldcue

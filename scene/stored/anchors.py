@@ -16,14 +16,16 @@ from bpy.types import Mesh, Object
 from ...world.logic.terms import KINDS, Form, Term, slots
 from ...world.space.transforms import Array
 from ..blender import arrays
-from .access import stored
+from .access import Owner, stored
 
 _TOLERANCE = 1e-4  # of the mesh's size
 _SPREAD = 4  # vertices that are taken evenly, besides the four that span the mesh
 
 
-def anchor_item(owner: Object, item: Any) -> None:
+def anchor_item(owner: Owner, item: Any) -> None:
     """Start to watch the axes that an item's points and directions are given in."""
+    if not isinstance(owner, Object):
+        return
     for row in item.terms:
         fields = slots(KINDS.get(row.kind, Term))
         if any(slot.form in (Form.VECTOR, Form.SIZE) for slot in fields.values()):

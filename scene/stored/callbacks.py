@@ -7,11 +7,38 @@ module from shutting down, and Python would crash at exit. So this one imports o
 from collections.abc import Callable
 from typing import Any
 
+BEHAVIOUR_TYPE = "WorldcueBehaviour"
+
 
 def logic_edited(_group: Any, _context: Any) -> None:
     from ..editing.inventory import invalidate
 
     invalidate()
+
+
+def number_edited(row: Any, _context: Any) -> None:
+    from ..editing.behaviours.uses import keep_in_range
+
+    keep_in_range(row)
+    logic_edited(row, _context)
+
+
+def is_behaviour(_row: Any, tree: Any) -> bool:
+    return bool(tree.bl_idname == BEHAVIOUR_TYPE)
+
+
+def title_of(item: Any) -> str:
+    return str(item.beside.lstrip("# "))
+
+
+def set_title(item: Any, title: str) -> None:
+    item.beside = title.strip() and f"# {title.strip()}"
+
+
+def folders(_group: Any, context: Any, _text: str) -> list[str]:
+    from ..editing.inventory import edited
+
+    return edited(context.scene).folders
 
 
 def on_pick(field: str) -> Callable[[Any, Any], None]:

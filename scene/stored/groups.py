@@ -13,7 +13,7 @@ from bpy.props import (
 )
 from bpy.types import PropertyGroup
 
-from . import assets, interface, logic, nodes, play, scenegraph
+from . import assets, interface, logic, nodes, play, scenegraph, trees
 from .access import Rows
 from .logic import WorldcueItem
 from .nodes import OVERRIDABLE
@@ -24,6 +24,8 @@ class WorldcueObject(PropertyGroup):
     version: IntProperty(options={"HIDDEN"})
     bake: CollectionProperty(type=WorldcueBakeRecord)
     is_holder: BoolProperty(options={"HIDDEN"})  # an Empty that exists only to hold logic
+    # Itself, if it has logic, so that Ctrl+J does not free it with that: see `departures`.
+    keeper: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     parent_inverse: FloatVectorProperty(size=16, options={"HIDDEN"})  # see `anchors`
     if TYPE_CHECKING:  # which cannot see into a property's declaration
         logic: Rows[WorldcueItem]
@@ -61,6 +63,7 @@ class WorldcueScene(PropertyGroup):
 CLASSES = (
     *assets.CLASSES,
     *logic.CLASSES,
+    *trees.CLASSES,
     *nodes.CLASSES,
     *scenegraph.CLASSES,
     *play.CLASSES,

@@ -5,6 +5,8 @@ from typing import Any
 from bpy import props
 from bpy.types import PropertyGroup
 
+from .callbacks import folders
+
 
 class WorldcueRow(PropertyGroup):
     """Stands for the item at its place in its section."""
@@ -22,6 +24,28 @@ class WorldcueInterface(PropertyGroup):
     variables: props.PointerProperty(type=WorldcueList)
     screen: props.PointerProperty(type=WorldcueList)
     receivers: props.PointerProperty(type=WorldcueList)
+    behaviours: props.PointerProperty(type=WorldcueList)
+    settings: props.PointerProperty(type=WorldcueList)
+    states: props.PointerProperty(type=WorldcueList)
+    open_behaviour: props.IntProperty()  # the `session_uid` of the one that is being edited
+    search: props.StringProperty(
+        name="Search",
+        description="List only the rules with these words in their title, folder or sentence",
+        options={"TEXTEDIT_UPDATE"},
+    )
+    folder: props.StringProperty(
+        name="Folder",
+        description="List only this folder's rules, and put new logic into it",
+        search=folders,
+        search_options={"SUGGESTION"},
+    )
+    map_groups: props.EnumProperty(
+        name="Group By",
+        items=(
+            ("OBJECT", "By Object", "A frame for the logic that each object holds"),
+            ("FOLDER", "By Folder", "A frame for each folder"),
+        ),
+    )
     only_selected: props.BoolProperty(
         name="Only Selected", description="List only what concerns the selected objects"
     )

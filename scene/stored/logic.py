@@ -2,7 +2,8 @@
 
 An object holds items: sensors, actions, rules and so on. An item holds one tree of terms as a flat
 list, parents first. A reference is an object pointer and a stable id, so Blender remaps it on
-duplicating and appending, and renaming does not touch it.
+duplicating and appending, and renaming does not touch it. Where there is no pointer, a word stands
+for it: `Self`, the id of an item of the same behaviour, or the last name of what has been deleted.
 """
 
 import zlib
@@ -17,10 +18,24 @@ from bpy.types import PropertyGroup
 
 from ...world.logic.terms import KINDS, Form, Slot
 from ..blender.compat import PATH_OPTIONS
-from .callbacks import logic_edited, on_pick
+from .callbacks import (
+    folders,
+    is_behaviour,
+    logic_edited,
+    number_edited,
+    on_pick,
+    set_title,
+    title_of,
+)
 
 _props: Any = props  # the stubs say that these calls return nothing
-_BLOCKS = {Form.CLIP: bpy.types.Action, Form.MATERIAL: bpy.types.Material}
+_BLOCKS = {
+    Form.CLIP: bpy.types.Action,
+    Form.MATERIAL: bpy.types.Material,
+    Form.COLLECTION: bpy.types.Collection,
+    Form.BEHAVIOUR: bpy.types.NodeTree,
+}
+LINKED = (Form.NODE, Form.NAME, *_BLOCKS)  # the forms that are stored as a pointer and a word
 _VECTOR_SUBTYPES = {Form.VECTOR: "XYZ", Form.SIZE: "XYZ", Form.COLOR: "COLOR"}
 
 
@@ -39,6 +54,9 @@ def _field_properties(name: str, slot: Slot, default: Any) -> Iterator[tuple[str
     limits = {key: value for key, value in limits.items() if value is not None}
     limits |= {"unit": slot.unit} if slot.unit else {}
     limits |= {"default": default} if slot.came_later else {}
+    common |= {"update": number_edited} if name == "number" else {}
+    if slot.form in LINKED:
+        yield f"{name}_word", _props.StringProperty()
     if slot.form is Form.NODE:
         yield (
             f"{name}_is_avatar",
@@ -51,6 +69,8 @@ def _field_properties(name: str, slot: Slot, default: Any) -> Iterator[tuple[str
         yield f"{name}_id", _props.StringProperty()
         yield name, _props.PointerProperty(type=bpy.types.Object, **common)
     elif slot.form in _BLOCKS:
+        common |= {"poll": is_behaviour} if slot.form is Form.BEHAVIOUR else {}
+        common.update(update=on_pick(name))
         yield name, _props.PointerProperty(type=_BLOCKS[slot.form], **common)
     elif slot.form in _VECTOR_SUBTYPES:
         limits.update({"soft_max": 1} if slot.form is Form.COLOR else {})
@@ -107,8 +127,22 @@ class WorldcueItem(PropertyGroup):
     )
     above: props.StringProperty()  # comments, a line each
     beside: props.StringProperty(name="Comment")
-    # Its object's transform channels, from which "End Here" measures a motion.
+    title: props.StringProperty(
+        name="Title",
+        description="What lists call it. In text, it is the comment beside the rule",
+        get=title_of,
+        set=set_title,
+        update=logic_edited,
+    )
+    folder: props.StringProperty(
+        name="Folder", search=folders, search_options={"SUGGESTION"}, update=logic_edited
+    )
+    carrier: (
+        props.StringProperty()
+    )  # in a behaviour: the setting with a sensor's object, if not Self
+    # An object's transform channels, from which "End Here" measures a motion.
     start: props.FloatVectorProperty(size=17)
+    start_of: props.StringProperty()  # that object's name, if it is not the item's own
     terms: props.CollectionProperty(type=WorldcueTerm)
 
 

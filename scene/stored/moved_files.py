@@ -22,7 +22,8 @@ from bpy.types import ID, Object
 
 from ...world.logic.rules import Receiver
 from ...world.logic.terms import KINDS, Form, fields_of
-from .access import stored
+from .access import Owner, stored
+from .trees import all_behaviours
 
 B = TypeVar("B", bound=ID)
 
@@ -32,12 +33,12 @@ def _ours(blocks: Iterable[B]) -> Iterator[B]:
     return (b for b in blocks if b.library is None and b.is_property_set("worldcue"))
 
 
-def _terms(objects: Iterable[Object]) -> Iterator[Any]:
+def _terms(objects: Iterable[Owner]) -> Iterator[Any]:
     items = (item for obj in _ours(objects) for item in stored(obj).logic)
     return (row for item in items for row in item.terms if row.kind in KINDS)
 
 
-def _file_fields(objects: Iterable[Object]) -> Iterator[tuple[Any, str]]:
+def _file_fields(objects: Iterable[Owner]) -> Iterator[tuple[Any, str]]:
     for row in _terms(objects):
         yield from ((row, name) for name in fields_of(KINDS[row.kind], Form.FILE))
 
@@ -51,7 +52,8 @@ def rebase(objects: Iterable[Object], change: Callable[[str], str]) -> None:
 
 def _stored_paths() -> Iterator[tuple[Any, str, list[str]]]:
     """Each path's group and property, and for a folder, the files that are looked for in it."""
-    yield from ((row, name, []) for row, name in _file_fields(bpy.data.objects))
+    owners = (*bpy.data.objects, *all_behaviours())
+    yield from ((row, name, []) for row, name in _file_fields(owners))
     for obj in _ours(bpy.data.objects):
         instance = stored(obj).instance
         yield instance, "folder", [instance.file, *(proxy.file for proxy in instance.proxies)]

@@ -12,15 +12,25 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .access import Block, stored
+from .links import remember_names
+from .trees import all_behaviours
 
 # 1: the first release.
-# 2: adds bake records on each data-block, anchors, `has_blender_physics` and `time_step`.
+# 2: adds bake records on each data-block, anchors, `has_blender_physics`, `time_step`, behaviours,
+#    folders, `keeper`, and a word beside each pointer.
 FORMAT_VERSION = 2
+
+
+def _guard_against_deleting(block: Block) -> None:
+    if isinstance(block, bpy.types.Object) and stored(block).logic:
+        stored(block).keeper = block
+        remember_names(block)
+
 
 # By the version that each leads to; one that only adds properties needs none. A block that was
 # never stamped counts as version 1, so a step must leave alone what is already in the new form.
 # Bakes of version 1 are completed by `bake.upgrade` instead, since that needs a whole scene.
-STEPS: dict[int, Callable[[Block], None]] = {}
+STEPS: dict[int, Callable[[Block], None]] = {2: _guard_against_deleting}
 
 
 def migrate(block: Block) -> None:
@@ -37,7 +47,7 @@ def migrate(block: Block) -> None:
 def _blocks_with_stored_data() -> Iterator[Block]:
     data = bpy.data
     blocks: Iterator[Block] = chain(
-        data.scenes, data.collections, data.objects, data.meshes, data.materials
+        data.scenes, data.collections, data.objects, data.meshes, data.materials, all_behaviours()
     )
     return (block for block in blocks if block.is_property_set("worldcue"))
 

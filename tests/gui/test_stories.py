@@ -40,3 +40,7 @@ def test_the_screen_and_the_hands(run_story):
 
 def test_the_four_jobs_are_played_to_their_ends(run_story):
     assert (run_story("jobs", size=(900, 560)) / "training.png").is_file()
+
+
+def test_the_logic_map_is_edited_with_the_mouse_and_lights_up(run_story):
+    assert (run_story("logic_map", size=(1500, 1000)) / "escape.png").is_file()

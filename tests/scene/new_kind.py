@@ -100,7 +100,7 @@ def check_in_blender(bpy, file):
     ops.pick_name(section="ACTIONS", index=4, choice="gold")
     ops.move_part(section="ACTIONS", index=3)
     ops.change_kind(section="ACTIONS", index=6, kind="Show")
-    move_item(item("Knock"), objects["lose"], list(objects))
+    move_item(item("Knock"), objects["lose"])
     reopen()
     edited = 'Party wild at Knock guests "lose" lose "wild" gold gold acts Nap (Show A) wild'
     assert f"{edited} then Nap is Fun" in logic_text(), logic_text()

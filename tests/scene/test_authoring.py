@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from authoring import problems
 from pytest import approx
 from staging import at, box, differences, logic_text, select, snapshot, write_logic
 
@@ -23,15 +24,6 @@ def bake(bpy, tmp_path, inputs, seconds=3):
 
 def is_open(door):
     return math.degrees(door.matrix_world.to_euler().z) == approx(90, abs=0.01)
-
-
-def problems(bpy):
-    invalidate()
-    return [
-        found.message
-        for listed in inventory(bpy.context.scene).problems.values()
-        for found in listed
-    ]
 
 
 @pytest.fixture
@@ -67,7 +59,7 @@ def test_the_other_recipes(blender, tmp_path):
     }.items():
         select(*objects)
         blender.ops.worldcue.add_recipe(recipe=recipe)
-    assert problems(blender) == []
+    assert problems() == []
     assert logic_text().count("Variable score 0 shown") == 1
     bake(
         blender,
@@ -128,8 +120,8 @@ def test_picking_an_object_gives_it_a_sensor_and_moves_the_rule(blender, door):
     door.worldcue.logic[2].terms[1].target = bell
     assert [item.terms[0].kind for item in bell.worldcue.logic] == ["TouchSensor", "Rule"]
     assert logic_text().splitlines()[-2:] == [
-        "When Touch Click toggle Open",
-        "Sensors Bell < Touch Click >",
+        "When Touch Bell toggle Open",
+        "Sensors Bell < Touch Bell >",
     ]
 
 
@@ -165,7 +157,7 @@ def test_duplicating_reordering_and_removing_items(blender, door):
         "When Touch Handle toggle Open",
     ]
     ops.remove_item(section="ACTIONS")
-    assert problems(blender) == ["nothing is chosen for 'Action'"] * 2
+    assert problems() == ["'Open' has been deleted; choose another"] * 2
 
 
 def test_the_end_pose_is_taken_from_where_the_object_is(blender):

@@ -8,7 +8,7 @@ import bpy
 import pytest
 from staging import box, logic_text, write_logic
 
-from worldcue.scene.editing.inventory import SECTIONS, inventory
+from worldcue.scene.editing.inventory import SECTIONS, edited, inventory
 from worldcue.scene.editing.kind_groups import in_groups
 from worldcue.scene.editing.sentences import Narrator, suggestions
 from worldcue.world.logic.families import Action
@@ -31,17 +31,27 @@ def test_the_kept_file_has_every_kind_and_its_text_survives_the_panels(tmp_path)
     bpy.ops.wm.save_as_mainfile(filepath=file)
     bpy.ops.wm.open_mainfile(filepath=file)
     assert logic_text() == text
-    items = (item for obj in bpy.data.objects for item in obj.worldcue.logic)
-    assert {row.kind for item in items for row in item.terms} == KINDS.keys()
+    items = (
+        i for owner in (*bpy.data.objects, *bpy.data.node_groups) for i in owner.worldcue.logic
+    )
+    in_blenders_own = {"Collection", "Member"}
+    assert {row.kind for item in items for row in item.terms} == KINDS.keys() - in_blenders_own
 
 
 def test_each_kind_can_be_added_to_its_list():
     box("Crate")
     for section, families in SECTIONS.items():
+        if section == "BEHAVIOURS":
+            bpy.ops.worldcue.add_behaviour(name="Turntable")
+            continue
+        bpy.ops.worldcue.open_behaviour(name="Turntable" * (section == "SETTINGS"))
+        had = len(edited(bpy.context.scene).sections.get(section, ()))
         for kind in kinds_of(*families):
             call("add_item", section, kind=kind.__name__)
-        found = inventory(bpy.context.scene)
-        assert [type(found.term(ref)) for ref in found.sections[section]] == kinds_of(*families)
+        found = edited(bpy.context.scene)
+        assert [type(found.term(ref)) for ref in found.sections[section][had:]] == kinds_of(
+            *families
+        )
 
 
 def test_each_action_and_event_has_one_column_of_a_readable_length():
@@ -75,7 +85,7 @@ def test_a_screen_is_made_without_typing_statements():
         'ScreenButton Button "Button" When Touch Button play ShowOnScreen '
         'Pick score from { 3, score + 1 } is PickValue Ask "Ready?" { "No" No "Later" Go } is Ask '
         "Move Drawer by 0 0 1 For 1 sec WithLaw smooth is Move "
-        "Sensors Drawer < Drag Pull scrubs Move >"
+        "Sensors Drawer < Drag PullDrawer scrubs Move >"
     )
 
 
@@ -110,7 +120,7 @@ def test_hovering_over_an_object_without_a_sensor_gives_it_a_touch_sensor():
     first, second = box("A"), box("B")
     write_logic("Sensors A < Touch T >  When Hover T play (Hide A)")
     first.worldcue.logic[-1].terms[1].target = second
-    assert "Sensors B < Touch Click >" in logic_text()
+    assert "Sensors B < Touch B >" in logic_text()
 
 
 def test_sentences_and_suggestions_know_the_screen_and_the_hands():

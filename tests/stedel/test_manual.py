@@ -43,6 +43,7 @@ BY_FORM = {
 BY_WORD = {
     "@": "NAME",
     "~": "WithLaw [ … ]",
+    **dict.fromkeys(("$least", "$most"), "NUMBER"),
     "$law": "LAW",
     **dict.fromkeys(("$limit", "$blend"), "SECONDS"),
     **dict.fromkeys(("$within", "$gap"), "METRES"),
@@ -55,6 +56,7 @@ BY_STYLE = {
     ListStyle.MESSAGE: '"TEXT"',
     ListStyle.NAMES: "NAME …",
     ListStyle.MEMBERS: "MEMBER …",
+    ListStyle.GIVEN: "SETTING VALUE …",
     ListStyle.VALUES: "EXPRESSION, …",
     ListStyle.PARTS: '"TEXT" SIGNAL …',
 }

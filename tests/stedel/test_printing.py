@@ -13,7 +13,7 @@ from worldcue.stedel.keywords import weak_keywords
 from worldcue.stedel.parser import parse
 from worldcue.stedel.printer import print_world
 from worldcue.world.diagnostics import Report
-from worldcue.world.logic import actions, screen, triggers
+from worldcue.world.logic import actions, behaviours, screen, triggers
 from worldcue.world.logic import expressions as ex
 from worldcue.world.logic.families import Expression, Sensor, Trigger
 from worldcue.world.logic.rules import Control, Declaration, Receiver, Rule
@@ -49,7 +49,9 @@ def statement_with(term, name="N"):
     match term:
         case Sensor():
             return Node(name, sensors=(Declaration(name, term),))
-        case Rule() | Receiver() | screen.Setting():
+        case behaviours.Member():
+            return statement_with(behaviours.Collection(name, (term, term)))
+        case Rule() | Receiver() | screen.Setting() | behaviours.Collection():
             return Declaration("", term)
         case Trigger():
             return statement_with(Rule(term, then=(Control(action=actions.Use(name)),)))
@@ -88,7 +90,7 @@ def test_every_kind_is_read_as_it_was_printed(kind):
 
 @pytest.mark.parametrize("kind", SPELT.values(), ids=SPELT)
 def test_every_keyword_can_be_every_name_of_a_kind(kind):
-    forms = (Form.NODE, Form.NAME, Form.WORD, Form.CLIP)
+    forms = (Form.NODE, Form.NAME, Form.WORD, Form.CLIP, Form.COLLECTION, Form.BEHAVIOUR)
     statements = []
     for word in some.KEYWORDS if any(s.form in forms for s in slots(kind).values()) else ["N"]:
         term = rewrite(

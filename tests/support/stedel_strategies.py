@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from worldcue.stedel.grammar import grammar
 from worldcue.stedel.term_printer import print_term
+from worldcue.world.logic import behaviours as be
 from worldcue.world.logic import expressions as ex
 from worldcue.world.logic.families import NUMERIC, Action, Computable, Detector, Formula, Sensor
 from worldcue.world.logic.rules import Declaration, Receiver, Rule
@@ -83,13 +84,15 @@ def _has_terms(kind):
 
 def is_spelt(kind):
     """The others stand only in the place of a number, or are made once the names are known."""
-    return kind is not Formula and (kind.syntax or not kind.written_as)
+    return kind not in (Formula, be.Given) and (kind.syntax or not kind.written_as)
 
 
 def as_read(term):
     """What the parser makes of a term's text, where two terms have one text."""
     if isinstance(term, ex.Named) and (term.quoted or print_term(term)[0] == '"'):
         return ex.Quote(term.target)
+    if isinstance(term, be.ChosenSetting):
+        return replace(term, **{term.value_field: ""})
     if isinstance(term, ex.Changeable) and not term.shown:
         return replace(term, message=(), **{"full": None} if isinstance(term, ex.Variable) else {})
     return term
@@ -131,6 +134,13 @@ def _field(slot, depth):
         return st.tuples(words, terms(slot.accepts, depth), words) | st.tuples(
             terms(slot.accepts, depth)
         )
+    if slot.style is ListStyle.GIVEN:  # as read where the definition is not known
+        held = st.one_of(
+            numbers.map(be.NumberSetting.holding),
+            vectors.map(be.PointSetting.holding),
+            names.map(be.TextSetting.holding),
+        )
+        return st.lists(st.builds(be.Given, names, held), max_size=3).map(tuple)
     if slot.form is Form.TERMS:
         return st.lists(terms(slot.accepts, depth), min_size=slot.fewest, max_size=3).map(tuple)
     if slot.form is Form.TERM:
@@ -149,7 +159,8 @@ def _declared(family, name):
 sensors = st.lists(_declared((Sensor,), names), max_size=2).map(tuple)
 declarations = st.one_of(
     _declared((Action, ex.Changeable, ex.Condition, ScreenPart), names),
-    _declared((Detector,), names | st.just("")),
+    _declared((be.BehaviourSetting,), names).map(lambda found: replace(found, muted=False)),
+    _declared((Detector, be.Behaviour), names | st.just("")),
     _declared((Rule, Receiver, Setting), st.just("")),
 )
 _solids = st.one_of(
@@ -212,7 +223,9 @@ def _nodes(children):
 
 nodes = _nodes(st.lists(_nodes(st.just(())), max_size=2).map(tuple))
 _simple = nodes | declarations | st.builds(Fitting, names, sensors)
-_definitions = st.builds(Definition, names, st.lists(_simple, max_size=2).map(tuple))
+_definitions = st.builds(
+    Definition, names, st.lists(_simple, max_size=2).map(tuple), for_self=st.booleans()
+)
 
 
 @st.composite

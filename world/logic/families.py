@@ -70,12 +70,12 @@ class Action(Controlled, Computable):
     noun: ClassVar[str] = "action"
 
 
-class Detector(Controlled):
+class Detector(Controlled, Computable):
     noun: ClassVar[str] = "detector"
 
 
-class Sensor(Term):
-    """Belongs to a node."""
+class Sensor(Computable):
+    """Belongs to a node. As in a detector, its formulas can read only a behaviour's settings."""
 
     noun: ClassVar[str] = "sensor"
 

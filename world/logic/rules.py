@@ -45,6 +45,15 @@ class Rule(Term):
     otherwise: Annotated[
         tuple[Control, ...], Slot(Form.TERMS, "Otherwise", accepts=(Control,))
     ] = ()
+    each: Annotated[
+        str,
+        Slot(
+            Form.COLLECTION,
+            "For Each In",
+            "Serve every object of a collection. Self is then the one that the event came from",
+            optional=True,
+        ),
+    ] = ""
 
 
 @kind("Receiver", "Receiver $url [on $node]")
@@ -83,6 +92,7 @@ class Note:
     beside: str = ""
     # Where each name in it stands, so that an error can point at the name itself.
     names: tuple[tuple[str, Location], ...] = ()
+    is_reused: bool = False  # written out from a behaviour, or from a rule for a collection
 
     def locate(self, name: str) -> Location:
         for written, where in self.names:

@@ -36,6 +36,8 @@ class Form(Enum):
     TEXT = auto()
     CLIP = auto()  # a Blender Action's name
     MATERIAL = auto()  # a Blender material's name
+    COLLECTION = auto()  # a collection's name
+    BEHAVIOUR = auto()  # the name of a definition for `Self`
     JOINT = auto()
     TERM = auto()
     TERMS = auto()
@@ -49,6 +51,7 @@ class ListStyle(Enum):
     MESSAGE = auto()  # `"Score: {score}"`
     VALUES = auto()  # `1, "two", n + 1`
     PARTS = auto()  # each is of one kind, in its own syntax: `"Yes" Go "No" Bye`
+    GIVEN = auto()  # `angle 90 key Key`
     FORMULAS = auto()  # each in parentheses, in the place of the number that it stands for
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..logic.behaviours import VectorSetting
 from ..logic.rules import Declaration
 from ..logic.terms import Form, Slot, Term, axes_node, rewrite
 from ..model import Definition, Fitting, Statement, World
@@ -79,7 +80,7 @@ class _Turner:
 
     def declaration(self, declaration: Declaration, carrier: Array) -> Declaration:
         def convert(term: Term, slot: Slot, value: Any) -> Any:
-            if slot.form not in (Form.VECTOR, Form.SIZE):
+            if slot.form not in (Form.VECTOR, Form.SIZE) or isinstance(term, VectorSetting):
                 return value
             name = axes_node(term, slot)
             own = self.own.get(name, self.change) if name else carrier

@@ -2,21 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from ..diagnostics import InputError, Location, Report, suggest
+from ..logic.behaviours import Behaviour, Collection
 from ..logic.expressions import Variable
-from ..logic.rules import Declaration, Receiver
-from ..logic.terms import Form, Slot, Term, descend, rewrite
+from ..logic.rules import Declaration, Receiver, Rule
+from ..logic.terms import Form, Slot, Term, descend, rewrite, values
 from ..model import Definition, Fitting, Resource, Statement, World
-from ..nodes import Node, walk
+from ..nodes import AVATAR, Node, walk
 from ..space.bodies import Physics
 from ..space.shapes import Model
 from .axes import turned
 from .contacts import convert_marked, marked
 from .meanings import settled, with_meanings
+from .reuse import UseScopes, check_definition, is_reuse, write_out_each, write_out_use
 
 MAX_NESTING = 32
 MAX_EXPANDED = 1_000_000  # nodes and terms
@@ -31,17 +33,22 @@ def seen_from(scope: str, name: str, known: Container[str]) -> str:
     return f"{scope}.{name}" if scope else name
 
 
-def flatten(world: World, report: Report) -> World:
+def flatten(world: World, report: Report, keeps_reuse: bool = False) -> World:
     """A world of nodes and declarations alone, in which a model's names read `Placed.Name`.
 
     A model's logic stands where the statement that placed it stood. Names that mean nothing stay
     as they are, for the checker to find. If any of the files has Blender's physics, the whole has.
+
+    With `keeps_reuse`, the world's own uses of behaviours, collections and rules for those stay
+    beside what they stand for. Such a world is for storing, and cannot be run.
     """
-    if not any(isinstance(s, Definition | Fitting) for s in world.statements) and not any(
-        isinstance(node.shape, Model) for node, _ in walk(world.nodes)
+    if (
+        any(isinstance(found, Definition | Fitting) for found in world.statements)
+        or any(is_reuse(found.term) for found in world.declarations)
+        or any(isinstance(node.shape, Model) for node, _ in walk(world.nodes))
     ):
-        return settled(world)
-    return _Flattener(world, report).flatten()
+        return _Flattener(world, report, keeps_reuse).flatten()
+    return settled(world)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +59,13 @@ class _Scope:
     world: World  # the file that the source is in
     prefix: str = ""
     outer: "_Scope | None" = None
+    uses: UseScopes = field(default_factory=UseScopes)
+    sensed: set[str] = field(default_factory=set)  # see `write_out_each`
+
+    @cached_property
+    def collections(self) -> dict[str, Collection]:
+        terms = (getattr(found, "term", None) for found in self.source.statements)
+        return {term.collection: term for term in terms if isinstance(term, Collection)}
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:
@@ -76,8 +90,8 @@ def _weight(thing: Node | Declaration) -> int:
 
 
 class _Flattener:
-    def __init__(self, world: World, report: Report) -> None:
-        self.world, self.report = world, report
+    def __init__(self, world: World, report: Report, keeps_reuse: bool) -> None:
+        self.world, self.report, self.keeps_reuse = world, report, keeps_reuse
         self.resources: dict[str, Resource] = {}
         self.names: dict[Form, set[str]] = {Form.NODE: set(), Form.NAME: set()}
         self.declared: dict[str, Term] = {}
@@ -85,6 +99,7 @@ class _Flattener:
         self.upright: dict[int, World] = {}  # by the id of a placed file's world
         self.sizes: dict[int, int] = {}  # by the id of a scope's source
         self.fittings: list[tuple[Fitting, _Scope]] = []
+        self.needed_nodes: list[tuple[Declaration, _Scope]] = []
         self.unnamed: Counter[str] = Counter()
         self.unread = set(world.unread)
         self.expanded = self.depth = 0
@@ -96,6 +111,7 @@ class _Flattener:
         self.mixes_physics = any(w.physics is not top.world.physics for w in self.upright.values())
         # Names are qualified first and references after, since a reference may look ahead.
         statements = self.expand(self.world.statements, top)
+        self.check_needed_nodes()
         fitted: defaultdict[str, list[Declaration]] = defaultdict(list)
         for fitting, scope in self.fittings:
             name = self.lookup(fitting.node, Form.NODE, scope)
@@ -131,13 +147,17 @@ class _Flattener:
             self.sizes[id(scope.source)] = total
         return self.sizes[id(scope.source)]
 
-    def expand(self, statements: tuple[Statement, ...], scope: _Scope) -> list[Node | Declaration]:
+    def expand(self, statements: Iterable[Statement], scope: _Scope) -> list[Node | Declaration]:
         out: list[Node | Declaration] = []
         for found in statements:
             if isinstance(found, Node):
                 logic: list[Declaration] = []
                 out.append(self.node(found, scope, logic))
                 out += logic
+            elif isinstance(found, Declaration) and is_reuse(found.term):
+                is_kept = self.keeps_reuse and scope.outer is None
+                out += [self.declare(found, scope)] if is_kept else []
+                out += self.expand(self.write_out(found, scope), scope)
             elif isinstance(found, Declaration):
                 out.append(self.declare(found, scope))
             elif isinstance(found, Fitting):
@@ -145,10 +165,47 @@ class _Flattener:
                 self.fittings.append((replace(found, sensors=sensors), scope))
             elif (last := scope.definitions[found.name]) is not found:
                 self.report.error(f"'{found.name}' is defined twice", last.note.where)
+            elif found.for_self:
+                check_definition(found, self.report)
         return out
+
+    def write_out(self, found: Declaration, scope: _Scope) -> Iterable[Statement]:
+        term, around = found.term, list(scope.in_this_file())[::-1]
+        if isinstance(term, Behaviour):
+            known = {n: d for s in around for n, d in s.definitions.items() if d.for_self}
+            inner = scope.uses.next(found.name, term)
+            self.needed_nodes += [(found, scope)] * (not found.muted)
+            if term.behaviour in known:
+                return write_out_use(found, known[term.behaviour], inner, self.report)
+            if not found.muted:
+                self.missing("behaviour", term.behaviour, known, found.note.locate(term.behaviour))
+            self.unread.add(inner[:-1])
+        elif isinstance(term, Rule):
+            groups = {name: group for s in around for name, group in s.collections.items()}
+            if term.each in groups:
+                members = dict.fromkeys(member.node for member in groups[term.each].objects)
+                return write_out_each(found, members, scope.sensed)
+            if not found.muted:
+                self.missing("collection", term.each, groups, found.note.locate(term.each))
+        elif isinstance(term, Collection):
+            self.needed_nodes.append((found, scope))
+            if scope.collections[term.collection] is not term:
+                self.report.error(f"'{term.collection}' is declared twice", found.note.where)
+        return ()
+
+    def check_needed_nodes(self) -> None:
+        """So that a slip is reported where it was made, and not inside a definition."""
+        nodes = self.names[Form.NODE]
+        for found, scope in self.needed_nodes:
+            for _, _, name in values(found.term, Form.NODE):
+                if name and name != AVATAR and self.lookup(name, Form.NODE, scope) not in nodes:
+                    self.missing("node", name, nodes, found.note.locate(name))
+                    self.unread.add(name)
 
     def declare(self, declaration: Declaration, scope: _Scope) -> Declaration:
         self.count(declaration, scope)
+        if scope.prefix and declaration.note.is_reused:  # a model's logic is stored written out
+            declaration = replace(declaration, note=replace(declaration.note, is_reused=False))
         name = declaration.name and scope.prefix + declaration.name
         self.names[Form.NAME].add(name)
         if name:
@@ -209,6 +266,8 @@ class _Flattener:
                 self.upright[id(file)] = turned(file, self.world.up)
             source = home = self.upright[id(file)]
         placing, where = list(scope.outward()), node.note.locate(model.source)
+        if isinstance(source, Definition) and source.for_self:
+            raise InputError(f"'{model.source}' is for Self, so use it with 'Behaviour'", where)
         if any(source is outer.source for outer in placing):
             raise InputError(f"the model '{model.source}' contains itself", where)
         if len(placing) > MAX_NESTING:

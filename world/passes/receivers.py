@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..diagnostics import Report
+from ..logic.behaviours import SELF
 from ..logic.rules import Declaration, Receiver
 from ..logic.terms import Form, Slot, Term, rewrite
 from ..model import Fitting, Resource, Statement, World
@@ -11,8 +12,6 @@ from ..nodes import Node, walk
 from .axes import turned
 from .flatten import flatten, seen_from
 from .meanings import with_meanings
-
-SELF = "Self"
 
 
 def runnable(world: World, report: Report) -> World:

@@ -11,6 +11,8 @@ from ....world.nodes import Presence, Role
 from ....world.program import Program
 from ...bake.removal import unbaked_copy
 from ...blender.journal import Journal
+from ...exchange.instances import forget_logic
+from ...objects.twins import point_at_twins
 from ...stored.access import stored
 
 _DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
@@ -20,7 +22,7 @@ def duplicate(obj: Any, name: str, journal: Journal) -> Any:
     """Without logic, and not yet in the scene. It shares its data."""
     journal.created.append(copy := unbaked_copy(obj))
     copy.name = name
-    stored(copy).logic.clear()
+    forget_logic(copy)
     if copy.rigid_body is not None:
         copy.rigid_body.kinematic = True
     if copy.rigid_body_constraint is not None:
@@ -57,20 +59,7 @@ def add_copies(program: Program, objects: list[Any], scene: Scene, journal: Jour
             scene.collection.objects.link(copy)
             journal.defer(partial(scene.collection.objects.unlink, copy))
         for copy in twins.values():
-            _point_at_twins(copy, twins)
+            point_at_twins(copy, twins)
         if (root := objects[entry.nodes[0]]) is not None:
             put_on(root, None)
             stored(root).node.presence = Presence.SPARE.name
-
-
-def _point_at_twins(copy: Any, twins: dict[Any, Any]) -> None:
-    if copy.parent in twins:
-        inverse = copy.matrix_parent_inverse.copy()
-        copy.parent = twins[copy.parent]
-        copy.matrix_parent_inverse = inverse
-    bones = copy.pose.bones if copy.pose else ()
-    for user in (*copy.modifiers, *copy.constraints, *(c for b in bones for c in b.constraints)):
-        for field in user.bl_rna.properties:
-            is_link = field.type == "POINTER" and field.fixed_type.identifier == "Object"
-            if is_link and not field.is_readonly and getattr(user, field.identifier) in twins:
-                setattr(user, field.identifier, twins[getattr(user, field.identifier)])

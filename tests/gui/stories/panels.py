@@ -55,6 +55,23 @@ def show_every_kind():
     assert "KeyUp" not in kinds, "the menu's entry changes this very event"
 
 
+def show_behaviours():
+    with driver.in_view():
+        for name in ("Locked Door and Key", "Keypad", "Finish Picker"):
+            ops.add_behaviour(name=name)
+    yield from driver.screenshot("behaviours", "sidebar")
+    with driver.in_view():
+        ops.open_behaviour(name="Locked Door and Key")
+    activate("sensors", 1)
+    yield from driver.screenshot("behaviour_open", "sidebar")
+    with driver.in_view():
+        ops.open_behaviour()
+        for _ in range(3):
+            ops.remove_item(section="BEHAVIOURS")
+        ops.add_item(kind="Rule")
+    yield from driver.screenshot("new_rule", "sidebar")
+
+
 def story():
     with driver.in_view():
         bpy.data.batch_remove(list(bpy.data.objects))
@@ -65,9 +82,10 @@ def story():
     yield from driver.set_view((4, -7, 4), (1, 0, 1))
     yield from driver.screenshot("empty")
     with driver.in_view():
-        bpy.ops.wm.call_menu(name="WORLDCUE_MT_recipes")
-    yield from driver.screenshot("recipes")
+        bpy.ops.wm.call_menu(name="WORLDCUE_MT_behaviours")
+    yield from driver.screenshot("behaviours_menu")
     yield from driver.press("ESC")
+    yield from show_behaviours()
     with driver.in_view():
         box("Bell", (-2, 0, 1.2), (0.2, 0.1, 0.2))
         bpy.ops.mesh.primitive_uv_sphere_add(radius=0.4, location=(2, 0, 0.4))
@@ -97,7 +115,7 @@ def story():
         try:
             ops.apply_text()
         except RuntimeError as error:
-            assert "unknown name" in str(error) or "nothing is chosen" in str(error), error
+            assert "there is no" in str(error), error
         else:
             raise AssertionError("a text with a missing action was applied")
     yield from driver.screenshot("text")

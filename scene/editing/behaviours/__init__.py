@@ -1,0 +1,1 @@
+"""Adds behaviours to objects, makes them from logic, and unpacks them again."""
