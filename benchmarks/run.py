@@ -10,6 +10,7 @@ import worldcue
 NAMES = (
     "playback",
     "rewinding",
+    "logic_map",
     "ogre_import",
     "scenegraph_import",
     "scenegraph_export",

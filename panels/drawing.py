@@ -8,7 +8,7 @@ from bpy.types import Panel
 from ..scene.play.screen.lines import wrap
 from ..world.diagnostics import Diagnostic, Severity
 
-_MARGINS = 62  # of a panel, a box in it and the sidebar's tabs, in pixels at scale 1
+_MARGINS = 68  # of a panel, a box in it and the sidebar's tabs, in pixels at scale 1
 _ICON = 22
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..scene.editing.behaviours.uses import settings_in
 from ..scene.logic import term_rows
-from ..world.logic.behaviours import BehaviourSetting
+from ..world.logic.behaviours import BehaviourSetting, VectorSetting
 from ..world.logic.terms import Form
 from .drawing import button
 from .item_editor import ItemEditor
@@ -41,4 +41,5 @@ class UseEditor(ItemEditor):
             self.reference(line, index, field, setting.slot, is_optional)
         else:
             line.alert = not (is_optional or getattr(self.rows[index], field))
-            line.prop(self.rows[index], field, text="")
+            is_vector = isinstance(setting, VectorSetting)
+            (line.column(align=True) if is_vector else line).prop(self.rows[index], field, text="")

@@ -45,9 +45,11 @@ def _draw() -> None:
 
 
 def register() -> None:
+    bpy.app.handlers.load_pre.append(stop_following)
     _State.handler = bpy.types.SpaceNodeEditor.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW")
 
 
 def unregister() -> None:
     bpy.types.SpaceNodeEditor.draw_handler_remove(_State.handler, "WINDOW")
+    bpy.app.handlers.load_pre.remove(stop_following)
     stop_following()

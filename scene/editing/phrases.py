@@ -104,7 +104,7 @@ def _operand(term: Term, rank: int) -> str:
 
 def _formulas(term: Term, name: str) -> dict[int, str]:
     own = (formula for formula in getattr(term, "formulas", ()) if formula.stands_for == name)
-    return {formula.part: "-" * formula.negated + _operand(formula.value, 6) for formula in own}
+    return {formula.part: "-" * formula.negated + f"[{phrase(formula.value)}]" for formula in own}
 
 
 def _is_set(term: Term, name: str) -> bool:

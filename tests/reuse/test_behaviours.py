@@ -44,9 +44,7 @@ def test_a_shipped_behaviour_needs_nothing_but_what_it_asks_for(name):
     ops.add_behaviour(name=name)
     asked = {"Finish Picker": "finish", "Animation on Click": "animation"}
     errors = {e.message for ref in shown().by_key.values() for e in shown().errors(ref)}
-    assert errors == (
-        {f"'{name}' needs its '{asked[name]}' to be chosen"} if name in asked else set()
-    )
+    assert errors == ({f"'{name}' needs a choice for '{asked[name]}'"} if name in asked else set())
     ops.open_behaviour(name=name)
     assert problems() == []
     assert all(

@@ -8,6 +8,7 @@ import pytest
 from authoring import problems, statements
 from staging import box, logic_text, select, write_logic
 
+import worldcue
 from worldcue.scene.editing.inventory import invalidate
 from worldcue.scene.editing.map import following
 from worldcue.scene.editing.map.tree import is_echo, item_nodes, place_of
@@ -104,6 +105,18 @@ def test_a_tree_that_has_fallen_behind_changes_nothing():
     the_map().update()
     assert statements() == ["When Key E play (Hide Door)"]
     assert list(nodes()) == ["Key E → hide Door"]
+
+
+def test_switching_the_add_on_off_and_saving_loses_nothing(reopen):
+    write_logic(f"{LOGIC}\nBehaviour Lift on Mat")
+    before = logic_text(), links()
+    worldcue.unregister()
+    try:
+        reopen()
+        reopen()
+    finally:
+        worldcue.register()
+    assert (logic_text(), links()) == before
 
 
 def test_a_behaviour_is_one_node_that_links_lead_to():

@@ -80,7 +80,7 @@ def test_one_rule_serves_a_collection_and_knows_the_member():
         ("Behaviour Riser on A { height B }", "'Riser' needs a number for 'height'"),
         ("Behaviour Riser on A { height 1 height 2 }", "'Riser' is given 'height' twice"),
         ("Behaviour Riser on A { partner Z }", "there is no node 'Z'"),
-        ("Define D for Self { Setting o object } Behaviour D on A", "needs its 'o' to be chosen"),
+        ("Define D for Self { Setting o object } Behaviour D on A", "needs a choice for 'o'"),
         ("Define D for Self { Box }", "a behaviour holds only"),
         ("Define D for Self { Behaviour D on Self }", "a behaviour holds only"),
         ("Define D for Self { Setting x number 9 { max 1 } }", "outside its own range"),

@@ -170,7 +170,7 @@ def _values(
             side = "least" if near > value else "most"
             faults.append((name, f"needs '{name}' to be at {side} {near:g}"))
         elif isinstance(wanted, be.ChosenSetting) and not (value or wanted.optional):
-            faults.append((name, f"needs its '{name}' to be chosen"))
+            faults.append((name, f"needs a choice for '{name}'"))
     for name, fault in () if found.muted else faults:
         report.error(f"'{definition.name}' {fault}", found.note.locate(name))
     return chosen

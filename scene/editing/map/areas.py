@@ -5,10 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ....world.space.transforms import Array
 from ...stored.trees import MAP_TYPE
 
 WORKSPACE = "Logic"
+_MARGIN = 70  # for the frames
 _TRIES = 50
 
 
@@ -27,13 +30,20 @@ def is_over_map(context: Any, x: int, y: int) -> bool:
     return any(0 <= x - a.x < a.width and 0 <= y - a.y < a.height for a in areas)
 
 
-def show_all(context: Any) -> None:
-    view_all: Any = bpy.ops.node.view_all
+def bring_into_view(context: Any, corners: Array) -> None:
+    """Blender's View All leaves half of the editor empty. This stops at the natural size."""
+    scale = context.preferences.system.ui_scale
+    low, high = corners.min(axis=0) * scale, corners.max(axis=0) * scale
     for window, area in map_areas(context):
         region = next(region for region in area.regions if region.type == "WINDOW")
+        size = np.array([region.width, region.height])
+        half = size * max(*((high - low + 2 * _MARGIN * scale) / size), 1) / 2
+        (xmin, ymin), (xmax, ymax) = (
+            region.view2d.view_to_region(*((low + high) / 2 + side * half), clip=False)
+            for side in (-1, 1)
+        )
         with context.temp_override(window=window, area=area, region=region):
-            if view_all.poll():
-                view_all()
+            bpy.ops.view2d.zoom_border(xmin=xmin, xmax=xmax, ymin=ymin, ymax=ymax)
 
 
 def open_workspace(window: Any) -> Iterator[None]:

@@ -1,8 +1,11 @@
 """Keeps the map, the logic, the lists and the selection in step, while an editor shows the map."""
 
+from collections import deque
 from typing import Any
 
 import bpy
+import numpy as np
+from bpy.app.handlers import persistent
 from bpy.types import Object
 
 from ....world.diagnostics import Report
@@ -10,9 +13,9 @@ from ...logic.items import ItemRef, is_holder
 from ...stored.interface import interface
 from ..inventory import SECTIONS, Inventory, edited, is_frozen
 from ..selection import activate, active_item
-from .areas import map_areas, show_all
+from .areas import bring_into_view, map_areas
 from .plan import Plan, plan_map, with_room
-from .tree import build, item_nodes, made_map, note_moves, take_edits
+from .tree import build, item_nodes, made_map, note_moves, place_of, take_edits
 
 _INTERVAL = 0.1  # seconds
 
@@ -27,8 +30,12 @@ class _Shown:
     nodes: tuple[str, frozenset[str]] = ("", frozenset())  # the active one and the selected
     actives: dict[str, str] = {}  # by section
     view: object = None
-    framings = 0  # still to do: Blender knows a frame's size only after it has drawn its nodes
-    refusals = Report()
+    framings = 0  # still to do, since Blender knows a node's size only once it has drawn it
+    opened = ("", 0.0)
+
+    def __init__(self) -> None:
+        self.openings = deque[tuple[str, float]](maxlen=4)
+        self.refusals = Report()
 
 
 SHOWN = _Shown()
@@ -48,8 +55,11 @@ def arrange_again(tree: Any) -> None:
 
 
 def tree_changed(tree: Any) -> None:
-    """Blender calls this within the operator that changed it, so both are one undo step."""
-    if take_edits(bpy.context, tree, SHOWN.refusals):
+    """Blender calls this within the operator that changed it, so both are one undo step.
+
+    It does so too as files and add-ons come and go, when the tree can look emptied.
+    """
+    if SHOWN.plan is not None and take_edits(bpy.context, tree, SHOWN.refusals):
         SHOWN.nodes = _selected_nodes(tree)
 
 
@@ -59,10 +69,18 @@ def _selected_nodes(tree: Any) -> tuple[str, frozenset[str]]:
 
 
 def _opened(context: Any, tree: Any) -> tuple[str, float]:
-    """The node that shows its fields, and its height as it was last drawn."""
+    """The node that shows its fields, and its height as it was drawn.
+
+    It follows late, or the press that begins a drag would move the nodes from under the pointer.
+    """
     node, scale = tree.nodes.active, context.preferences.system.ui_scale or 1.0
     is_open = hasattr(node, "planned_as") and node.select
-    return (node.planned_as, round(node.dimensions.y / scale)) if is_open else ("", 0)
+    SHOWN.openings.append(
+        (node.planned_as, round(node.dimensions.y / scale)) if is_open else ("", 0)
+    )
+    if len(set(SHOWN.openings)) == 1:
+        SHOWN.opened = SHOWN.openings[0]
+    return SHOWN.opened
 
 
 def _active_items(context: Any) -> dict[str, str]:
@@ -110,7 +128,7 @@ def refresh(context: Any) -> None:
         found.behaviour and found.behaviour.name,
         bool(found.kinds),
     )
-    SHOWN.framings, SHOWN.view = max(SHOWN.framings - 1, 3 * (view != SHOWN.view)), view
+    SHOWN.framings, SHOWN.view = max(SHOWN.framings - 1, 2 * (view != SHOWN.view)), view
     SHOWN.nodes, SHOWN.objects = _selected_nodes(tree), _selected_objects(context)
     SHOWN.actives = _active_items(context)
 
@@ -146,10 +164,17 @@ def _follow() -> float | None:
     elif not is_dragging:
         with context.temp_override(window=window):
             if SHOWN.framings:
-                show_all(context)
+                _show_all(context)
             refresh(context)
             _tell_refusals(context)
     return _INTERVAL
+
+
+def _show_all(context: Any) -> None:
+    scale = context.preferences.system.ui_scale
+    tops = [(place_of(node), node.dimensions / scale) for node in item_nodes(made_map())]
+    corners = [c for top, size in tops for c in (top, (top.x + size.x, top.y - size.y))]
+    bring_into_view(context, np.array(corners or [(0, 0)]))
 
 
 def _tell_refusals(context: Any) -> None:
@@ -165,7 +190,9 @@ def keep_following() -> None:
         bpy.app.timers.register(_follow)
 
 
-def stop_following() -> None:
+@persistent  # type: ignore[untyped-decorator]
+def stop_following(*_arguments: Any) -> None:
     if bpy.app.timers.is_registered(_follow):
         bpy.app.timers.unregister(_follow)
     vars(SHOWN).clear()
+    vars(SHOWN).update(vars(_Shown()))

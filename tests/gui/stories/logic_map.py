@@ -22,9 +22,13 @@ def text():
     return driver.addon("scene.editing.text").logic_as_text(bpy.context.scene)
 
 
+def scale():
+    return bpy.context.preferences.system.ui_scale
+
+
 def pixel(x, y):
     region = next(region for region in editor().regions if region.type == "WINDOW")
-    left, up = region.view2d.view_to_region(x, y, clip=False)
+    left, up = region.view2d.view_to_region(x * scale(), y * scale(), clip=False)
     return region.x + left, region.y + up
 
 
@@ -35,13 +39,13 @@ def head(name):
 
 def output(name):
     x, y = tree.place_of(nodes()[name])
-    return pixel(x + nodes()[name].width, y - 35)
+    return pixel(x + nodes()[name].width, y - 33)
 
 
 def first_input(name):
     node = nodes()[name]
     x, y = tree.place_of(node)
-    return pixel(x, y - node.dimensions.y + 15 + 22 * (len(node.inputs) - 1))
+    return pixel(x, y - node.dimensions.y / scale() + 15 + 22 * (len(node.inputs) - 1))
 
 
 def settled():
@@ -78,7 +82,11 @@ def edit():
     yield from driver.click(head("Open"))
     yield from settled()
     assert [obj.name for obj in bpy.context.selected_objects] == ["Door"]
+    yield from settled()
     yield from driver.screenshot("action")
+    yield from driver.click((editor().x + 30, editor().y + 30))
+    yield from settled()
+    yield from settled()
 
     before = text()
     yield from drag(output("Step"), first_input("Open"))
@@ -88,7 +96,9 @@ def edit():
     yield from key("Z", ctrl=True, shift=True)
     assert "Step → Open" in nodes()
 
-    yield from key("HOME")
+    with driver.in_view():
+        ops.arrange_map()
+    yield from settled()
     yield from driver.click(head("Step → Open"))
     yield from key("M")
     assert "Muted When Enter Step" in text()
