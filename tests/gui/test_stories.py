@@ -44,3 +44,7 @@ def test_the_four_jobs_are_played_to_their_ends(run_story):
 
 def test_the_logic_map_is_edited_with_the_mouse_and_lights_up(run_story):
     assert (run_story("logic_map", size=(1500, 1000)) / "escape.png").is_file()
+
+
+def test_a_door_is_dragged_from_the_asset_browser(run_story):
+    assert (run_story("assets", size=(1200, 760), timeout=200) / "assets.png").is_file()
