@@ -218,9 +218,7 @@ def test_a_missing_object_is_refused_by_name_until_it_is_muted(blender):
     write_logic("Sensors Button < Touch T > Move Door by 1 0 0 is Open When Touch T play Open")
     select(door)
     blender.ops.object.delete()
-    with pytest.raises(
-        RuntimeError, match="rule 1 on Button: the object 'Door' is not in the scene"
-    ):
+    with pytest.raises(RuntimeError, match="rule 1 on Button: 'Open' has been deleted"):
         blender.ops.worldcue.bake(seconds=1)
     blender.data.objects["Button"].worldcue.logic[1].muted = True
     assert blender.ops.worldcue.bake(seconds=1) == {"FINISHED"}
