@@ -227,8 +227,8 @@ def _source(call: Namespace, report: Report) -> Iterator["Source"]:
 
 def _solve(call: Namespace, report: Report) -> int:
     from .solver.findings import solve_goals
+    from .solver.inquiry import Answer
     from .solver.limits import finished
-    from .solver.solving import Answer
     from .solver.wording import listing
 
     _refuse_overwriting([call.world], [call.out and str(call.out)])

@@ -138,7 +138,7 @@ class Engine:
                     deed, eye=turn_vector(deed.eye, change_of_axes(self.program.up, "z"))
                 )
             self._deeds.take(deed)
-        stage.queue += self._rules.clock_events()
+        stage.queue += self._clock_events()
         stage.in_declared_order(self._player.step)
         self._animate()
         if state.tick:
@@ -217,6 +217,9 @@ class Engine:
         for node, shape in animation.shapes.items():
             self._state.shapes[node] = shape
             graph.reshape(node)
+
+    def _clock_events(self) -> list[Event]:
+        return self._rules.clock_events()
 
     def _give_hint(self, run: int) -> None:
         state = self._state

@@ -120,7 +120,7 @@ class Bounds:
         return [*self.values, *map(len, sets)]
 
     def _tell(self, action: int, verb: Verb) -> None:
-        if self.trial.view.progress(action).phase is Phase.KILLED:
+        if self.trial.view.progress(action).phase is Phase.KILLED and not self.program.pools:
             return
         self._told.add(action)
         if verb in _STARTING:

@@ -12,10 +12,11 @@ from ..world.program import Program
 from ..world.space.transforms import Up
 from .bounds import Bounds
 from .deeds import name_of
+from .inquiry import Answer, Verdict
 from .limits import Allowance, Steps
 from .relevance import Of, Slice, Wiring
 from .replay import Route
-from .solving import Answer, Solver, Verdict
+from .solving import solve
 from .subjects import Source, Subject, declared_goals, python_receivers, with_tests
 from .trial import Trial
 from .wording import input_text, sentences, steps
@@ -61,7 +62,7 @@ def solve_goals(
     subject, found = source.subject_of(world), []
     for name, text in goals.items():
         watch(allowance := Allowance(seconds / len(goals)))
-        verdict = yield from Solver(subject, Named(name), allowance, seed).solve(dead_ends)
+        verdict = yield from solve(subject, Named(name), allowance, dead_ends, seed)
         said = list(sentences(verdict, dead_ends))
         found.append(Finding(" ".join(text.split()), name, subject, verdict, said))
     return found

@@ -23,7 +23,8 @@ from .limits import Allowance, SpentError
 from .relevance import Of, Slice, Wiring
 from .search import Found, Search
 from .subjects import declared_goals
-from .ways import Anywhere, Careful, Setting
+from .walking.careful import Careful
+from .ways import Anywhere, Setting
 
 MOST_ANSWERS = 20_000  # for one goal on a page
 _TRIES_AHEAD = 150_000

@@ -36,14 +36,14 @@ def _bytes(array: Array) -> bytes:
     return (array.round(7) + 0.0).tobytes()
 
 
-def _successions(machine: Machine) -> Iterator[Succession]:
+def successions(machine: Machine) -> Iterator[Succession]:
     if isinstance(machine, Succession):
         yield machine
     if isinstance(machine, Counter):
-        yield from _successions(machine.inner)
+        yield from successions(machine.inner)
     elif isinstance(machine, Combination | Succession):
-        yield from _successions(machine.left)
-        yield from _successions(machine.right)
+        yield from successions(machine.left)
+        yield from successions(machine.right)
 
 
 class Likeness:
@@ -64,7 +64,7 @@ class Likeness:
         self.tests = list(self._tests_of_time()) if is_loose else []
         machines = {number: build(program.rules[number].trigger) for number in part[Of.RULE]}
         self._rules = [
-            (number, blank, list(_successions(machine)))
+            (number, blank, list(successions(machine)))
             for number, (machine, blank) in sorted(machines.items())
             if blank
         ]
@@ -176,10 +176,10 @@ class Likeness:
 
     def _triggers(self) -> Iterator[Hashable]:
         state, due = self._state, []
-        for number, blank, successions in self._rules:
+        for number, blank, machines in self._rules:
             known = state.rules.get(number)
             cells: list[Any] = list((known and known.cells) or blank)
-            for machine in successions:
+            for machine in machines:
                 waiting = cells[machine.cell]
                 if waiting.until is None or machine.has_expired(waiting, state.clock):
                     machine.right.reset(cells) if waiting.until else None
@@ -191,9 +191,8 @@ class Likeness:
                     if isinstance(machine.term, tr.NotIntime):
                         due.append((waiting.until, number, machine.cell))
             yield tuple(cells)
-        yield from (
-            wait[1:] for wait in sorted(due)
-        )  # of two that end together, the older is first
+        # Of two that end together, the older is first.
+        yield from (wait[1:] for wait in sorted(due))
 
     def _actions(self) -> Iterator[Hashable]:
         state, timed = self._state, self._part[Of.TIMING]

@@ -7,8 +7,9 @@ from ..world.hints import HintTable
 from ..world.logic.expressions import Named
 from ..world.program import Program
 from .hints import hint_tables
+from .inquiry import Answer
 from .limits import Allowance, finished
-from .solving import Answer, Solver
+from .solving import solve
 from .subjects import Subject, declared_goals
 from .wording import stuck
 
@@ -21,7 +22,7 @@ def prepare_page(program: Program, report: Report) -> tuple[HintTable, ...]:
     goals = declared_goals(program.world)
     for goal in goals:
         allowance = Allowance(most_steps=_QUICK_LOOK // len(goals))
-        verdict = finished(Solver(subject, Named(goal), allowance).solve(dead_ends=True))
+        verdict = finished(solve(subject, Named(goal), allowance, dead_ends=True))
         if verdict.dead_end is not None:
             report.warn(f"{goal}: {stuck(verdict.dead_end)}")
         elif verdict.answer is Answer.NO:

@@ -18,9 +18,9 @@ from ..world.passes.walking import is_for_walking
 from ..world.space import transforms as tf
 from ..world.space.transforms import Vec3
 from .deeds import Deed, Verb
-from .ground import STOUT, Ground, Spot, Terrain
 from .relevance import Of
 from .search import Step
+from .walking.ground import STOUT, Ground, Spot, Terrain
 from .ways import Setting
 
 _PAUSE = ticks(0.5)  # between deeds, where there is no hurry
@@ -130,7 +130,7 @@ class Actor:
 
     def _do(self, deed: Deed, due: int) -> None:
         if self._is_leisurely:
-            self._wait(self.deeds[-1][0] + _PAUSE - self.engine.tick if self.deeds else _PAUSE - 1)
+            self._wait((self.deeds[-1][0] if self.deeds else 0) + _PAUSE - 1 - self.engine.tick)
         given, path = list[Input](), list[Vec3]()
         if self._terrain is None:
             given = self._jump(deed) if deed.node >= 0 else []

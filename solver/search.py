@@ -15,6 +15,7 @@ from ..world.logic.values import Value
 from .counters import COMPARISONS
 from .deeds import Deed
 from .likeness import Likeness
+from .limits import Steps
 from .relevance import Of
 from .trial import Moment, Trial
 from .ways import Anywhere, Option
@@ -80,13 +81,13 @@ class Search:
 
         `mark` is asked what to note of each state.
         """
-        self._mark = mark
+        self._mark, self._tries = mark, 0
         self.ways, self.trial, self.allowance = ways, ways.trial, ways.setting.allowance
         self.is_loose, self._goes_on, self._fewer_than = is_loose, goes_on, fewer_than
         self._likeness = Likeness(self.trial, is_loose)
         self._logic = Likeness(self.trial, True, ways.setting.logic) if goes_on else None
         self.states: dict[Hashable, Found] = {}
-        self.doubts = ways.doubts
+        self.doubts = ways.doubts  # shared, since the ways learn of more
         self.goal: Found | None = None
         self.best: tuple[float, Found] | None = None
         self.is_timed = self.trial.part.is_continuous  # whether time has mattered anywhere
@@ -112,10 +113,14 @@ class Search:
 
     def run(self, steps: float) -> Iterator[None]:
         """Go on for about so many tries. It yields often, for whoever shows the progress."""
-        last = self.allowance.steps + steps
-        while not self.is_over and self.allowance.steps < last:
+        last = self._tries + steps
+        while not self.is_over and self._tries < last:
             self.is_over = next(self._steps, True) is True
             yield
+
+    def _count(self) -> None:
+        self._tries += 1
+        self.allowance.step()
 
     def _go(self, origin: Snapshot | None) -> Iterator[None]:
         where = self.ways.begin(origin)
@@ -196,7 +201,7 @@ class Search:
         return min((*filter(None, trial.ticks_to_go()), *beats), default=1)
 
     def _pass(self, ticks: int) -> None:
-        self.allowance.step()
+        self._count()
         self.trial.skip(ticks - 1)
         self.trial.step()
 
@@ -206,13 +211,8 @@ class Search:
         trial = self.trial
         trial.go_to(found.moment)
         restarts = trial.state.restarts
-        try:
-            options = list(self.ways.options(found.where))
-        except RunError as error:
-            options = []
-            self._fail(error)
-        for option in options:
-            self.allowance.step()
+        for option in self._options(found):
+            self._count()
             trial.go_to(found.moment)
             try:
                 if not option.walk or self._walk(found, option.walk):
@@ -223,6 +223,31 @@ class Search:
                 self._fail(error)
             if self.goal and not self._goes_on:
                 break
+
+    def _options(self, found: Found) -> list[Option]:
+        try:
+            return list(self.ways.options(found.where))
+        except RunError as error:
+            self._fail(error)
+            return []
+
+    def leads_on(self, moment: Moment, where: Any, safe: set[Hashable]) -> Steps[bool]:
+        """Whether the goal or a `safe` rest can be reached from a rest, which is then safe too."""
+        self.states, self.goal, self._takes_restarts = {}, None, False
+        self.trial.go_to(moment)
+        key, pending = self._key(where), list[Found]()
+        self._note(None, None, where, self.trial.state.restarts, pending)
+        for found in pending:
+            assert found.moment is not None
+            self.trial.go_to(found.moment)
+            if self.goal or (not self._is_busy() and self._key(found.where) in safe):
+                safe.add(key)
+                return True
+            self._wait(found, pending)
+            self._act(found, pending)
+            yield
+        safe.update([key] * bool(self.goal))
+        return self.goal is not None
 
     def _walk(self, found: Found, ticks: int) -> bool:
         """Let the time go by. False if the way has changed meanwhile."""
@@ -257,14 +282,14 @@ class Search:
         where: Any,
         restarts: int,
         into: list[Found],
-    ) -> None:
+    ) -> Found | None:
         state, is_goal = self.trial.state, self._holds()
         has_restarted = state.restarts != restarts
         if self._is_lost(where):
             self.doubts["the visitor can be left with nowhere to stand"] = None
-            return
+            return None
         if has_restarted and not self._takes_restarts:
-            return
+            return None
         motion = self._likeness.motion() if self.trial.part.bodies else None
         key = (is_goal, self._key(where), motion)
         if (found := self.states.get(key)) is None:
@@ -287,6 +312,7 @@ class Search:
         if self._goes_on and before is not None and before is not found and not has_restarted:
             found.sources.append((before, option and option.deed))
             self.allowance.bytes_held += _BYTES_A_STEP
+        return found
 
     def _conjuncts(self, term: Expression) -> Iterator[Expression]:
         program = self.trial.program

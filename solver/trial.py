@@ -152,6 +152,7 @@ class Trial(Engine):
         self.has_space = self._is_stirred_unseen or any(
             declared_effects(type(entry.term)) for entry in program.actions
         )
+        self.due_next: list[tr.Event] | None = None  # in place of what the clock raises next
         self._shared: dict[Hashable, Hashable] = {}
         self.bytes_held = 0
         self._version = -1  # of the graph, when it was as `_space` has it
@@ -255,6 +256,10 @@ class Trial(Engine):
             self.stage.assign(plain[0], self.evaluate.value(plain[1]))
         else:
             super()._apply(command)
+
+    def _clock_events(self) -> list[tr.Event]:
+        due, self.due_next = self.due_next, None
+        return super()._clock_events() if due is None else due
 
     def _sense(self) -> None:
         if self.detectors:

@@ -6,8 +6,8 @@ from ..io.inputs import print_inputs
 from ..world.inputs import TICKS_PER_SECOND
 from ..world.logic.values import show_clock, show_number
 from ..world.space.transforms import Up
+from .inquiry import Answer, Verdict
 from .replay import Route
-from .solving import Answer, Verdict
 
 _NOTABLE_WAIT = 3.0  # seconds
 _MOST_DEEDS = 6  # in one sentence

@@ -9,8 +9,8 @@ from bpy.types import Scene
 from ...io.inputs import parse_inputs
 from ...solver import kept
 from ...solver.findings import Finding, dead_rules, shortcut, solve_goals
+from ...solver.inquiry import Answer
 from ...solver.limits import Steps
-from ...solver.solving import Answer
 from ...solver.subjects import Source, declared_goals
 from ...solver.wording import doubt, reachability, stuck
 from ...stedel.term_printer import print_name, print_number

@@ -8,9 +8,13 @@ from playing import Played
 from puzzles import buttons, solve, wins
 
 from worldcue.solver.bounds import Bounds, can_hold
+from worldcue.solver.inquiry import Inquiry
 from worldcue.solver.likeness import Likeness
+from worldcue.solver.limits import Allowance
 from worldcue.solver.relevance import Slice, Wiring
 from worldcue.solver.trial import Trial
+from worldcue.solver.untimed import Untimed, suits
+from worldcue.solver.ways import Anywhere
 from worldcue.world.inputs import Click
 from worldcue.world.logic.expressions import Named
 
@@ -182,6 +186,11 @@ def test_no_timing_beats_the_answer(seed):
     else:
         assert wins(text, "Won", found)
         assert best is None or not verdict.is_shortest or len(verdict.way.deeds) <= best
+    ways = Anywhere(Inquiry(found.subject, Named("Won"), Allowance(), 0).setting)
+    if suits(ways) and verdict.way is not None:  # it must allow all that is really possible
+        untimed = Untimed(ways, fewer_than=len(verdict.way.deeds) + 1)
+        list(untimed.run(5000))
+        assert untimed.goal or not untimed.is_complete
     if verdict.dead_end is not None:
         engine.restore(verdict.dead_end.moment)
         assert fewest(engine, deeds=3, ticks=7) is None

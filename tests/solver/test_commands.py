@@ -44,7 +44,7 @@ def test_each_answer_has_its_status_and_its_file():
 
     assert (solve("n = 2"), Path("out.input").exists()) == (3, False)
     assert (solve("n = 1"), entries("out.input")) == (0, ["0.5 touch A"])
-    assert (solve("n = 1", "--dead-ends"), entries("out.input")) == (3, ["0.0167 touch B"])
+    assert (solve("n = 1", "--dead-ends"), entries("out.input")) == (3, ["0.5 touch B"])
     Path("a.stedel").write_text(WORLD + "When Key E play (Set n to n * 2 + 2)")
     assert (solve("n = 13", "--seconds", "0.3"), entries("out.input")[0][-5:]) == (4, "key E")
 

@@ -218,3 +218,14 @@ def test_a_dead_end_is_found_beside_a_counter_without_end():
     text = """When Touch A play (Set n to n + 1) When Key X play (Hide B)
         When Touch B If n mod 3 = 2 play (Set won to 1)"""
     assert deeds(solve(AB + text, "won", dead_ends=True).verdict.dead_end) == ["press X"]
+
+
+HOURS = """Timer For 900 sec is T Timer For 700 sec is U Timer For 800 sec is V
+    When Touch A play T When Touch B play U When Key E If finished T play V
+    """
+
+
+def test_long_waits_side_by_side_need_not_be_tried_tick_by_tick():
+    assert solve(AB + HOURS, "running V And idle T", seconds=5).answer == NO
+    found = solve(AB + HOURS.replace("00 sec", " sec"), "running V And running U", True, seconds=5)
+    assert found.sentences == ["Can be won in 3 steps.", "A visitor cannot get stuck."]

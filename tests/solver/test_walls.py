@@ -146,3 +146,10 @@ def test_a_door_that_shuts_behind_the_visitor_is_a_dead_end():
     text += " When Key E If Not won play (Set won to 3)"
     found = solve(text, "won = 3", dead_ends=True)
     assert deeds(found.verdict.dead_end) == ["touch Button", "touch Prize"]
+
+
+def test_what_is_only_seen_from_far_off_is_not_called_impossible():
+    text = """Up z Plane translation 0 -2 0 Start  translation 0 0 1.2 Box {{ size 3 3 2.4 }}
+    translation 0 0 {} SpatialGraph < Touch Take > Prize Box {{ size 0.2 0.2 0.2 }}
+    Variable won 0 When Touch Take play (Set won to 1)"""
+    assert [solve(text.format(height), "won").answer for height in (2.7, 2.41)] == [YES, UNKNOWN]

@@ -8,25 +8,25 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..engine.stage import Stage
-from ..physics.probing import Probe
-from ..world.avatar import BODY, EYE_HEIGHT, STEP_HEIGHT
-from ..world.logic.sensors import ProximitySensor
-from ..world.logic.triggers import Enter
-from ..world.nodes import Role
-from ..world.program import Program
-from ..world.space import transforms as tf
-from ..world.space.shapes import Geometry, MeshShape, Plane
-from ..world.space.tessellation import CORNERS
-from ..world.space.transforms import Array, Vec3
-from .deeds import Deed
-from .limits import Allowance
+from ...engine.stage import Stage
+from ...physics.probing import Probe
+from ...world.avatar import BODY, EYE_HEIGHT, STEP_HEIGHT
+from ...world.logic.sensors import ProximitySensor
+from ...world.logic.triggers import Enter
+from ...world.nodes import Role
+from ...world.program import Program
+from ...world.space import transforms as tf
+from ...world.space.shapes import Geometry, MeshShape, Plane
+from ...world.space.tessellation import CORNERS
+from ...world.space.transforms import Array, Vec3
+from ..deeds import Deed
+from ..limits import Allowance
 
 PITCH = 0.25  # of the lattice, in metres
 _SLACK = PITCH / math.sqrt(2)  # no place is farther than this from the lattice
 _TALL = BODY.height + 2 * BODY.radius
 _DEEPEST = 50.0
-_MARGIN = 2.0  # around everything, where endless ground is still walked
+_MARGIN, _WIDEST_MARGIN = 2.0, 12.0  # around everything, where endless ground is still walked
 _NEAR = 3.0  # beyond this, sight is tried from fewer spots
 _WAYS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _AIMS = np.vstack([np.zeros(3), 0.9 * np.eye(3), -0.9 * np.eye(3), 1.1 * CORNERS])
@@ -68,7 +68,11 @@ class Terrain:
             [n for n in range(program.avatar) if not isinstance(graph.shape(n), Plane)]
         )
         low, high = stage.colliders.bounds(nodes, graph.world[nodes])
-        self.low, self.high = low.min(axis=0) - _MARGIN, high.max(axis=0) + _MARGIN
+        # What stands high up may only be seen from some way off.
+        far = (s.node for s in program.pointer_sensors.values() if (s.reach or math.inf) > _MARGIN)
+        rise = max((graph.position(node)[2] - eye[2] for node in far), default=0.0)
+        margin = min(_MARGIN + 4 * max(rise, 0.0), _WIDEST_MARGIN)
+        self.low, self.high = low.min(axis=0) - margin, high.max(axis=0) + margin
         for zone in program.zones:
             corners = zone.term.center + CORNERS * zone.term.size
             corners = tf.transform_points(graph.world[zone.node], corners)
@@ -300,6 +304,20 @@ class Ground:
             is_near = sensor.reach is None or thing.is_within(eye, sensor.reach + self.build.slack)
             self._touches[name, spot] = is_near and self.aim(sensor.node, eye) is not None
         return self._touches[name, spot]
+
+    def can_touch_from_afar(self, name: str, spots: Iterable[Spot]) -> bool:
+        """From beyond the lattice, if the ground goes on there."""
+        terrain, sensor = self.terrain, self.terrain.program.pointer_sensors[name]
+        thing, (columns, rows) = self.things[sensor.node], terrain.columns
+        edge = [
+            s for s in spots if s[0] in (columns[0], columns[-1]) or s[1] in (rows[0], rows[-1])
+        ]
+        for spot, factor in product(sorted(edge)[::4], (1.5, 3, 10, 100)):
+            (x, y, z), (a, b, _) = terrain.eye(spot), thing.aims[0]
+            eye = (a + (x - a) * factor, b + (y - b) * factor, z)
+            if thing.gap(eye) <= (sensor.reach or math.inf) and self.aim(sensor.node, eye):
+                return True
+        return False
 
     def spot_for(self, deed: Deed, spots: Iterable[Spot]) -> Spot | None:
         """The first of these at which a deed is done, or for an approach the nearest."""

@@ -1,0 +1,1 @@
+"""Where the avatar can get to, in a world with a Start."""
