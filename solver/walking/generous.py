@@ -127,7 +127,8 @@ class Generous(Anywhere):
         while pending:
             strides = ground.strides(spot := pending.popleft())
             in_the_air = [found for found in strides if ground.is_in_the_air(found)]
-            falls = bool(home) and len(in_the_air) * 2 > len(strides)
+            is_near_a_drop = self._terrain.ends_in_a_drop and self._terrain.is_at_the_edge(spot)
+            falls = bool(home) and (is_near_a_drop or len(in_the_air) * 2 > len(strides))
             for found in (*strides, *[home or spot] * falls):
                 count = leapt[spot] + 1 if found in in_the_air else 0
                 if count < leapt.get(found, NIMBLE.leap + 1):

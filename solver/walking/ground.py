@@ -16,7 +16,7 @@ from ...world.logic.triggers import Enter
 from ...world.nodes import Role
 from ...world.program import Program
 from ...world.space import transforms as tf
-from ...world.space.shapes import Geometry, MeshShape, Plane
+from ...world.space.shapes import Box, Geometry, MeshShape, Plane
 from ...world.space.tessellation import CORNERS
 from ...world.space.transforms import Array, Vec3
 from ..deeds import Deed
@@ -64,9 +64,14 @@ class Terrain:
         self.heights: dict[tuple[int, int], list[int]] = {}
         graph = stage.graph
         graph.refresh()
-        nodes = np.array(
-            [n for n in range(program.avatar) if not isinstance(graph.shape(n), Plane)]
-        )
+        solids = {n: stage.colliders.solid(n) for n in standing_solids(stage)}
+        underfoot = Probe(solids).ray(eye, (0, 0, -1e4))
+        # As in Play: with nothing underfoot at the start, the visitor walks at height 0.
+        self.floor = -math.inf if underfoot else 0.0
+        slab = underfoot.part if underfoot and _is_lowest_slab(stage, underfoot.part) else None
+        self.ends_in_a_drop = slab is not None  # somewhere beyond the lattice
+        bounded = (n for n in range(program.avatar) if not isinstance(graph.shape(n), Plane))
+        nodes = np.array([node for node in bounded if node != slab])
         low, high = stage.colliders.bounds(nodes, graph.world[nodes])
         # What stands high up may only be seen from some way off.
         far = (s.node for s in program.pointer_sensors.values() if (s.reach or math.inf) > _MARGIN)
@@ -81,12 +86,12 @@ class Terrain:
         self.columns = [
             range(a, b + 1) for a, b in zip(self.cell(self.low), self.cell(self.high), strict=True)
         ]
-        solids = {n: stage.colliders.solid(n) for n in standing_solids(stage)}
-        # As in Play: with nothing underfoot at the start, the visitor walks at height 0.
-        self.floor = -math.inf if Probe(solids).ray(eye, (0, 0, -1e4)) else 0.0
 
     def cell(self, point: Vec3 | Array) -> tuple[int, int]:
         return round((point[0] - self.home[0]) / PITCH), round((point[1] - self.home[1]) / PITCH)
+
+    def is_at_the_edge(self, spot: Spot) -> bool:
+        return any(at in (span[0], span[-1]) for at, span in zip(spot, self.columns, strict=False))
 
     def feet(self, spot: Spot) -> Vec3:
         return (self.home[0] + spot[0] * PITCH, self.home[1] + spot[1] * PITCH, spot[2] / 100)
@@ -114,8 +119,22 @@ class Terrain:
             first, last = (
                 self.cell(p.clip(self.low, self.high)) for p in (low - margin, high + margin)
             )
+            self.allowance.bytes_held += 100 * (last[0] - first[0]) * (last[1] - first[1])
+            self.allowance.step()
             found.update(product(range(first[0], last[0] + 1), range(first[1], last[1] + 1)))
         return found
+
+
+def _is_lowest_slab(stage: Stage, node: int) -> bool:
+    """Whether it is a plain, level floor with nothing under it, so its bare parts lead nowhere."""
+    shape, matrix = stage.graph.shape(node), stage.graph.world[node]
+    corners = shape.mesh.surface[0] if isinstance(shape, MeshShape) and shape.mesh else ()
+    is_level = np.count_nonzero(np.abs(matrix[2, :3]) > 1e-6) == 1
+    if not (is_level and (isinstance(shape, Box) or len(corners) in (4, 8))):
+        return False
+    nodes = np.array([node, *np.flatnonzero(stage.colliders.is_solid[:-1])])
+    tops = stage.colliders.bounds(nodes, stage.graph.world[nodes])[1][:, 2]
+    return bool(tops.min() > tops[0] - 0.05)
 
 
 def standing_solids(stage: Stage) -> list[int]:
@@ -308,10 +327,7 @@ class Ground:
     def can_touch_from_afar(self, name: str, spots: Iterable[Spot]) -> bool:
         """From beyond the lattice, if the ground goes on there."""
         terrain, sensor = self.terrain, self.terrain.program.pointer_sensors[name]
-        thing, (columns, rows) = self.things[sensor.node], terrain.columns
-        edge = [
-            s for s in spots if s[0] in (columns[0], columns[-1]) or s[1] in (rows[0], rows[-1])
-        ]
+        thing, edge = self.things[sensor.node], filter(terrain.is_at_the_edge, spots)
         for spot, factor in product(sorted(edge)[::4], (1.5, 3, 10, 100)):
             (x, y, z), (a, b, _) = terrain.eye(spot), thing.aims[0]
             eye = (a + (x - a) * factor, b + (y - b) * factor, z)

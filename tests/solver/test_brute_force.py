@@ -7,7 +7,7 @@ import pytest
 from playing import Played
 from puzzles import buttons, solve, wins
 
-from worldcue.solver.bounds import Bounds, can_hold
+from worldcue.solver.bounds import Bounds
 from worldcue.solver.inquiry import Inquiry
 from worldcue.solver.likeness import Likeness
 from worldcue.solver.limits import Allowance
@@ -15,6 +15,8 @@ from worldcue.solver.relevance import Slice, Wiring
 from worldcue.solver.trial import Trial
 from worldcue.solver.untimed import Untimed, suits
 from worldcue.solver.ways import Anywhere
+from worldcue.stedel.parser import parse_expression
+from worldcue.world.diagnostics import Report
 from worldcue.world.inputs import Click
 from worldcue.world.logic.expressions import Named
 
@@ -198,20 +200,30 @@ def test_no_timing_beats_the_answer(seed):
 
 @pytest.mark.parametrize("seed", WORLDS)
 def test_states_that_are_merged_or_given_up_have_the_future_that_is_claimed(seed):
-    chance, engine = random.Random(seed), Played(sound_world(seed + 10_000)).engine
-    trial = Trial(Slice(Wiring(engine.program), Named("Won")))
+    chance = random.Random(seed)
+    starting = f"When Touch B {chance.choice(['play', 'toggle'])} {chance.choice('TMG')}"
+    engine = Played(f"{sound_world(seed + 10_000)} {starting}").engine
+    watched = chance.sample(["x", "y >= 2", "running T", "finished M", "running G", "shown B"], 3)
+    probe = parse_expression("({}) + 4 * ({}) + 16 * ({})".format(*watched), Report())
+    trial = Trial(Slice(Wiring(engine.program), probe))
     likeness, start, known = Likeness(trial, is_loose=False), engine.snapshot(), {}
-    futures = [chance.choices(DEEDS, [3, 1, 1], k=10) for _ in range(2)]
-    for _ in range(8):
+    futures = [[[]] * 4, chance.choices(DEEDS, [2, 1, 1], k=6)]
+
+    def seen(run, given):
+        run.step(given)
+        return run.evaluate(probe)
+
+    for _ in range(6):
         trial.begin(0, frozenset())
         moment = start
         for given in chance.choices(DEEDS, [3, 1, 1], k=12):
             engine.restore(moment)
             trial.go_to(trial.keep())
-            assert step(engine, given) == step(trial, given)
+            assert seen(engine, given) == seen(trial, given)
             moment, outcomes = engine.snapshot(), []
             for future in futures:
                 engine.restore(moment)
-                outcomes += [step(engine, later) for later in future]
+                outcomes += [seen(engine, later) for later in future]
             assert known.setdefault(likeness.key(), outcomes) == outcomes
-            assert not any(outcomes) or can_hold(Bounds(trial).of(Named("Won")))
+            bounds = Bounds(trial).of(probe)
+            assert min(bounds) <= min(outcomes) <= max(outcomes) <= max(bounds)

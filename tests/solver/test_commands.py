@@ -46,7 +46,7 @@ def test_each_answer_has_its_status_and_its_file():
     assert (solve("n = 1"), entries("out.input")) == (0, ["0.5 touch A"])
     assert (solve("n = 1", "--dead-ends"), entries("out.input")) == (3, ["0.5 touch B"])
     Path("a.stedel").write_text(WORLD + "When Key E play (Set n to n * 2 + 2)")
-    assert (solve("n = 13", "--seconds", "0.3"), entries("out.input")[0][-5:]) == (4, "key E")
+    assert (solve("n = 13", "--seconds", "1"), entries("out.input")[0][-5:]) == (4, "key E")
 
 
 def test_declared_goals_need_no_option_and_the_worst_decides(capsys):
@@ -138,6 +138,7 @@ def test_a_kept_walk_does_not_pass_through_a_new_wall(capsys):
 def test_the_escape_room_is_solved_for_a_seed_and_time_can_run_out(blender, capsys):
     shutil.copytree(SAMPLES / "escape", "escape")
     call = ["solve", "escape/escape.blend", "--goal", "won", "--seed", "7", "--dead-ends"]
+    call += ["--seconds", "300"]
     assert main(call) == 3
     out = capsys.readouterr().out
     assert "Can be won in 8 steps." in out

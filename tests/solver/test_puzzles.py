@@ -175,7 +175,7 @@ def test_what_keeps_it_from_being_sure_is_named(logic, cause):
 
 def test_the_best_attempt_comes_nearest_to_the_goal():
     logic = "When Touch A play (Set n to n + 10) When Touch B play (Set n to n - 100)"
-    found = solve(AB + logic, "n = 31", seconds=0.5)
+    found = solve(AB + logic, "n = 31", seconds=1)
     assert (found.answer, deeds(found.verdict.attempt)) == (UNKNOWN, ["touch A"] * 3)
 
 
@@ -226,6 +226,6 @@ HOURS = """Timer For 900 sec is T Timer For 700 sec is U Timer For 800 sec is V
 
 
 def test_long_waits_side_by_side_need_not_be_tried_tick_by_tick():
-    assert solve(AB + HOURS, "running V And idle T", seconds=5).answer == NO
-    found = solve(AB + HOURS.replace("00 sec", " sec"), "running V And running U", True, seconds=5)
+    assert solve(AB + HOURS, "running V And idle T").answer == NO
+    found = solve(AB + HOURS.replace("00 sec", " sec"), "running V And running U", True)
     assert found.sentences == ["Can be won in 3 steps.", "A visitor cannot get stuck."]

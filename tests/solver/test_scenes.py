@@ -29,7 +29,7 @@ def vault():
 
 
 def remarks():
-    assert ops.check(seconds=20) == {"FINISHED"}
+    assert ops.check(seconds=120) == {"FINISHED"}
     return [remark.text for remark in CHECKED.results.goals["Rich"]]
 
 

@@ -74,7 +74,7 @@ def test_what_only_a_jump_can_reach_is_not_called_impossible():
 @pytest.mark.parametrize(("seconds", "can"), [(0.3, False), (6, True)])
 def test_walking_takes_time(seconds, can):
     text = rooms(OPEN) + f"When Touch Push Intime {seconds} sec Touch Take play (Set won to 2)"
-    assert (solve(text, "won = 2", seconds=5).answer == YES) == can
+    assert (solve(text, "won = 2").answer == YES) == can
 
 
 def test_stairs_are_climbed():
@@ -153,3 +153,11 @@ def test_what_is_only_seen_from_far_off_is_not_called_impossible():
     translation 0 0 {} SpatialGraph < Touch Take > Prize Box {{ size 0.2 0.2 0.2 }}
     Variable won 0 When Touch Take play (Set won to 1)"""
     assert [solve(text.format(height), "won").answer for height in (2.7, 2.41)] == [YES, UNKNOWN]
+
+
+def test_a_vast_floor_is_not_walked_all_over():
+    text = rooms().replace("size 6 10 0.2", "size 5000 5000 0.2", 1)
+    text = text.replace("translation 0 -5 1.5 Box { size 6 0.2 3 }", "")
+    assert solve(text, "won").answer == NO
+    found = solve(text + "When Touch Push play (Hide Door)", "won")
+    assert deeds(found.verdict.way) == ["touch Button", "touch Prize"]

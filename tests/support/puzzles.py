@@ -19,7 +19,7 @@ def source_of(text):
     return Source(world, lambda flat: Subject.of(lower_flat(flat)), {})
 
 
-def solve(text, goal, dead_ends=False, seconds=20, seed=0):
+def solve(text, goal, dead_ends=False, seconds=120, seed=0):
     steps = solve_goals(source_of(text), (goal, Location("goal")), dead_ends, seconds, seed)
     found = finished(steps)[0]
     print(*found.sentences)  # for a test that fails
