@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from ..engine.engine import Engine
 from ..engine.logic.hints import moment_texts
@@ -40,6 +41,17 @@ def _ways(program: Program, goal: str, tries: int, driven: frozenset[int]) -> An
     return Careful(setting, strays=False) if setting.home else Anywhere(setting)
 
 
+def _searched(ways: Anywhere, **options: Any) -> Search:
+    """Long waits are slow to try, so they are tried only if there is no way without."""
+    for patience in (0, math.inf):
+        search = Search(ways, True, patience=patience, **options)
+        with suppress(SpentError):
+            sum(1 for _ in search.run(math.inf))
+        if search.goal or not search.has_cut_waits:
+            break
+    return search
+
+
 def _advice(deed: Deed | None) -> Advice:
     if deed is None:
         return _WAIT
@@ -68,10 +80,7 @@ class Adviser:
                 self._ways[goal] = _ways(self._engine.program, goal, _TRIES_IN_PLAY, self._driven)
             allowance = self._ways[goal].setting.allowance
             allowance.steps = allowance.bytes_held = 0
-            search = Search(self._ways[goal], True, moment)
-            with suppress(SpentError):
-                sum(1 for _ in search.run(math.inf))
-            self._known[key] = self._first_step(search)
+            self._known[key] = self._first_step(_searched(self._ways[goal], origin=moment))
         return self._known[key]
 
     @staticmethod
@@ -149,9 +158,7 @@ def _table(program: Program, goal: str, report: Report) -> HintTable:
         ways.setting.seed = seed
         ways.setting.allowance.most_steps = _TRIES_AHEAD * count // len(seeds)
         mark = partial(moment_texts, ways.trial.evaluate, clues)
-        search = Search(ways, True, goes_on=True, mark=mark)
-        with suppress(SpentError):
-            sum(1 for _ in search.run(math.inf))
+        search = _searched(ways, goes_on=True, mark=mark)
         is_cut |= not search.is_complete
         for found, advice in _next_deeds(search):
             heard[found.mark[0]].setdefault(seed, advice)

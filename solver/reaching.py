@@ -1,5 +1,6 @@
 """Whether a goal can be reached. Searches that may miss a way take turns with ones that cannot."""
 
+import math
 from collections.abc import Iterator
 
 from .inquiry import FIRST_TURN, LONGEST_TURN, Answer, Inquiry, told
@@ -62,7 +63,7 @@ def _finders_after(search: Search) -> Iterator[Search]:
     if search.goal and _ignores_walls(search):
         yield Search(Careful(setting, strays=False), True)
     elif not search.goal and search.has_cut_waits:
-        yield Search(ways, True, is_patient=True)
+        yield Search(ways, True, patience=math.inf)
     elif not search.goal and isinstance(ways, Careful) and not ways.strays:
         yield Search(Careful(setting, strays=True), True)
 

@@ -74,7 +74,7 @@ class Search:
         *,
         goes_on: bool = False,
         fewer_than: int | None = None,
-        is_patient: bool = False,
+        patience: float = _PATIENCE,
         mark: Callable[[], object] | None = None,
     ) -> None:
         """With `goes_on`, it does not end at the goal. From an `origin`, it takes no restart.
@@ -93,7 +93,7 @@ class Search:
         self.is_timed = self.trial.part.is_continuous  # whether time has mattered anywhere
         self.is_over = self.is_complete = self.has_cut_waits = False
         self.is_in_order = True  # whether no state was found by a longer way than its shortest
-        self._patience = float("inf") if is_patient else _PATIENCE
+        self._patience = patience
         self._aims = list(self._conjuncts(self.trial.part.goal))
         self._takes_restarts = origin is None and self._restarts_matter()
         self._steps = self._go(origin)
