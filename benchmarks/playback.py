@@ -2,7 +2,6 @@
 
 import tempfile
 import time
-from itertools import cycle
 from pathlib import Path
 
 import bpy
@@ -61,15 +60,17 @@ def open_scene(text):
 
 
 def per_frame(show_next):
-    start = time.perf_counter()
+    start = time.process_time()
     for _ in range(FRAMES):
         show_next()
-    return (time.perf_counter() - start) / FRAMES
+    return (time.process_time() - start) / FRAMES
 
 
-def played():
+def played(as_crowd=True):
     with Session(bpy.context, Report()) as session:
         engine = session.start(lambda _entry: None)
+        if as_crowd:
+            session.gather_crowd()
         engine.step()
         session.show()
         return per_frame(lambda: (engine.step(), session.show()))
@@ -102,44 +103,9 @@ def keyframed(moving):
     return seconds
 
 
-def parts_of_a_frame():
-    """Seconds in the engine, in setting properties, and in Blender's update that follows."""
-    with Session(bpy.context, Report()) as session:
-        engine, spent = session.start(lambda _entry: None), np.zeros(3)
-        for _ in range(FRAMES):
-            for part, work in enumerate((engine.step, session.write, session.view_layer.update)):
-                start = time.perf_counter()
-                work()
-                spent[part] += time.perf_counter() - start
-    return zip(("the tick", "setting properties", "Blender's update"), spent / FRAMES, strict=True)
-
-
-def without_worldcue(channels):
-    """The least that Python can take: no engine, nothing stored, and the values at hand."""
-    scene = bpy.context.scene
-    boxes = [obj for obj in scene.objects if obj.name.startswith("B")]
-    for obj in scene.objects:
-        obj.property_unset("worldcue")
-    values = cycle([(0, 0, 0.1), (0, 0, 0.2)])
-
-    def show_next():
-        value = next(values)
-        for channel in channels:
-            for obj in boxes:
-                setattr(obj, channel, value)
-        bpy.context.view_layer.update()
-
-    if scene.rigidbody_world:
-        scene.rigidbody_world.enabled = False
-    show_next()
-    return min(per_frame(show_next) for _ in range(ROUNDS))
-
-
-def compared(work, peer, theirs, channels):
-    ours, peers = best(played, theirs)
-    yield work, peer, ours, peers
-    yield from ((f"of which {part}", peer, seconds, peers) for part, seconds in parts_of_a_frame())
-    yield "Python alone setting those channels", peer, without_worldcue(channels), peers
+def compared(work, peer, theirs):
+    yield work, peer, *best(played, theirs)
+    yield "the same, if each object must really move", peer, *best(lambda: played(False), theirs)
 
 
 def best(ours, theirs):
@@ -157,7 +123,7 @@ def measure():
     busy = moving_world(1000, detectors=True, idle_rules=10_000)
     open_scene(busy)
     work = "Play frame: 1,000 moving, 1,000 detectors, 10,000 idle rules"
-    yield from compared(work, "keyframes", lambda: keyframed(1000), ["delta_location"])
+    yield from compared(work, "keyframes", lambda: keyframed(1000))
 
     with_rules = through_file(busy, worldcue.load)
     without = through_file(moving_world(1000, detectors=True), worldcue.load)
@@ -174,5 +140,4 @@ def measure():
         scene.gravity = scene.gravity[:]  # outdates the cache, so that Bullet runs again
         return by_blender(check=lambda: bpy.data.objects["B0"].matrix_world.translation.z > 0.3)
 
-    channels = ["delta_location", "delta_rotation_euler"]
-    yield from compared("1,000 falling boxes with contact events", "Bullet", bullet, channels)
+    yield from compared("1,000 falling boxes with contact events", "Bullet", bullet)

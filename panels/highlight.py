@@ -3,7 +3,7 @@
 EEVEE leaves no depth behind while overlays are off, so what may cover the object is drawn again.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import gpu
@@ -16,6 +16,9 @@ from ..scene.blender import arrays
 from ..scene.play.current import CURRENT
 from ..scene.stored.access import stored
 from ..world.nodes import Role
+
+if TYPE_CHECKING:
+    from ..scene.play.session import Session
 
 _DRAWN = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 _MOST_COVERS = 24
@@ -43,9 +46,17 @@ def _batch(obj: Any, shader: Any) -> Any:
         obj.to_mesh_clear()
 
 
+def _session() -> "Session":
+    assert CURRENT.playing is not None
+    return CURRENT.playing.session
+
+
 def _is_drawn(obj: Any) -> bool:
     return (
-        obj is not None and obj.type in _DRAWN and obj.visible_get() and obj.display_type != "WIRE"
+        obj is not None
+        and obj.type in _DRAWN
+        and (obj.visible_get() or _session().in_crowd(obj))
+        and obj.display_type != "WIRE"
     )
 
 
@@ -60,7 +71,7 @@ def _lit_objects() -> list[Any]:
 
 
 def _ball_around(obj: Any) -> tuple[Vector, float]:
-    low, high = (obj.matrix_world @ Vector(obj.bound_box[corner]) for corner in (0, 6))
+    low, high = (_session().matrix_of(obj) @ Vector(obj.bound_box[corner]) for corner in (0, 6))
     return (low + high) / 2, (high - low).length / 2
 
 
@@ -87,7 +98,7 @@ def _draw_objects(context: Any, names: list[str], alpha: float) -> None:
             evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
             _Lit.batches[obj.name] = _batch(evaluated, shader)
         if (batch := _Lit.batches[obj.name]) is not None:
-            gpu.matrix.load_matrix(context.region_data.view_matrix @ obj.matrix_world)
+            gpu.matrix.load_matrix(context.region_data.view_matrix @ _session().matrix_of(obj))
             shader.uniform_float("color", (*accent[:], alpha))
             batch.draw(shader)
 

@@ -5,6 +5,9 @@ from typing import Any
 
 from bpy.types import Object
 
+# These give the same mesh on every frame.
+RIGID = {"SUBSURF", "BEVEL", "SOLIDIFY", "MIRROR", "ARRAY", "TRIANGULATE", "WEIGHTED_NORMAL"}
+
 
 def cutters_of(objects: Iterable[Any]) -> Iterator[Object]:
     for modifier in (m for obj in objects for m in obj.modifiers if m.type == "BOOLEAN"):

@@ -16,12 +16,11 @@ from ...world.program import Program
 from ...world.space import transforms as tf
 from ...world.space.shapes import MeshShape
 from ...world.space.transforms import Array
+from ..blender.modifiers import RIGID
 from ..blender.units import metres_per_unit
 from ..meshes.objects import MeshReader
 from ..objects.visibility import Visibility
 from .poses import scaled_for_size
-
-_RIGID = {"SUBSURF", "BEVEL", "SOLIDIFY", "MIRROR", "ARRAY", "TRIANGULATE", "WEIGHTED_NORMAL"}
 
 
 class BlenderMotion:
@@ -49,14 +48,14 @@ class BlenderMotion:
         self._driven = [
             node
             for node in sorted(watched)
-            if objects[node] is not None and (node in played or _is_driven(objects[node]))
+            if objects[node] is not None and (node in played or is_driven(objects[node]))
         ]
         # What a rule or the physics does to an object also shows in each of its instances.
         moved = {objects[node] for node in _acted_on(view.program) | view.bodies}
         self._driven_members = [
             node
             for node, obj in self._members.items()
-            if node in watched and (obj in moved or _is_driven(obj))
+            if node in watched and (obj in moved or is_driven(obj))
         ]
         self._sources: list[Any] = [
             obj or self._members.get(node) for node, obj in enumerate(objects)
@@ -213,7 +212,7 @@ def _named_nodes(view: RunView) -> tuple[set[int], set[int]]:
     return below[0] | below[1], below[1]
 
 
-def _is_driven(obj: Object) -> bool:
+def is_driven(obj: Object) -> bool:
     """Whether Blender has a say in where it is."""
     parent = obj.parent
     unusual = parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE")
@@ -222,4 +221,4 @@ def _is_driven(obj: Object) -> bool:
 
 def _deforms(obj: Any) -> bool:
     keys = getattr(obj.data, "shape_keys", None)
-    return keys is not None or any(modifier.type not in _RIGID for modifier in obj.modifiers)
+    return keys is not None or any(modifier.type not in RIGID for modifier in obj.modifiers)

@@ -104,6 +104,8 @@ class Playing:
         self.engine.advise = Adviser(self.engine, session.driven)
         self.recorder = Recorder(self.engine, self.record)
         self.viewport = Viewport(context.area, session)
+        if not self.viewport.space.local_view:  # in which a new object would not be
+            session.gather_crowd()
         self.speakers = Speakers(self.engine.view, report)
         self.visitor = Visitor(context, self.engine, self.viewport, walks)
         rules = (d.note.where for d in session.world.declarations if isinstance(d.term, Rule))

@@ -45,6 +45,9 @@ class PoseWriter:
         self._locations: dict[int, Channel] = {}
         self._rotations: dict[int, tuple[Channel, Quaternion, Any]] = {}
 
+    def leave_out(self, nodes: list[int]) -> None:
+        self._has_object[nodes] = False
+
     def write(self) -> None:
         view = self.view
         if view.version == self._written_at:

@@ -30,6 +30,7 @@ from ..objects.visibility import Visibility
 from .added.copies import add_copies
 from .added.films import Films
 from .clips import Clips
+from .crowd import Crowd, crowd_nodes
 from .feedback import BlenderMotion
 from .looks import LookWriter
 from .poses import PoseWriter
@@ -56,6 +57,7 @@ class Session:
         self.scene, self.view_layer, self.report = context.scene, context.view_layer, report
         self.journal, self.unit = Journal(), metres_per_unit(self.scene)
         self.timeline: Timeline | None = None
+        self.crowd: Crowd | None = None
         self.objects: list[Any] = []  # of each node, or None for a node that was made up
         self.numbers: dict[str, int] = {}  # of each object's node, by its name
         try:
@@ -121,10 +123,31 @@ class Session:
     def driven(self) -> frozenset[int]:
         return self._parts.motion.driven
 
+    def gather_crowd(self) -> None:
+        """For a run that is only watched. A bake needs each object to move."""
+        view = self.engine.view
+        if nodes := crowd_nodes(view, self.objects, self.view_layer):
+            self._parts.poses.leave_out(nodes)
+            objects = {node: self.objects[node] for node in nodes}
+            self.crowd = Crowd(view, objects, self.view_layer, self.unit, self.journal)
+
+    def in_crowd(self, obj: Any) -> bool:
+        return self.crowd is not None and obj in self.crowd.nodes
+
+    def matrix_of(self, obj: Any) -> Matrix:
+        """Where the object is drawn."""
+        if self.crowd is None or obj not in self.crowd.nodes:
+            return Matrix(obj.matrix_world)
+        matrix = Matrix(self.engine.view.world[self.crowd.nodes[obj]].tolist())
+        matrix.translation /= self.unit
+        return matrix
+
     def write(self) -> None:
         """Set the properties that show the run as it is now."""
         self._parts.clips.write()
         self._parts.poses.write()
+        if self.crowd is not None:
+            self.crowd.write()
         self._parts.presence.write()
         self._parts.looks.write(self._parts.films.write())
 

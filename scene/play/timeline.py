@@ -6,6 +6,7 @@ from bpy.types import Scene, ViewLayer
 
 from ...world.inputs import TICKS_PER_SECOND
 from ..blender.journal import animated_blocks
+from ..blender.modifiers import RIGID
 
 
 class Timeline:
@@ -17,7 +18,8 @@ class Timeline:
         self.rate = scene.render.fps / scene.render.fps_base
         # Changing the frame costs more than an update, and only time-dependent things need it.
         self.matters = any(True for _ in animated_blocks()) or any(
-            obj.modifiers or obj.constraints for obj in scene.objects
+            obj.constraints or any(found.type not in RIGID for found in obj.modifiers)
+            for obj in scene.objects
         )
         self._clock = 0
 

@@ -23,6 +23,12 @@ def number_edited(row: Any, _context: Any) -> None:
     logic_edited(row, _context)
 
 
+def map_changed(tree: Any) -> None:
+    from ..editing.map.following import tree_changed
+
+    tree_changed(tree)
+
+
 def is_behaviour(_row: Any, tree: Any) -> bool:
     return bool(tree.bl_idname == BEHAVIOUR_TYPE)
 

@@ -13,7 +13,7 @@ from bpy import props
 from bpy.types import NodeTree, PropertyGroup
 
 from .access import Rows
-from .callbacks import BEHAVIOUR_TYPE
+from .callbacks import BEHAVIOUR_TYPE, map_changed
 from .logic import WorldcueItem
 
 MAP_TYPE = "WorldcueMap"
@@ -73,9 +73,7 @@ class WorldcueMap(NodeTree):
         return the_map(), None, None
 
     def update(self) -> None:
-        from ..editing.map.following import tree_changed
-
-        tree_changed(self)
+        map_changed(self)
 
 
 CLASSES = (WorldcueDefinition, WorldcueBehaviour, WorldcuePlace, WorldcueMap)

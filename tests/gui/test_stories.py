@@ -48,3 +48,7 @@ def test_the_logic_map_is_edited_with_the_mouse_and_lights_up(run_story):
 
 def test_a_door_is_dragged_from_the_asset_browser(run_story):
     assert (run_story("assets", size=(1200, 760), timeout=200) / "assets.png").is_file()
+
+
+def test_a_crowd_looks_as_its_objects_do(run_story):
+    assert (run_story("crowd", size=(640, 480)) / "RENDERED_crowd.png").is_file()

@@ -1,0 +1,207 @@
+"""Draws many moving objects as instances, whose matrices are one array.
+
+Blender copies the whole of each object that Python moves, which is most of a frame when there are
+hundreds. Writing to its evaluated copies would be cheaper still, but leaves them shaded as if they
+had never turned.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, NodeTree, Object, Scene, ViewLayer
+
+from ...engine.view import RunView
+from ...world.logic.actions import Animate
+from ...world.logic.effects import Effect
+from ...world.logic.sensors import Video
+from ...world.nodes import Presence, Role
+from ..blender.journal import Journal
+from ..blender.modifiers import RIGID
+from .feedback import is_driven
+
+FEWEST = 50  # below that, it gains nothing that can be felt
+_NAME, _MATRIX = "Worldcue Crowd", "matrix"
+# An instance has these from the object that holds it, so only their defaults are drawn right.
+_INHERITED = (
+    *("color", "pass_index", "display_type", "show_in_front", "show_wire", "is_holdout"),
+    *("visible_camera", "visible_diffuse", "visible_glossy", "visible_transmission"),
+    *("visible_shadow", "visible_volume_scatter", "is_shadow_catcher", "instance_type"),
+)
+_KNOWS_ITS_OBJECT = {"OBJECT_INFO", "ATTRIBUTE", "PARTICLE_INFO"}
+
+
+def crowd_nodes(view: RunView, objects: list[Any], layer: ViewLayer) -> list[int]:
+    """The moving nodes that an instance can stand for, each with all that is below it."""
+    program = view.program
+    moving = program.changed(Effect.POSE) | view.bodies
+    below = {node for root in moving for node in view.subtree(root) if objects[node]}
+    if len(below) < FEWEST:
+        return []
+    changed = program.changed(~(Effect.POSE | Effect.VELOCITY))
+    changed |= {entry.node for entry in program.actions if isinstance(entry.term, Video | Animate)}
+    is_plain = partial(_is_plain, layer=layer, needed=_needed([objects[node] for node in below]))
+    unfit = {
+        node
+        for node in below
+        if not is_plain(objects[node])
+        or program.nodes[node].role is Role.COLLIDER
+        or any(
+            above in changed
+            or program.nodes[above].presence is not Presence.SHOWN
+            or (objects[above] and is_driven(objects[above]))
+            for above in view.lineage(node)
+        )
+    }
+    # What has a real child must really move.
+    found = below - {above for node in unfit for above in view.lineage(node)}
+    return sorted(found) if len(found) >= FEWEST else []
+
+
+def _is_plain(obj: Any, layer: ViewLayer, needed: set[Object]) -> bool:
+    if obj.type not in ("MESH", "EMPTY") or obj in needed or not obj.visible_get(view_layer=layer):
+        return False
+    own = [getattr(obj, name) for name in _INHERITED]
+    return (
+        [tuple(own[0]), *own[1:]] == _defaults()
+        and all(
+            modifier.type in RIGID and not _names_an_object(modifier) for modifier in obj.modifiers
+        )
+        and getattr(obj.field, "type", "NONE") == "NONE"
+        and not getattr(obj.data, "shape_keys", None)
+    )
+
+
+@cache
+def _defaults() -> list[Any]:
+    blank = bpy.data.objects.new(_NAME, None)
+    own = [getattr(blank, name) for name in _INHERITED]
+    own[0] = tuple(own[0])
+    bpy.data.objects.remove(blank)
+    return own
+
+
+def _names_an_object(modifier: Any) -> bool:
+    fields = (f.identifier for f in modifier.bl_rna.properties if f.type == "POINTER")
+    return any(isinstance(getattr(modifier, name), Object) for name in fields)
+
+
+def _needed(objects: list[Object]) -> set[Object]:
+    """Those whose place something in Blender may read, or whose materials ask who wears them."""
+    homes: list[Any] = list(bpy.data.collections)
+    users: Any = bpy.data.user_map(subset=[*objects, *homes])
+
+    def reads(user: Any) -> bool:
+        if not isinstance(user, Object):
+            return not isinstance(
+                user, Collection | Scene | bpy.types.Screen | bpy.types.WindowManager
+            )
+        is_plain = all(m.type in RIGID and not _names_an_object(m) for m in user.modifiers)
+        has_rig = user.constraints or user.animation_data or user.pose or user.is_instancer
+        return bool(
+            has_rig
+            or not is_plain
+            or user.light_linking.receiver_collection
+            or user.light_linking.blocker_collection
+        )
+
+    asks = cache(lambda tree: any(n.type in _KNOWS_ITS_OBJECT for n in _nodes(tree)))
+    read = cache(reads)
+    needed = {obj for obj in objects if any(map(read, users[obj]))}
+    needed.update(obj for home in homes if any(map(read, users[home])) for obj in home.all_objects)
+    worn = ((obj, slot.material) for obj in objects for slot in obj.material_slots if slot.material)
+    return needed | {obj for obj, material in worn if asks(material.node_tree)}
+
+
+def _nodes(tree: NodeTree | None) -> Iterator[Any]:
+    for node in tree.nodes if tree else ():
+        yield node
+        yield from _nodes(getattr(node, "node_tree", None))
+
+
+class Crowd:
+    """Hides the nodes' objects and shows instances of them, until the journal is restored."""
+
+    def __init__(
+        self, view: RunView, objects: dict[int, Object], layer: Any, unit: float, journal: Journal
+    ) -> None:
+        self._view, self._unit, self._written_at = view, unit, -1
+        self.nodes = {obj: node for node, obj in objects.items()}
+        drawn = [obj for obj in self.nodes if obj.type == "MESH"]
+        sources = bpy.data.collections.new(_NAME)
+        journal.created.append(sources)
+        for obj in drawn:
+            sources.objects.link(obj)
+        # Listing the members takes as long as all the rest, so a still object does it.
+        members = _object_of_nodes(partial(_list_members, sources), journal)
+        self.holder = _object_of_nodes(partial(_place_members, members), journal)
+        self._mesh = self.holder.data
+        self._mesh.vertices.add(len(drawn))
+        self._mesh.attributes.new(_MATRIX, "FLOAT4X4", "POINT")
+        layer.id_data.collection.objects.link(self.holder)
+        for obj in drawn:
+            journal.defer(
+                partial(obj.select_set, obj.select_get(view_layer=layer), view_layer=layer)
+            )
+            journal.defer(partial(obj.hide_set, False, view_layer=layer))
+            obj.hide_set(True, view_layer=layer)
+        layer.update()
+        order = {
+            one.persistent_id[0]: self.nodes[one.object.original]
+            for one in layer.depsgraph.object_instances
+            if one.is_instance and one.parent.original == self.holder
+        }
+        self._order = np.array([order.get(index, 0) for index in range(len(drawn))], np.intp)
+
+    def write(self) -> None:
+        if self._written_at != (version := self._view.version):
+            self._written_at, matrices = version, self._view.world[self._order].astype(np.float32)
+            matrices[:, :3, 3] /= self._unit
+            values: Any = self._mesh.attributes[_MATRIX]
+            values.data.foreach_set("value", matrices.transpose(0, 2, 1).ravel())
+            self._mesh.update_tag()
+
+
+def _object_of_nodes(build: Callable[[Any], Any], journal: Journal) -> Any:
+    """`build` adds geometry nodes to a tree, and returns the socket with their result."""
+    tree: Any = bpy.data.node_groups.new(_NAME, "GeometryNodeTree")
+    obj: Any = bpy.data.objects.new(_NAME, bpy.data.meshes.new(_NAME))
+    journal.created += [obj, obj.data, tree]
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    tree.links.new(build(tree), tree.nodes.new("NodeGroupOutput").inputs[0])
+    obj.modifiers.new(_NAME, "NODES").node_group = tree
+    return obj
+
+
+def _list_members(sources: Collection, tree: Any) -> Any:
+    members = tree.nodes.new("GeometryNodeCollectionInfo")
+    members.inputs["Collection"].default_value = sources
+    members.inputs["Separate Children"].default_value = True
+    return members.outputs[0]
+
+
+def _place_members(members: Object, tree: Any) -> Any:
+    """The n-th instance gets the matrix on the n-th vertex."""
+    kinds = (
+        "ObjectInfo",
+        "InputNamedAttribute",
+        "InputIndex",
+        "SampleIndex",
+        "SetInstanceTransform",
+    )
+    listed, matrix, index, sample, place = (tree.nodes.new(f"GeometryNode{kind}") for kind in kinds)
+    listed.inputs["Object"].default_value = members
+    matrix.data_type = sample.data_type = "FLOAT4X4"
+    matrix.inputs["Name"].default_value = _MATRIX
+    for start, end in (
+        (tree.nodes.new("NodeGroupInput").outputs[0], sample.inputs["Geometry"]),
+        (matrix.outputs["Attribute"], sample.inputs["Value"]),
+        (index.outputs[0], sample.inputs["Index"]),
+        (listed.outputs["Geometry"], place.inputs["Instances"]),
+        (sample.outputs[0], place.inputs["Transform"]),
+    ):
+        tree.links.new(start, end)
+    return place.outputs[0]

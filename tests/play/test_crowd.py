@@ -1,0 +1,79 @@
+"""Many moving objects are drawn as instances, where Blender would have had them."""
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Vector
+from staging import write_logic
+from whole_file import changes_since, whole_file
+
+from worldcue.scene.play.crowd import FEWEST
+from worldcue.scene.play.rays import aim_along
+from worldcue.scene.play.session import Session
+from worldcue.world.diagnostics import Report
+
+COUNT = FEWEST + 10
+
+
+@pytest.fixture
+def boxes(blender):
+    """Named so that Blender's natural order differs from Python's. The first has a child."""
+    bpy.ops.mesh.primitive_cube_add(size=1)
+    child, made = bpy.context.object, []
+    for number in range(COUNT):
+        made.append(obj := bpy.data.objects.new(f"Box{number}", child.data))
+        obj.location, obj.scale = (3 * number, 0, 0), (1, 2, 0.5)
+        bpy.context.scene.collection.objects.link(obj)
+    child.parent, child.location = made[0], (0, 0, 3)
+    made[1].select_set(True)
+    made[2].modifiers.new("Edges", "BEVEL")
+    return made
+
+
+def move_all(more=""):
+    each = "Sensors Box{0} < Touch T{0} > When Startup play (Move Box{0} by 0 5 0 For 1 sec), play (Rotate Box{0} axis 0 1 1 angle {0} For 1 sec) "
+    write_logic("".join(map(each.format, range(COUNT))) + more)
+
+
+def played(as_crowd):
+    """What Blender draws, who is in the crowd, and what a click on the fourth box touches."""
+    with Session(bpy.context, Report()) as session:
+        engine = session.start()
+        if as_crowd:
+            session.gather_crowd()
+        engine.run(1)
+        session.show()
+        listed = session.view_layer.depsgraph.object_instances
+        drawn = [(one.object.name, np.array(one.matrix_world)) for one in listed]
+        drawn = sorted((e for e in drawn if not e[0].startswith("Worldcue")), key=lambda e: e[0])
+        crowd = {obj.name for obj in session.crowd.nodes} if session.crowd else set()
+        return drawn, crowd, aim_along(session, Vector((9, 5, 9)), Vector((0, 0, -1))).sensors
+
+
+def assert_drawn_alike():
+    before = whole_file()
+    (real, _, _), (drawn, crowd, touched) = played(False), played(True)
+    assert [name for name, _ in drawn] == [name for name, _ in real]
+    assert np.allclose([m for _, m in drawn], [m for _, m in real], atol=1e-4)
+    assert touched == ["T3"] and changes_since(before) == {}
+    return crowd
+
+
+@pytest.mark.parametrize("unit", [1, 0.5])
+def test_a_crowd_is_drawn_and_clicked_where_the_objects_would_be(boxes, unit):
+    move_all()
+    bpy.context.scene.unit_settings.scale_length = unit
+    assert len(assert_drawn_alike()) == COUNT + 1
+    assert boxes[1].select_get() and boxes[1].visible_get()
+
+
+def test_what_anything_depends_on_really_moves(boxes):
+    bpy.ops.object.empty_add()
+    bpy.context.object.constraints.new("COPY_LOCATION").target = boxes[5]
+    bpy.ops.object.light_add()
+    bpy.context.object.parent = boxes[6]
+    boxes[7].color = (1, 0, 0, 1)
+    boxes[2].modifiers.new("Twin", "MIRROR").mirror_object = boxes[8]
+    move_all("When Key E play (Hide Box9)")
+    left_out = {obj.name for obj in boxes} - assert_drawn_alike()
+    assert left_out == {f"Box{number}" for number in (2, 5, 6, 7, 8, 9)}
