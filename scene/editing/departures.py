@@ -28,6 +28,7 @@ from .items import move_item
 
 class _Seen:
     selected: set[int] = set()  # as of the last update, by `session_uid`
+    count = 0
     tidied: set[int] = set()
 
 
@@ -96,18 +97,24 @@ def _in_window(operator: Any, **given: Any) -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _updated(_scene: Scene, depsgraph: Depsgraph) -> None:
-    """Only what was selected counts, since a script may unlink an object to link it elsewhere."""
+    """A script may unlink an object to link it elsewhere, so only a selected one is deleted."""
     layer: Any = depsgraph.view_layer
     if is_frozen() or layer != bpy.context.view_layer:
         return
-    before, _Seen.selected = _Seen.selected, {obj.session_uid for obj in layer.objects.selected}
-    if (left := before - _Seen.selected) and (gone := lingering(left)):
-        reshaped = (u.id.original for u in depsgraph.updates if u.id and u.is_updated_geometry)
-        heir = layer.objects.active if layer.objects.active in reshaped else None
-        if bpy.app.background:
-            tidy_up(gone, heir)
-        else:
-            bpy.app.timers.register(partial(_tidy_as_a_step, left, heir and heir.session_uid))
+    selected, count = _Seen.selected, _Seen.count
+    _Seen.selected = {obj.session_uid for obj in layer.objects.selected}
+    _Seen.count = len(layer.objects)
+    if not (selected - _Seen.selected or _Seen.count < count) or not (loose := lingering()):
+        return
+    reshaped = [u.id.original for u in depsgraph.updates if u.id and u.is_updated_geometry]
+    heirs = (one for one in reshaped if isinstance(one, Object) and one not in loose)
+    heir = next((h for h in heirs if any(_joining(obj, h) is not None for obj in loose)), None)
+    gone = [o for o in loose if o.session_uid in selected or _joining(o, heir) is not None]
+    if gone and bpy.app.background:
+        tidy_up(gone, heir)
+    elif gone:
+        uids = {obj.session_uid for obj in gone}
+        bpy.app.timers.register(partial(_tidy_as_a_step, uids, heir and heir.session_uid))
 
 
 def _step_across(operator: Any) -> None:

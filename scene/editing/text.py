@@ -133,10 +133,12 @@ def _writer(
     writer = LogicWriter(objects, checked.flat.resources, partial(holder, home), known)
     homes = writer.blocks[Form.COLLECTION] = {block_name(c): c for c in bpy.data.collections}
     for term in checked.collections:
-        home.children.link(made := bpy.data.collections.new(term.collection))
-        homes[term.collection] = made
-        for name in {member.node for member in term.objects} & objects.keys():
-            made.objects.link(objects[name])
+        wanted = {objects[member.node] for member in term.objects if member.node in objects}
+        if term.collection not in homes or set(homes[term.collection].all_objects) != wanted:
+            home.children.link(made := bpy.data.collections.new(term.collection))
+            homes[term.collection] = made
+            for obj in wanted:
+                made.objects.link(obj)
     terms = (found.term for found in checked.flat.declarations)
     used = {term.behaviour for term in terms if isinstance(term, Behaviour)} - trees.keys()
     had = {block_name(tree) for tree in all_behaviours()} | shipped().keys() if used else set()

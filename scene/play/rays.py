@@ -58,7 +58,9 @@ def _hits(session: Session, origin: Vector, direction: Vector) -> Iterator[tuple
         if not hit:
             return
         name = obj.name
-        if not (name in numbers and np.allclose(matrix, session.matrix_of(obj), atol=1e-5)):
+        if not (
+            name in numbers and np.allclose(matrix, np.array(session.matrix_of(obj)), atol=1e-5)
+        ):
             instances = (found for found in depsgraph.object_instances if found.is_instance)
             owners = (i.parent.name for i in instances if np.allclose(i.matrix_world, matrix))
             name = next(owners, name)

@@ -40,8 +40,10 @@ def test_joining_keeps_a_lone_sensor_and_the_rules_of_others():
     write_logic("""Sensors B < Proximity Near { size 2 2 2 } > Sensors C < Touch Lone >
         When Key E play (Hide B)""")
     box("Far")
-    select(first, second, third)
-    bpy.ops.object.join()
+    with bpy.context.temp_override(
+        active_object=first, selected_editable_objects=[first, second, third]
+    ):
+        bpy.ops.object.join()
     assert statements() == [
         "Sensors A < Proximity Near { size 2 2 2 center 3 0 0 } >",
         "Sensors A < Touch Lone >",

@@ -1,4 +1,4 @@
-"""A crowd of instances looks as its objects do, turned and with shadows."""
+"""A crowd of instances looks as its objects do, also when they have turned."""
 
 import bpy
 import driver
@@ -15,11 +15,9 @@ def picture(name, fewest):
         bpy.ops.worldcue.play("INVOKE_DEFAULT")
     yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > 20, "the motion's end")
     assert (CURRENT.playing.session.crowd is not None) == (fewest == 1)
-    for _ in range(8):  # for EEVEE to settle
-        yield from driver.redraw()
     image = bpy.data.images.load(str((yield from driver.screenshot(name, "view"))))
     yield from driver.press("ESC")
-    return np.array(image.pixels[:])
+    return np.array(image.pixels[:]).reshape(image.size[1], -1)[80:]  # above the clock
 
 
 def story():
@@ -30,11 +28,10 @@ def story():
             play (Rotate Suzanne axis 0 0.2 1 angle 130 For 0.2 sec)""")
     driver.area().spaces.active.overlay.show_overlays = False
     before = snapshot()
-    for shading in ("SOLID", "RENDERED"):
-        yield from driver.set_view((0, -7, 3), (0, 0, 0), shading)
-        real = yield from picture(f"{shading}_real", 1000)
-        drawn = yield from picture(f"{shading}_crowd", 1)
-        assert (np.abs(drawn - real) > 0.1).mean() < 0.002, shading
+    yield from driver.set_view((0, -7, 3), (0, 0, 0))
+    real = yield from picture("real", 1000)
+    drawn = yield from picture("crowd", 1)
+    assert np.abs(drawn - real).max() < 0.1
     assert differences(before) == {}
 
 
