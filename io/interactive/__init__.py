@@ -30,15 +30,20 @@ from .scenery import finishing
 from .scenery.outfits import add_variants, garments
 from .scenery.tree import Tree
 
+MOST_LOGIC = 10_000  # each takes up to a hundred nodes
+
 
 @collector_paused()
 def write(world: World, path: Path, report: Report, options: Options) -> Files:
     flat = runnable(world, report)
     check(flat, report)
     report.raise_errors()
+    program = lower_flat(flat)
+    if (count := len(program.actions) + len(program.rules)) > MOST_LOGIC:
+        raise OutputError(f"it has {count:,} rules and actions; a graph takes {MOST_LOGIC:,}")
     try:
         picture = options.picture or Picture(as_glb(flat, IMAGE_TYPES))
-        tree = Tree(EditableGlb(picture.glb), lower_flat(flat), options.picture is not None)
+        tree = Tree(EditableGlb(picture.glb), program, options.picture is not None)
         plan, reasons = choose(tree)
         list_omissions(flat, plan, reasons, report)
         list_unshown(flat, options.picture, report)

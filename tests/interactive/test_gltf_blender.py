@@ -142,6 +142,28 @@ def test_a_keyed_colour_that_cycles_goes_on(blender, export, babylon):
     assert (min(roughness), max(roughness)) == approx((0.5, 1), abs=0.06)  # one frame
 
 
+def test_what_keys_hide_is_not_shown_to_rules_either(blender, export, babylon):
+    from artists import keys
+    from staging import box, write_logic
+
+    keys(box("Ghost"), "hide_render", (1, False), (13, True))
+    box("Count")
+    write_logic("Condition Not shown Ghost is Gone When Becomes Gone play (Move Count by 1 0 0)")
+    visit = babylon.play(export(), [27, 33])
+    seen = [(len(visit.materials("Ghost", n)), visit.at("Count", n)[0]) for n in (27, 33)]
+    assert seen == [(1, 0), (0, 1)]
+
+
+def test_a_selection_goes_out_with_its_own_rules(blender, export, babylon):
+    from staging import box, select, write_logic
+
+    drawer, _ = box("Drawer"), box("Other")
+    write_logic("Sensors Drawer < Touch Pull > When Touch Pull play (Move Drawer by 1 0 0)")
+    select(drawer)
+    visit = babylon.play(export(selected_only=True), [2], [(1, "click", "Drawer")])
+    assert (list(visit.looks[2]), visit.at("Drawer")) == (["Drawer"], (1, 0, 0))
+
+
 def test_one_of_several_materials_is_dressed_painted_and_hidden_by_itself(blender, export, babylon):
     import scene_kit
     from staging import box, write_logic

@@ -11,6 +11,9 @@ from pages import gltf_faults, gltf_of
 from viewing import Exported
 
 from worldcue.cli import main
+from worldcue.world.diagnostics import OutputError
+from worldcue.world.logic.actions import Serial, Wait
+from worldcue.world.logic.rules import Declaration
 from worldcue.world.model import World
 from worldcue.world.nodes import Node
 from worldcue.world.space.materials import Material, Texture
@@ -142,6 +145,17 @@ def test_a_world_with_an_error_writes_nothing(tmp_path, capsys):
     assert main(["convert", str(source), str(tmp_path / "bad.glb")]) == 1
     assert "bad.stedel:2:" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [source]
+
+
+def test_too_much_logic_is_refused():
+    with pytest.raises(OutputError, match="10,001 rules and actions; a graph takes 10,000"):
+        Exported(World((Declaration("Long", Serial(members=(Wait(),) * 10_000)),)))
+
+
+def test_a_group_whose_history_doubles_at_each_depth_is_left_out():
+    groups = "".join(f"Serial {{ G{n} G{n} }} is G{n + 1} " for n in range(12))
+    exported = Exported(f"{STAGE} Serial {{ Go }} is G0 {groups} When Touch A toggle G12")
+    assert "too large" in exported.left_out[1]
 
 
 def test_the_check_of_graphs_finds_faults():

@@ -55,8 +55,8 @@ _COMPUTED = {
 
 def word(term: Term) -> str:
     """What the user calls its kind."""
-    is_named = not isinstance(term, Expression) and " " not in term.label
-    return term.written_as or (type(term).__name__ if is_named else f"'{term.label}'")
+    first = term.written_as or term.syntax.partition(" ")[0]
+    return first if first.isalpha() and first[0].isupper() else f"'{term.label}'"
 
 
 def pivot_of(program: Program, entry: ActionEntry) -> Vec3:

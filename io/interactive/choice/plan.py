@@ -18,6 +18,7 @@ from . import kinds
 from .subjects import sensed_nodes
 
 MOST_UNDONE_TURNS = 3  # on one node. It keeps a rotation for each subset of them
+MOST_RECALLED = 200  # members, at any depth, of a shared group that another takes back
 _BACK = {Verb.REVERSE, Verb.REWIND}
 _MEANS = {Verb.TOGGLE: (Verb.PLAY, Verb.REVERSE), Verb.FORWARD: (Verb.PLAY,)}
 
@@ -74,6 +75,7 @@ class Plan:
             for member in self.members(action):
                 self.groups[member].append(action)
         self.is_shared = cache(self._is_shared)
+        self.size = cache(self._size)
         self.motions: defaultdict[int, list[int]] = defaultdict(list)  # by the node that they move
         self.on_node: defaultdict[int, list[int]] = defaultdict(list)
         for action in self.actions:
@@ -90,6 +92,9 @@ class Plan:
         return len(groups) > (action not in self.controlled) or any(
             self.is_shared(group) and self.verbs[group] & _BACK for group in groups
         )
+
+    def _size(self, action: int) -> int:
+        return 1 + sum(map(self.size, self.members(action)))
 
     def acting_on(self, node: int, *wanted: type[Term]) -> list[int]:
         return [a for a in self.on_node[node] if isinstance(self.program.actions[a].term, wanted)]
@@ -155,6 +160,9 @@ class Plan:
             is_stopped = member in self._stopped or any(Verb.STOP in self.verbs[g] for g in others)
             if is_stopped and Verb.REWIND in verbs:
                 yield f"it rewinds a group whose member {name} is stopped elsewhere", {Verb.REWIND}
+            if verbs & _BACK and self.size(member) > MOST_RECALLED:
+                why = f"it takes back {name}, which is also played elsewhere and is too large"
+                yield why, {*_BACK, Verb.TOGGLE}
             if member in self.undone_turns(own.node) and verbs & _BACK:
                 why = f"it takes back {name}, which is also played elsewhere, among other turns"
                 yield why, {*_BACK, Verb.TOGGLE}

@@ -133,7 +133,7 @@ class Expressions:
             case OnScreen(name):
                 return stage.is_on_screen(name)
             case ex.NodeIs(trait):
-                return (stage.sights.exists if trait is ex.Trait.EXISTS else stage.sights.shown)(
+                return (stage.sights.exists if trait is ex.Trait.EXISTS else stage.sights.is_seen)(
                     node
                 )
             case ex.HasShape(figure=figure):

@@ -7,7 +7,7 @@ from ....world.logic import actions as act
 from ....world.nodes import Presence
 from ..choice.plan import Plan
 from ..graph.flows import Block, Routine, point
-from ..graph.values import Value, every, some, value, variable
+from ..graph.values import Value, every, pointed, select, some, value, variable
 from ..graph.writer import HOVERABILITY, SELECTABILITY
 from ..scenery.finishing import VISIBILITY
 from ..scenery.outfits import Garment
@@ -46,7 +46,7 @@ class Sights:
             )
             for number, node in enumerate(self.program.nodes)
         }
-        self.shown = cache(self._shown)
+        self.shown = cache(self._shown)  # as far as rules decide it
         self._materials: dict[str, float] = {}
         # What is worn in the place of a material, by that and by the actions that can change it.
         self.outfits: dict[tuple[str, frozenset[int]], Value] = {}
@@ -58,6 +58,7 @@ class Sights:
                 self._worn |= {index: outfit.equals(self.material(name)) for name, index in drawn}
         self.updates = {state: Routine([]) for state in self.states.values() if state.op}
         self.updates |= {outfit: Routine([]) for outfit in self.outfits.values()}
+        self.keyed = dict(self._keyed())
         self._add_flags()
 
     def material(self, name: str) -> float:
@@ -69,6 +70,9 @@ class Sights:
     def _is_shown(self, node: int) -> Value:
         return self.states[node].equals(STATES[Presence.SHOWN])
 
+    def is_seen(self, node: int) -> Value:
+        return self.shown(node) & self.keyed.get(node, True)
+
     def exists(self, node: int) -> Value:
         states = (self.states[found] for found in lineage(self.program, node))
         return ~some(state.equals(STATES[Presence.SPARE]) for state in states)
@@ -77,6 +81,20 @@ class Sights:
         """Have a block run whenever something that a value depends on is shown, hidden or worn."""
         for routine in (self.updates[read] for read in now.reads if read in self.updates):
             routine.body = [routine.body, update]
+
+    def _keyed(self) -> Iterator[tuple[int, Value]]:
+        """The visibility that Blender's keys give a node, but not its children."""
+        tree, own = self.tree, f"extensions/{VISIBILITY}/"
+        for node, index in tree.indices.items():
+            for holder in tree.entries[index].get("children", ()):
+                if flag := tree.entries[holder].get("extensions", {}).get(VISIBILITY):
+                    pointer = f"/nodes/{holder}/{own}visible"
+                    # Babylon.js animates it only on nodes that have a mesh, and as a number.
+                    for mesh in (n for n in tree.drawn[node] if tree.primitives(n)):
+                        if mesh not in self._worn:
+                            pointer = tree.flag(mesh, VISIBILITY, "visible", flag["visible"])
+                            tree.copy_channels(f"/nodes/{holder}/{own}", f"/nodes/{mesh}/{own}")
+                    yield node, select(pointed(pointer, "bool"), True, False)
 
     def _add_flags(self) -> None:
         tree = self.tree

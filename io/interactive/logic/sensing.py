@@ -55,7 +55,7 @@ class Senses:
     def _is_usable(self, name: str) -> Value:
         entry = self.program.pointer_sensors[name]
         is_near = TRUE if entry.reach is None else self._is_within(entry.node, entry.reach)
-        return self.stage.sights.shown(entry.node) & is_near
+        return self.stage.sights.is_seen(entry.node) & is_near
 
     def _is_within(self, node: int, reach: float) -> Value:
         """Whether the eye is that near the box around a shape of the node's, or else its origin."""
@@ -136,7 +136,7 @@ class Senses:
         offset = math("abs", self.stage.space.in_node(zone.node, EYE) - axes @ zone.term.center)
         half = np.abs(axes) @ zone.term.size / 2 + 1e-9
         is_within = every(offset.part(axis) <= half[axis] for axis in range(3))
-        return is_within & self.stage.sights.shown(zone.node)
+        return is_within & self.stage.sights.is_seen(zone.node)
 
     def check_zones(self) -> Block:
         blocks = []

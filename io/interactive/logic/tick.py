@@ -3,7 +3,7 @@
 from ....world.inputs import TICKS_PER_SECOND
 from ....world.logic import actions as act
 from ....world.logic import triggers as tr
-from ....world.logic.expressions import Clock
+from ....world.logic.expressions import Clock, NodeIs
 from ..choice.subjects import sensed_nodes
 from ..graph.flows import (
     Assignment,
@@ -90,7 +90,13 @@ class Ticker:
         """Whether what is sensed can change though no action moves."""
         above = {found for node in self.watched for found in lineage(self.stage.program, node)}
         is_timed = any(isinstance(term, Clock) for term in self.plan.watched)
-        return is_timed or not above.isdisjoint(self.stage.space.animated)
+        asked = (
+            self.stage.program.node_numbers[t.node]
+            for t in self.plan.watched
+            if isinstance(t, NodeIs)
+        )
+        is_keyed = not self.stage.sights.keyed.keys().isdisjoint((*asked, *self.watched))
+        return is_timed or is_keyed or not above.isdisjoint(self.stage.space.animated)
 
     def _timeline(self) -> Block:
         animations, blocks = self.stage.animations, list[Block]()
