@@ -229,9 +229,9 @@ class Repertoire:
                 yield Deed(Verb.ANSWER, f'"{text}"', (inputs.Reply(text),))
 
     def _typed(self, name: str) -> list[str]:
-        """Each text that the world knows, and one that it does not."""
+        """Each text that the world knows, and two that it does not, since a change may count."""
         if not (uses := self._counters.uses(ex.Named(name))):
-            return ["Visitor"]
+            return ["Visitor", *["Guest"] * (tr.Changed(name) in self.part[Of.EVENT])]
         sides = [s for use in uses if isinstance(use, ex.Operation) for s in (use.left, use.right)]
         is_compared = all(getattr(use, "operator", "+") != "+" for use in uses)
         if not is_compared or sum(isinstance(side, ex.Quote) for side in sides) < len(uses):
@@ -243,8 +243,8 @@ class Repertoire:
             if not isinstance(side, ex.Quote) and getattr(side, "target", "") != name:
                 texts.append(show_value(self.trial.evaluate.value(side)))
         lengths = (n for use in uses if isinstance(use, ex.Applied) for n in self._lengths(use))
-        other = next("?" * n for n in range(1, len(texts) + 2) if "?" * n not in texts)
-        return list(dict.fromkeys((*texts, other, *("?" * n for n in lengths))))
+        others = [text for n in range(1, len(texts) + 3) if (text := "?" * n) not in texts][:2]
+        return list(dict.fromkeys((*texts, *others, *("?" * n for n in lengths))))
 
     def _lengths(self, use: ex.Applied) -> Iterator[int]:
         limits = self._counters.thresholds(use) or ()

@@ -101,7 +101,9 @@ class BlenderMotion:
     @property
     def driven(self) -> frozenset[int]:
         """The nodes that Blender moves or hides of its own accord."""
-        moved = {*self._driven, *self._driven_members, *self._blinking}
+        keys = {n: getattr(self._sources[n].data, "shape_keys", None) for n in self._deforming}
+        morphing = (node for node, found in keys.items() if found and found.animation_data)
+        moved = {*self._driven, *self._driven_members, *self._blinking, *morphing}
         return frozenset(moved - self._played)
 
     def read(self) -> Animation:

@@ -72,6 +72,11 @@ def test_lights_out_on_three_by_three_takes_the_corners_and_the_middle():
             ['answer "sesame"'],
         ),
         (
+            """Variable word "" When Touch A play (Ask "?" into word)
+            When Changed word 2 Times play (Set won to 1)""",
+            ["touch A", 'answer "Visitor"', "touch A", 'answer "Guest"'],
+        ),
+        (
             """ScreenSlider S "n" sets n from 0 to 100 step 5
             When Touch A If n * 2 = 70 play (Set won to 1)""",
             ["set S to 35", "touch A"],
