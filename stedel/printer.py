@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..world.logic.behaviours import BehaviourSetting
-from ..world.logic.expressions import Changeable
+from ..world.logic.expressions import Changeable, Condition
 from ..world.logic.families import Action, Detector, Sensor
 from ..world.logic.rules import Declaration, Note, Receiver
 from ..world.logic.screen import ScreenPart
@@ -47,7 +47,8 @@ def print_world(world: World) -> str:
 def print_declaration(declaration: Declaration) -> str:
     text = print_term(declaration.term, declaration.name)
     says_its_name = Sensor | Changeable | ScreenPart | BehaviourSetting
-    if declaration.name and not isinstance(declaration.term, says_its_name):
+    needs_name = declaration.name or isinstance(declaration.term, Action | Condition)
+    if needs_name and not isinstance(declaration.term, says_its_name):
         text += f" is {print_name(declaration.name)}"
     return f"Muted {text}" if declaration.muted else text
 
