@@ -11,7 +11,6 @@ from ...scene.editing.map.areas import shows_map
 from ...scene.editing.map.following import keep_following, stop_following
 from ...scene.editing.map.tree import item_nodes, place_of
 from ...scene.play.current import CURRENT
-from ...scene.play.glow import glowing
 
 _COLOR = (1.0, 0.85, 0.2)
 
@@ -27,6 +26,8 @@ def _draw() -> None:
     keep_following()
     if CURRENT.playing is None or (tree := context.space_data.edit_tree) is None:
         return
+    from ...scene.play.glow import glowing  # which loads the engine
+
     playing, scale = CURRENT.playing, context.preferences.system.ui_scale
     lit = glowing(
         playing.record, playing.engine.view, playing.engine.tick, inventory(context.scene)

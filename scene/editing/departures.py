@@ -106,15 +106,17 @@ def _updated(_scene: Scene, depsgraph: Depsgraph) -> None:
     _Seen.count = len(layer.objects)
     if not (selected - _Seen.selected or _Seen.count < count) or not (loose := lingering()):
         return
-    reshaped = [u.id.original for u in depsgraph.updates if u.id and u.is_updated_geometry]
-    heirs = (one for one in reshaped if isinstance(one, Object) and one not in loose)
+    reshaped: list[Any] = [
+        u.id.original for u in depsgraph.updates if u.id and u.is_updated_geometry
+    ]
+    heirs = [one for one in reshaped if isinstance(one, Object) and one not in loose]
     heir = next((h for h in heirs if any(_joining(obj, h) is not None for obj in loose)), None)
     gone = [o for o in loose if o.session_uid in selected or _joining(o, heir) is not None]
     if gone and bpy.app.background:
         tidy_up(gone, heir)
     elif gone:
         uids = {obj.session_uid for obj in gone}
-        bpy.app.timers.register(partial(_tidy_as_a_step, uids, heir and heir.session_uid))
+        bpy.app.timers.register(partial(_tidy_as_a_step, uids, heir.session_uid if heir else None))
 
 
 def _step_across(operator: Any) -> None:

@@ -26,7 +26,11 @@ WORDS = {
 # What is likely to be meant, by the nearest rule above a name.
 LIKELY = {
     **dict.fromkeys(("field_node", "field_other", "fitting"), "AB"),
-    **{"use": "M", "named": "n", "each": "C", "field_behaviour": "H", "given": "s"},
+    "use": "M",
+    "named": "n",
+    "each": "C",
+    "field_behaviour": "H",
+    "given": "s",
     **dict.fromkeys(("declaration", "variable", "definition", "node"), "PQRUV"),
 }
 
