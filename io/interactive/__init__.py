@@ -66,4 +66,5 @@ def _add_behaviour(tree: Tree, plan: Plan, picture: Picture) -> None:
     if events:
         tree.glb.add("graphs", as_graph(events), "KHR_interactivity")
     stage.animations.finish()
+    finishing.name_meshes(tree)
     finishing.tidy(tree)

@@ -10,9 +10,14 @@ from ...io.disk.reading import disk_errors_as
 from ...io.disk.writing import Files, write_files
 from ...io.formats import world_files
 from ...io.options import Options
+from ...io.web import survey
+from ...scene.exchange.played import animatable_blocks
 from ...scene.play.current import CURRENT
 from ...scene.publishing.steps import finish
-from ...world.diagnostics import OutputError, Report, WorldcueError
+from ...world.diagnostics import Location, OutputError, Report, WorldcueError
+from ...world.logic.effects import Effect, changed_nodes
+from ...world.logic.terms import descend
+from ...world.model import World
 from ..reporting import summary
 from .base import ExportOperator, menu_entries
 from .losses import TEXTURE_LIMITS, draw_losses, loss_lines
@@ -62,7 +67,9 @@ class ExportGltf(ExportOperator):
         world, picture, _ = finish(publish(context, wanted, report), options.progress)
         if is_part and not world.statements:
             raise OutputError("nothing is selected")
-        return world_files(world, path, report, Options(picture=picture))
+        files = world_files(world, path, report, Options(picture=picture))
+        _list_rigging(context.scene, world, report)
+        return files
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
@@ -70,6 +77,23 @@ class ExportGltf(ExportOperator):
         layout.prop(self, "selected_only")
         layout.prop(self, "texture_limit")
         draw_losses(layout, "Before You Export", self._losses)
+
+
+def _list_rigging(scene: Any, world: World, report: Report) -> None:
+    """In Play, Blender's constraints and drivers answer what rules move. No viewer has them."""
+    terms = (term for found, _ in survey.declarations(world) for term in descend(found.term))
+    names = set(changed_nodes(terms, Effect.POSE))
+    moved = {obj for obj in scene.objects if obj.name in names}
+    for obj in scene.objects if moved else ():
+        for constraint in obj.constraints if obj in moved else ():
+            if constraint.enabled and constraint.influence:
+                message = f"its constraint '{constraint.name}' does not hold when rules move it"
+                report.warn(message, Location(obj.name))
+        animated = (block.animation_data for block in animatable_blocks(obj))
+        drivers = (c.driver for data in animated if data for c in data.drivers if not c.mute)
+        read = {t.id for driver in drivers for found in driver.variables for t in found.targets}
+        for name in sorted(target.name for target in read & moved):
+            report.warn(f"its driver does not follow what rules do to '{name}'", Location(obj.name))
 
 
 CLASSES = (ExportGltf,)

@@ -124,7 +124,73 @@ def test_the_timeline_plays_and_motions_add_to_it_in_metres(blender, export, bab
     visit = babylon.play(export(), [0, 40])
     assert visit.at("Cart", 0) + visit.at("Cart", 40) == approx((0, 0, 0, 2, 1, 0), abs=1e-5)
     blender.context.scene.frame_set(13)
-    assert visit.matrix("Top") == approx(with_y_up(top), abs=1e-5)  # its rule is left out
+    lifted = with_y_up(top)
+    lifted[:3, 3] = (0, 1, 0)  # straight up, though its keys have tipped it
+    assert visit.matrix("Top") == approx(lifted, abs=1e-5)
+    assert [mesh["name"] for mesh in visit.of("Top")["meshes"]] == ["Top"]
+
+
+def test_rules_that_would_fight_keyed_looks_are_left_out_and_the_timeline_goes_on(
+    blender, export, babylon, capfd
+):
+    from artists import keys, shader_of
+    from staging import box, write_logic
+
+    color = shader_of(box("Sign")).inputs["Base Color"]
+    keys(color, "default_value", (1, (0, 0, 1, 1)), (13, (0, 1, 0, 1)))
+    keys(box("Cart"), "location", (1, (0, 0, 0)), (13, (4, 0, 0)))
+    for name in ("Sun", "Moon"):
+        blender.ops.object.light_add(type="SUN")
+        blender.context.object.name = name
+        keys(blender.context.object.data, "energy", (1, 1), (13, 5))
+    blender.context.object.hide_render = blender.context.object.hide_viewport = True
+    actions = ("Paint Sign color 1 0 0", "Hide Sun", "Show Moon", "Change roughness of Sign to 1")
+    write_logic("".join(f"When Time 0.1 sec play ({action})\n" for action in actions))
+    visit = babylon.play(export(), [40])
+    [sign] = visit.of("Sign")["meshes"]
+    assert (*sign["color"], sign["roughness"]) == approx((0, 1, 0, 1, 1))
+    assert (*visit.at("Cart"), *visit.of("Sun")["light"]) == approx((4, 0, 0, 5, 5, 5))
+    said = "".join(capfd.readouterr())
+    assert "left out: keyframes also change that look of 'Sign'" in said
+    assert "left out: keyframes also light or hide 'Sun'" in said
+
+
+def test_rules_that_move_or_seek_a_thing_on_a_played_bone_are_left_out(
+    blender, export, babylon, capfd
+):
+    import scene_kit
+    from squares import skin
+    from staging import box, write_logic
+
+    rig, _ = skin(blender, scene_kit, 8)
+    rig.animation_data.action.name = "Wave"
+    hat, _ = box("Hat", (0, 0, 1)), box("Bird")
+    hat.parent, hat.parent_type, hat.parent_bone = rig, "BONE", "Bone"
+    blender.context.scene.frame_set(1)
+    write_logic(f"""When Startup play (Animate {rig.name} with "Wave"), play (Move {rig.name} by 1 0 0)
+        When Time 0.1 sec play (Move Bird to Hat) When Time 0.1 sec play (Move Hat by 1 0 0)
+        When Time 0.1 sec play (Paint Hat color 1 0 0)""")
+    visit = babylon.play(export(), [10])
+    assert (visit.at("Bird"), visit.at(rig.name)[0]) == ((0, 0, 0), 9)
+    assert visit.of("Hat")["meshes"][0]["color"] == [1, 0, 0, 1]
+    assert "".join(capfd.readouterr()).count("'Hat' is on a bone that an Action moves") == 2
+
+
+def test_constraints_and_drivers_that_answer_a_rule_in_play_are_listed(blender, export, capfd):
+    from staging import box, write_logic
+
+    lever, needle, idle = box("Lever"), box("Needle"), box("Idle")
+    for obj in (lever, idle):
+        obj.constraints.new("LIMIT_LOCATION").name = "Stop"
+    driver = needle.driver_add("location", 2).driver
+    driver.type, (variable := driver.variables.new()).type = "SUM", "TRANSFORMS"
+    variable.targets[0].id = lever
+    write_logic("When Startup play (Move Lever by 2 0 0)")
+    export()
+    said = "".join(capfd.readouterr())
+    assert "Lever: its constraint 'Stop' does not hold when rules move it" in said
+    assert "Needle: its driver does not follow what rules do to 'Lever'" in said
+    assert "Idle" not in said
 
 
 def test_a_keyed_colour_that_cycles_goes_on(blender, export, babylon):

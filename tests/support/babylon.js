@@ -39,14 +39,15 @@ class Visit {
     await scene.whenReadyAsync();
     Object.assign(this, { scene, graph: GetKHRInteractivityImportResult(scene)?.graphs[0] });
     const nodes = this.json.nodes ?? [];
-    this.named = new Map(nodes.filter((node) => node.name).map((node) => [node.name, node]));
+    this.named = new Map(); // a mesh has the name of its object, which comes first
+    for (const node of nodes) if (node.name && !this.named.has(node.name)) this.named.set(node.name, node);
   }
 
   /** The meshes of an object, without those of the objects below it. A skinned one is given by name. */
   meshes(node) {
     const below = (node.children ?? []).map((index) => this.json.nodes[index]);
     const own = node._primitiveBabylonMeshes ?? [];
-    return [...own, ...below.filter(({ name }) => !name).flatMap((child) => this.meshes(child))];
+    return [...own, ...below.filter((child) => this.named.get(child.name) !== child).flatMap((child) => this.meshes(child))];
   }
 
   seen(name) {
@@ -87,7 +88,8 @@ class Visit {
     const lights = this.scene.lights.filter(({ parent }) => parent === node || (parent?.parent?.parent === node && !this.named.has(parent.name)));
     return {
       matrix: [...node.getWorldMatrix().transpose().m],
-      meshes: this.seen(name).map(({ material, morphTargetManager: keys, absoluteScaling }) => ({
+      meshes: this.seen(name).map(({ name, material, morphTargetManager: keys, absoluteScaling }) => ({
+        name,
         size: absoluteScaling.asArray(),
         material: material.name,
         color: [...material.albedoColor.asArray(), material.alpha],

@@ -11,6 +11,7 @@ from ....world.nodes import Presence
 from ....world.program import Program, RuleEntry
 from ..scenery.tree import Tree
 from . import kinds
+from .keyed import KeyedParts
 from .plan import Plan, actions_of, commands_of, terms_of, without_unnoticed
 from .subjects import EVERYTHING, Subject, changed_by, needed_by, of_bodies, read_by
 
@@ -23,7 +24,8 @@ _HANDS = 0  # in the place of a rule's number: a slider or a drag sensor
 def choose(tree: Tree) -> tuple[Plan, dict[int, str]]:
     """With the reason for each rule that is left out, by its number."""
     program, chooser = tree.program, _Chooser(tree.program)
-    reasons = {n: why for n in chooser.rules if (why := chooser.lack(n, tree))}
+    keyed = KeyedParts(tree)
+    reasons = {n: why for n in chooser.rules if (why := chooser.lack(n, tree, keyed))}
     while True:
         kept = [rule for number, rule in chooser.rules.items() if number not in reasons]
         found = {r.number: why for r in kept if (why := chooser.dependence(r, reasons))}
@@ -84,16 +86,18 @@ class _Chooser:
             return left and self._can_fire(trigger.right, awake)
         return left
 
-    def lack(self, number: int, tree: Tree) -> str:
+    def lack(self, number: int, tree: Tree, keyed: KeyedParts) -> str:
         program, rule = self.program, self.rules[number]
         if rule.copy is not None:
             return "it belongs to a copy"
         detectors = (c.name for c in commands_of(rule) if c.detector is not None)
-        entries = (program.actions[action] for action in self.actions[number])
+        entries = [program.actions[action] for action in self.actions[number]]
         lacks = (
             *(kinds.lack_of_term(program, term) for term in self.terms[number]),
             *(f"the detector '{name}' is not carried" for name in detectors),
             *(kinds.lack_of_action(tree, entry) for entry in entries),
+            *map(keyed.lack_of_term, self.terms[number]),
+            *map(keyed.lack_of_action, entries),
         )
         return next(filter(None, lacks), "")
 

@@ -202,7 +202,12 @@ def lack_of_action(tree: Tree, entry: ActionEntry) -> str:
             return f"other Actions key other shape keys of '{term.node}', which glTF cannot mix"
         case act.Animate():
             return _lack_of_clip(program, entry, term)
-    return next(filter(None, (_lack_of_motion(program, n) for n in moved_by(program, entry))), "")
+    # Play adds a motion to keyed numbers. Only for a shift is that one glTF node around another.
+    is_shift = isinstance(term, act.Move | act.Launch) and not term.local
+    for node in () if is_shift else moved_by(program, entry):
+        if is_turned_by_keys(program, node):
+            return f"keyframes also turn or scale '{program.nodes[node].name}'"
+    return ""
 
 
 def _lack_of_clip(program: Program, entry: ActionEntry, term: act.Animate) -> str:
@@ -227,13 +232,11 @@ def _differ(program: Program, node: int, bases: Array | None, columns: int) -> b
     return bool(np.abs(bases - rest_of(program, node).basis)[:, :, :columns].max() > 1e-5)
 
 
-def _lack_of_motion(program: Program, node: int) -> str:
-    """Play adds a motion to keyed numbers, which is more than one glTF node inside another."""
+def is_turned_by_keys(program: Program, node: int) -> bool:
+    """Or scaled, by the timeline or by an Action."""
     clips = (e for e in program.actions if e.node == node and type(e.term) is act.Animate)
     is_turned = _differ(program, node, timeline_bases(program, node), 3)
-    if is_turned or any(changes_pose(program, clip, 3) for clip in clips):
-        return f"keyframes also turn or scale '{program.nodes[node].name}'"
-    return ""
+    return is_turned or any(changes_pose(program, clip, 3) for clip in clips)
 
 
 def written_out(program: Program, roots: list[Term]) -> list[Term]:

@@ -17,7 +17,7 @@ from ..choice.plan import Plan
 from ..graph.flows import Block, point
 from ..graph.values import Value, math, pointed, rotated, value, variable, vector
 from ..scenery.animations import Animations, clip_bases, timeline_bases
-from ..scenery.axes import TO_Y, TURN_TO_Y, quaternion, rest_of
+from ..scenery.axes import TO_Y, TURN_TO_Y, Rest, quaternion, rest_of
 from ..scenery.tree import POSE, Tree, lineage
 
 EYE = pointed("/extensions/KHR_interactivity/activeCamera/position", "float3")
@@ -70,8 +70,8 @@ def longest_glide(plan: Plan, action: int) -> int:
 class Pose:
     """Of a node that motions change."""
 
-    def __init__(self, plan: Plan, tree: Tree, node: int, index: int) -> None:
-        program, rest = plan.program, rest_of(plan.program, node)
+    def __init__(self, plan: Plan, tree: Tree, node: int, index: int, rest: Rest) -> None:
+        program = plan.program
         self.axes = tree.own_axes(node)[:3, :3]
         position, scale = TURN_TO_Y @ rest.position, np.abs(self.axes) @ rest.scale
         turn = TO_Y @ tf.compose(rotation=rest.rotation) @ tree.own_axes(node).T
@@ -156,6 +156,12 @@ class Space:
         index = tree.reframe(node, frame)
         links = self._links[node] = [frame]
         is_moved = bool(self.plan.motions[node])
+        if is_moved and keyed and kinds.is_turned_by_keys(self.program, node):
+            # Only shifts in the parent's axes are carried then, and they go around the keyframes.
+            still = Rest(rest.base, tf.ZERO, tf.NO_TURN, tf.ONE)
+            self.poses[node] = Pose(self.plan, tree, node, tree.wrap(index, {}), still)
+            links.append(self.poses[node].parts)
+            is_moved = False
         if keyed:
             self.animated.add(node)
             carrier = tree.wrap(index, {}) if is_moved else index
@@ -167,7 +173,7 @@ class Space:
             types = zip(POSE, ("float3", "float4", "float3"), strict=True)
             links.append(Parts(*(pointed(f"/nodes/{carrier}/{n}", kind) for n, kind in types)))
         if is_moved:
-            self.poses[node] = Pose(self.plan, tree, node, index)
+            self.poses[node] = Pose(self.plan, tree, node, index, rest)
             links.append(self.poses[node].parts)
 
     def _chain(self, node: int) -> list[Array | Parts]:

@@ -12,11 +12,15 @@ _INSTANCING = "EXT_mesh_gpu_instancing"
 
 def strip(tree: Tree, unseen: list[tuple[int, int]]) -> None:
     """Take away what can never be seen: pairs of a node and something that it draws."""
+    lights = {tree.light(index) for _, index in unseen}
     for node, index in dict.fromkeys(unseen):
         tree.strip(index)
         tree.drawn[node].remove(index)
     bare = (index for index, entry in enumerate(tree.entries) if "mesh" not in entry)
     drop_channels(tree.glb, tuple(f"/nodes/{index}/weights" for index in bare))
+    # Babylon.js refuses a file that animates a light which no node has.
+    lights -= {None, *map(tree.light, range(len(tree.entries)))}
+    drop_channels(tree.glb, tuple(f"/extensions/{LIGHTS}/lights/{light}/" for light in lights))
 
 
 def _is_visible(tree: Tree, index: int) -> bool | None:
@@ -47,6 +51,14 @@ def collapse_hidden(tree: Tree) -> Block:
             blocks.append(point(f"/nodes/{index}/scale", entry.get("scale", (1, 1, 1))))
             entry["scale"] = (0, 0, 0)
     return blocks
+
+
+def name_meshes(tree: Tree) -> None:
+    """A viewer calls what is picked after the node that has the mesh, not after its parent."""
+    for node, indices in tree.drawn.items():
+        if name := tree.program.nodes[node].name:
+            for entry in (tree.entries[index] for index in indices):
+                entry |= {"name": name} if "mesh" in entry else {}
 
 
 def tidy(tree: Tree) -> None:

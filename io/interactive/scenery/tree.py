@@ -66,6 +66,12 @@ class Tree:
             index = int(named.rpartition("/")[2]) if named else self.above[index]
         return self._owners[index]
 
+    def holders(self, index: int) -> Iterator[int]:
+        """The glTF nodes between something that is drawn and the node that it belongs to."""
+        while index not in self._owners and index in self.above:
+            if (index := self.above[index]) not in self._owners:
+                yield index
+
     def marks(self, index: int) -> Json:
         marks: Json = self.entries[index].get("extras", {})
         return marks
