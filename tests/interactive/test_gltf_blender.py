@@ -220,6 +220,31 @@ def test_what_keys_hide_is_not_shown_to_rules_either(blender, export, babylon):
     assert seen == [(1, 0), (0, 1)]
 
 
+def test_keys_show_and_hide_lights_and_meshes_of_several_materials_or_finishes(
+    blender, export, babylon
+):
+    from artists import keys, shader_of
+    from staging import box, write_logic
+
+    late, dressed, tucked = box("Late"), box("Dressed"), box("Tucked")
+    for obj in (late, dressed, tucked):
+        shader_of(obj, f"{obj.name} 1"), shader_of(obj, f"{obj.name} 2")
+        obj.data.polygons[0].material_index = 1
+    blender.data.materials.new("Gold").use_fake_user = True
+    blender.ops.object.light_add(type="SUN")
+    for obj in (late, blender.context.object):
+        keys(obj, "hide_render", (1, True), (13, False))
+    for obj in (dressed, tucked):
+        keys(obj, "hide_render", (1, False), (13, True))
+    write_logic("""When Time 0.1 sec play (Hide Tucked), play (Dress Dressed with "Gold" replacing "Dressed 1")
+        Condition Not shown Dressed is Gone When Becomes Gone play (Move Late by 1 0 0)""")
+    visit = babylon.play(export(), [20, 40])
+    seen = [[visit.materials(o.name, frame) for o in (late, dressed, tucked)] for frame in (20, 40)]
+    assert seen == [[[], ["Dressed 2", "Gold"], []], [["Late 1", "Late 2"], [], []]]
+    assert [visit.of("Sun", frame)["light"] for frame in (20, 40)] == [[0] * 3, [1] * 3]
+    assert [visit.at("Late", frame)[0] for frame in (20, 40)] == [0, 1]
+
+
 def test_a_selection_goes_out_with_its_own_rules(blender, export, babylon):
     from staging import box, select, write_logic
 

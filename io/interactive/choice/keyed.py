@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from ....world.logic import actions as act
 from ....world.logic.terms import Term
 from ....world.program import ActionEntry
-from ..scenery.finishing import VISIBILITY
 from ..scenery.tree import LIGHTS, POSE, Tree, lineage, pointer_of
+from ..scenery.visibility import keyed_holders
 from .kinds import moved_by
 from .subjects import sensed_nodes
 
@@ -29,13 +29,16 @@ class KeyedParts:
         self.tree, self.program = tree, tree.program
         animations = tree.glb.all("animations")
         self.pointers = {pointer_of(c) for entry in animations for c in entry["channels"]}
+        self.hidden_by_keys = {node for node, _ in keyed_holders(tree)}
         self.on_bones = set(self._on_bones())
         self.unhideable = {
             above: node for node in self._unhideable() for above in lineage(self.program, node)
         }
 
-    def _is_lit_by_keys(self, index: int) -> bool:
-        return f"/extensions/{LIGHTS}/lights/{self.tree.light(index)}/intensity" in self.pointers
+    def _is_lit_by_keys(self, node: int, indices: list[int]) -> bool:
+        lights = {self.tree.light(index) for index in indices} - {None}
+        powers = (f"/extensions/{LIGHTS}/lights/{light}/intensity" for light in lights)
+        return any(node in self.hidden_by_keys or power in self.pointers for power in powers)
 
     def _on_bones(self) -> Iterator[int]:
         """An Action moves what these draw, but not their nodes."""
@@ -53,18 +56,16 @@ class KeyedParts:
 
     def _unhideable(self) -> Iterator[int]:
         """A light is hidden by its power, and a skinned mesh by the flag that its keys use."""
-        tree = self.tree
-        for node, indices in tree.drawn.items():
-            yield from [node] * any(map(self._is_lit_by_keys, indices))
-        for node, index in tree.skinned():
-            if f"{tree.marks(index).get('parent')}/extensions/{VISIBILITY}/visible" in self.pointers:
-                yield node
+        yield from (n for n, found in self.tree.drawn.items() if self._is_lit_by_keys(n, found))
+        yield from (node for node, _ in self.tree.skinned() if node in self.hidden_by_keys)
 
     def _is_restyled(self, node: int, quality: str) -> bool:
         own = self.tree.own(node)
-        materials = {faces.get("material") for index in own for faces in self.tree.primitives(index)}
+        materials = {
+            faces.get("material") for index in own for faces in self.tree.primitives(index)
+        }
         set_there = (f"/materials/{n}/{p}" for n in materials for p in _PROPERTIES.get(quality, ()))
-        return any(map(self._is_lit_by_keys, own)) or not self.pointers.isdisjoint(set_there)
+        return self._is_lit_by_keys(node, own) or not self.pointers.isdisjoint(set_there)
 
     def _lack_of_place(self, nodes: list[int]) -> str:
         for node in (found for one in nodes for found in lineage(self.program, one)):

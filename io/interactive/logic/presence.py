@@ -9,9 +9,9 @@ from ..choice.plan import Plan
 from ..graph.flows import Block, Routine, point
 from ..graph.values import Value, every, pointed, select, some, value, variable
 from ..graph.writer import HOVERABILITY, SELECTABILITY
-from ..scenery.finishing import VISIBILITY
 from ..scenery.outfits import Garment
 from ..scenery.tree import Tree, lineage
+from ..scenery.visibility import VISIBILITY, hand_down, keyed_holders
 
 STATES = {presence: float(code) for code, presence in enumerate(Presence)}
 # The standard lets a hidden thing take the pointer, unless it is told not to.
@@ -84,17 +84,14 @@ class Sights:
 
     def _keyed(self) -> Iterator[tuple[int, Value]]:
         """The visibility that Blender's keys give a node, but not its children."""
-        tree, own = self.tree, f"extensions/{VISIBILITY}/"
-        for node, index in tree.indices.items():
-            for holder in tree.entries[index].get("children", ()):
-                if flag := tree.entries[holder].get("extensions", {}).get(VISIBILITY):
-                    pointer = f"/nodes/{holder}/{own}visible"
-                    # Babylon.js animates it only on nodes that have a mesh, and as a number.
-                    for mesh in (n for n in tree.drawn[node] if tree.primitives(n)):
-                        if mesh not in self._worn:
-                            pointer = tree.flag(mesh, VISIBILITY, "visible", flag["visible"])
-                            tree.copy_channels(f"/nodes/{holder}/{own}", f"/nodes/{mesh}/{own}")
-                    yield node, select(pointed(pointer, "bool"), True, False)
+        tree = self.tree
+        for node, holder in list(keyed_holders(tree)):
+            meshes = [index for index in tree.drawn[node] if tree.primitives(index)]
+            for mesh in (index for index in meshes if index in self._worn):
+                if "skin" not in tree.entries[mesh]:  # its own flag is needed for the keys
+                    self._worn[tree.wrap(mesh, {})] = self._worn.pop(mesh)
+            flags = hand_down(tree, node, holder, [n for n in meshes if n not in self._worn])
+            yield node, some(select(pointed(flag, "bool"), True, False) for flag in flags)
 
     def _add_flags(self) -> None:
         tree = self.tree

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ..graph.flows import Block, point
 from .animations import drop_channels
 from .tree import LIGHTS, Tree
+from .visibility import VISIBILITY
 
-VISIBILITY = "KHR_node_visibility"
 _INSTANCING = "EXT_mesh_gpu_instancing"
 
 
