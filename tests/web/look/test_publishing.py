@@ -210,6 +210,22 @@ def test_a_sheen_keeps_its_weight_under_an_image_and_a_lost_weight_is_listed(ble
     assert warning.where.file == "Sheen Weight" and "feed its Sheen Weight" in warning.message
 
 
+def test_a_udim_image_is_baked_into_one_material_even_beside_an_occlusion_map(blender, kit):
+    kit.world()
+    floor = kit.add("plane", (0, 0, 0), 1, tiles := kit.paint())
+    tiles.name = "Tiles"
+    for corner in floor.data.uv_layers[0].uv:
+        corner.vector.x *= 2
+    image = blender.data.images.new("Tiled", 4, 4, tiled=True)
+    image.tiles.new(1002)
+    group = blender.data.node_groups.new("glTF Material Output", "ShaderNodeTree")
+    group.interface.new_socket("Occlusion", socket_type="NodeSocketFloat")
+    (output := kit.node(tiles, "Group")).node_tree = group
+    kit.node(tiles, "TexImage", kit.shader(tiles).inputs[0], output.inputs[0]).image = image
+    [material] = gltf_of(published(blender).picture.glb)["materials"]
+    assert material["name"] == "Tiles" and "baseColorTexture" in material["pbrMetallicRoughness"]
+
+
 def test_a_bake_follows_the_settings_of_cycles_and_adds_none_to_the_scene(blender, kit):
     from worldcue.scene.publishing.scratch.scene import open_scratch_scene
 
