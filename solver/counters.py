@@ -6,8 +6,8 @@ from typing import Any
 
 from ..world.hints import Gist
 from ..world.logic import actions as act
+from ..world.logic import chance, screen
 from ..world.logic import expressions as ex
-from ..world.logic import screen
 from ..world.logic import triggers as tr
 from ..world.logic.expressions import Operator
 from ..world.logic.terms import Term, parts
@@ -108,8 +108,7 @@ class Counters:
         longest = 0.0
         for use in uses:
             if isinstance(use, ex.Applied):
-                limits = self.thresholds(use)
-                longest = math.inf if limits is None else max(longest, *limits, 0)
+                longest = max(longest, 0, *(self._limit(use, test) for test in self.uses(use)))
                 continue
             if not (isinstance(use, ex.Operation) and use.operator in COMPARISONS):
                 return None
@@ -125,6 +124,33 @@ class Counters:
         return Gist(
             variable, None, longest + 1 if longest < math.inf else None, True, words, others
         )
+
+    def _limit(self, length: Term, test: Term | None) -> float:
+        """The most that a length is compared with here: a number, or the length of a code."""
+        if not (isinstance(test, ex.Operation) and test.operator in COMPARISONS):
+            return math.inf
+        other = test.right if test.left == length else test.left
+        if isinstance(other, ex.Applied) and other.function is ex.Calculation.LENGTH:
+            return self._longest(other.value)
+        return math.inf if (number := constant(other)) is None else number
+
+    def _longest(self, text: Term) -> float:
+        """The most letters that it can have."""
+        if isinstance(text, ex.Quote):
+            return len(text.text)
+        if not (isinstance(text, ex.Named) and text.target in self.program.variable_numbers):
+            return math.inf
+        variable = self.program.variable_numbers[text.target]
+        lengths: list[float] = [len(str(self.program.variables[variable].start))]
+        for term in self.writers(variable):
+            match term:
+                case act.Set(value=ex.Quote(word)):
+                    lengths.append(len(word))
+                case chance.Pick() if not term.formulas:
+                    lengths += (len(f"{end:.0f}") for end in (term.low, term.high))
+                case _:
+                    return math.inf
+        return max(lengths)
 
     def _is_set_at_the_start(self, variable: int) -> bool:
         causes, program = self.part.wiring.causes, self.program

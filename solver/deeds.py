@@ -54,6 +54,7 @@ class Deed(NamedTuple):
     zone: int | None = None  # to be entered or left
     event: tr.Event | None = None  # that it raises with the visitor's body
     spot: Vec3 | None = None  # to be walked to
+    is_doubtful: bool = False  # whether it may be more than the visitor can do
 
     def __str__(self) -> str:
         return f"{self.verb} {self.words}"
@@ -76,10 +77,10 @@ class Repertoire:
         self.doubts: dict[str, None] = {}
         self._counters, events = Counters(self.part), trial.program.listeners
         self._used = [event for event in events if isinstance(event, tr.Used)]
+        heard = (n for n in self.program.touch_sensors if tr.Touch(n) in self.part[Of.EVENT])
         self._touches = [
-            self._by_hand(Verb.TOUCH, "{}", name, inputs.Click(name))
-            for name in self.program.touch_sensors
-            if tr.Touch(name) in self.part[Of.EVENT]
+            self._by_hand(Verb.TOUCH, "{}", name, *clicks)
+            for clicks, name in {self._clicks(name): name for name in heard}.items()
         ]
         sensors = self.program.pointer_sensors
         self._hovered = [n for n in sensors if tr.Hover(n) in events or tr.Unhover(n) in events]
@@ -111,6 +112,16 @@ class Repertoire:
         node = self.program.pointer_sensors[sensor].node
         words = words.replace("{}", name_of(self.program, node, sensor))
         return Deed(verb, words, given, sensor, node)
+
+    def _clicks(self, name: str) -> tuple[Input, ...]:
+        """A press on a sensor goes to each touch sensor of its object that reaches as far."""
+        sensors = self.program.pointer_sensors
+        reach = sensors[name].reach or math.inf
+        return tuple(
+            inputs.Click(other)
+            for other in self.part.wiring.touch_sensors[sensors[name].node]
+            if (sensors[other].reach or math.inf) >= reach
+        )
 
     def _fractions(self, name: str, action: int) -> list[float]:
         """The ends, and one stop in each stretch between the marks that rules wait for."""
@@ -154,9 +165,9 @@ class Repertoire:
                 yield deed._replace(inputs=empty_handed + deed.inputs) if empty_handed else deed
         for used in self._used:
             if self.program.node_numbers[used.node] in things and is_usable(used.target):
-                given = (inputs.Choose(used.node), inputs.Click(used.target))
+                given = (inputs.Choose(used.node), *self._clicks(used.target))
                 yield self._by_hand(Verb.USE, f"{used.node} on {{}}", used.target, *given)
-        yield from self._pointing()
+        yield from self._pointing(empty_handed)
         for route in self._keys:
             if route not in self.part[Of.KEY]:
                 yield Deed(Verb.PRESS, route, (inputs.Press(route), inputs.Release(route)))
@@ -172,7 +183,7 @@ class Repertoire:
         yield from self._approaches
         yield from map(self.crossing, self.trial.watched)
 
-    def _pointing(self) -> Iterator[Deed]:
+    def _pointing(self, empty_handed: tuple[Input, ...]) -> Iterator[Deed]:
         state, is_usable, events = (
             self.state,
             self.trial.view.is_usable,
@@ -185,9 +196,11 @@ class Repertoire:
             yield Deed(Verb.POINT, "at nothing", (inputs.Point(""),))
         for name, fractions in self._drags.items():
             is_held = tr.Grab(name) in events or tr.LetGo(name) in events
+            clicks = () if state.dragged == name else self._clicks(name)
+            press = clicks and empty_handed + clicks
             for fraction in fractions if is_usable(name) else ():
                 how = {1.0: "all the way", 0.0: "back"}.get(fraction, f"{fraction:.0%} of the way")
-                given = (inputs.Drag(name, fraction), *[inputs.Drag()] * (not is_held))
+                given = (*press, inputs.Drag(name, fraction), *[inputs.Drag()] * (not is_held))
                 yield self._by_hand(Verb.DRAG, f"{{}} {how}", name, *given)
         if state.dragged:
             node = self.program.pointer_sensors[state.dragged].node

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..stedel.term_printer import print_name
 from ..world.diagnostics import InputError, Location, RunError
-from ..world.inputs import Adjust, Click, Drag, Input, Press, Reply, TimedInput, by_tick
+from ..world.inputs import Adjust, Click, Drag, Press, Reply, TimedInput, by_tick
 from ..world.logic.expressions import Named, Number
 from ..world.logic.triggers import Startup
 from ..world.program import Program
@@ -95,8 +95,8 @@ def shortcut(finding: Finding, name: str, entries: Sequence[TimedInput], end: in
                 engine.step(due.get(engine.tick + 1, ()))
         except RunError:
             return ""
-        recorded = list(_by_hand(program, (e.input for e in entries if e.tick <= engine.tick)))
-    found = list(_by_hand(program, (entry.input for entry in finding.verdict.way.entries)))
+        recorded = list(_by_hand(program, (e for e in entries if e.tick <= engine.tick)))
+    found = list(_by_hand(program, finding.verdict.way.entries))
     if len(found) >= len(recorded):
         return ""
     skipped = [thing for thing in dict.fromkeys(recorded) if thing not in found]
@@ -105,14 +105,15 @@ def shortcut(finding: Finding, name: str, entries: Sequence[TimedInput], end: in
     return f"There is a shorter way than {name}: {counts}.{without}"
 
 
-def _by_hand(program: Program, inputs: Iterable[Input]) -> Iterator[str]:
-    """What each deed is done to. One pull of a thing is one deed."""
-    held = ""
-    for deed in inputs:
-        match deed:
+def _by_hand(program: Program, entries: Iterable[TimedInput]) -> Iterator[str]:
+    """What each deed is done to. One pull is one deed, as is one click on several sensors."""
+    held, last = "", None
+    for entry in entries:
+        match deed := entry.input:
             case Click(name) | Drag(name) if name and not (name == held and type(deed) is Drag):
                 sensor = program.pointer_sensors.get(name)
-                yield name_of(program, sensor.node, name) if sensor else name
+                if last != (last := (entry.tick, sensor.node if sensor else name)):
+                    yield name_of(program, sensor.node, name) if sensor else name
             case Press(key):
                 yield f"the key {key}"
             case Reply():

@@ -53,7 +53,8 @@ class Likeness:
     """
 
     def __init__(self, trial: Trial, is_loose: bool, part: Slice | None = None) -> None:
-        """`part` may be narrower than the trial's own slice."""
+        """`part` may be narrower than the trial's slice. Its key leaves out the sensors' boxes."""
+        self._knows_zones = part is None
         part = self._part = part or trial.part
         self._trial, self._state, self._is_loose = trial, trial.state, is_loose
         program, wiring, counters = part.program, part.wiring, Counters(part)
@@ -143,8 +144,8 @@ class Likeness:
             *[gist_of(gist, values) for gist in self._gists],
             *[state.on_screen[number] for number in self._parts],
             *map(self._holds, self.tests),
-            *[state.inside[number] for number in trial.watched],
-            *(trial.zones, state.pointed, state.dragged),
+            *[state.inside[number] for number in trial.watched if self._knows_zones],
+            *(self._knows_zones and trial.zones, state.pointed, state.dragged),
             frozenset(state.true_conditions & self._awaited) if self._awaited else None,
             frozenset(state.held & self._part[Of.KEY]) if state.held else frozenset(),
             state.random if self._part[Of.CHANCE] else None,

@@ -61,6 +61,9 @@ class Wiring:
         self.children: defaultdict[int, list[int]] = defaultdict(list)
         for node, parent in enumerate(program.parents):
             self.children[parent].append(node)
+        self.touch_sensors: defaultdict[int, list[str]] = defaultdict(list)  # of each node
+        for name, node in program.touch_sensors.items():
+            self.touch_sensors[node].append(name)
         for number, entry in enumerate(program.actions):
             for need in self.writes(number):
                 self.causes[need].append((Of.EFFECT, number))
@@ -87,6 +90,11 @@ class Wiring:
         for name, sensor in program.pointer_sensors.items():
             if sensor.action is not None:
                 self.causes[Of.CONTROLS, sensor.action].append((Of.SENSOR, name))
+        # One click can be a use for one sensor of an object, and a touch for another.
+        shared = {name for names in self.touch_sensors.values() if names[1:] for name in names}
+        for used in program.listeners:
+            if isinstance(used, tr.Used) and used.target in shared:
+                self.causes[Of.EVENT, tr.Touch(used.target)].append((Of.EVENT, used))
         for number, part in enumerate(program.parts):
             if isinstance(part.term, screen.ScreenSlider):
                 variable = program.variable_numbers[part.term.target]

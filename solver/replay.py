@@ -11,7 +11,7 @@ from ..engine.engine import Engine, Snapshot
 from ..engine.sensing.walker import RUN, WALK
 from ..world.avatar import EYE_HEIGHT
 from ..world.diagnostics import RunError
-from ..world.inputs import TICKS_PER_SECOND, Input, Seed, Stand, TimedInput, ticks
+from ..world.inputs import TICKS_PER_SECOND, Click, Input, Seed, Stand, TimedInput, ticks
 from ..world.logic import triggers as tr
 from ..world.logic.families import Expression
 from ..world.passes.walking import is_for_walking
@@ -26,6 +26,7 @@ from .ways import Setting
 _PAUSE = ticks(0.5)  # between deeds, where there is no hurry
 _AFTERMATH = ticks(10)  # that a goal may take to come after the plan has ended
 _LONGEST_STALL = 20  # ticks in which the avatar gets nowhere
+_SNAG = 4  # such ticks after which it hops, since it can catch on the edge of a stair
 _CORNER = 10  # strides that one straight line may stand for
 _AWAY = 1000.0
 
@@ -152,7 +153,18 @@ class Actor:
         elif path and isinstance(deed.event, tr.Collide):
             self._push(deed)
         else:
-            self._tick([*given, *deed.inputs])
+            has_jumped = bool(given) and self._terrain is None
+            self._tick([*given, *self._inputs_of(deed, has_jumped)])
+
+    def _inputs_of(self, deed: Deed, has_jumped: bool) -> list[Input]:
+        """As in Play, a click goes to every touch sensor of the object that is within reach."""
+        if not (deed.sensor and any(isinstance(given, Click) for given in deed.inputs)):
+            return list(deed.inputs)
+        names = self.setting.wiring.touch_sensors[deed.node]
+        clicks = [Click(name) for name in names if has_jumped or self.engine.view.is_usable(name)]
+        first = next(n for n, given in enumerate(deed.inputs) if isinstance(given, Click))
+        others = [given for given in deed.inputs if not isinstance(given, Click)]
+        return [*others[:first], *clicks, *others[first:]]
 
     def _check_usable(self, deed: Deed, given: list[Input]) -> None:
         if not (given or self.engine.view.is_usable(deed.sensor)):
@@ -279,7 +291,7 @@ class Actor:
         for corner in path:
             stalled = 0
             while (gap := math.dist(self._eye[:2], corner[:2])) > 0.01:
-                self._stride(corner, gap)
+                self._stride(corner, gap, jumps=stalled == _SNAG)
                 stalled += math.dist(self._eye[:2], corner[:2]) > gap - 1e-3
                 if stalled > _LONGEST_STALL:
                     raise _BlockedError(f"walk to where it can {deed}")
@@ -288,13 +300,14 @@ class Actor:
                     break
                 self._tick([self._as_input(self._walker.step(0, 0))])
 
-    def _stride(self, toward: Vec3, gap: float) -> None:
+    def _stride(self, toward: Vec3, gap: float, jumps: bool = False) -> None:
         walker, pace = self._walker, WALK if self._is_leisurely else RUN
         pace, (yaw, _) = min(pace, gap * TICKS_PER_SECOND), self._angles(toward)
         turn = (yaw - walker.yaw + 180) % 360 - 180
         walker.look(min(max(turn, -6), 6), -walker.pitch / 8)  # the head follows the feet
         across = math.radians(yaw - walker.yaw)
-        self._tick([self._as_input(walker.step(-pace * math.sin(across), pace * math.cos(across)))])
+        stand = walker.step(-pace * math.sin(across), pace * math.cos(across), jumps)
+        self._tick([self._as_input(stand)])
 
     def _cross(self, path: list[Vec3], deed: Deed) -> None:
         """The last spot may lie on the very border of the box."""

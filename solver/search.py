@@ -309,7 +309,8 @@ class Search:
             else:
                 into.append(found)
                 self._rate(found)
-        if self._goes_on and before is not None and before is not found and not has_restarted:
+        is_way_on = not (has_restarted or (option and option.deed.is_doubtful))
+        if self._goes_on and before is not None and before is not found and is_way_on:
             found.sources.append((before, option and option.deed))
             self.allowance.bytes_held += _BYTES_A_STEP
         return found

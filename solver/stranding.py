@@ -22,7 +22,7 @@ class Stranding:
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry, setting = inquiry, inquiry.setting
         self._has_walls = setting.home is not None
-        ways = Careful(setting, strays=True) if self._has_walls else Anywhere(setting)
+        ways = Careful(setting, strays=True, slips=True) if self._has_walls else Anywhere(setting)
         self._loose = inquiry.begun(Search(ways, True, goes_on=True))
         self._exact = inquiry.begun(Search(inquiry.widest(), False, goes_on=True))
         ways = inquiry.widest()
@@ -69,6 +69,11 @@ class Stranding:
         yield from loose.doubts
         if loose.ways.can_halt_midway:
             yield "something solid can be stopped at any point of its way"
+        if judge.is_complete and isinstance(judge.ways, Generous):
+            pitfalls = (judge.ways.pitfall(*walked) for walked in loose.ways.visited.items())
+            if pitfall := next(filter(None, pitfalls), None):
+                place = self.inquiry.setting.coordinates(pitfall)
+                yield f"a jump or a tight squeeze might lead to {place}, with no way back"
         walked = {None, *(found.logic for found in loose.states.values())}
         others = (found for found in judge.states.values() if found.logic not in walked)
         if judge.is_complete and (found := next(others, None)):

@@ -57,6 +57,10 @@ class Setting:
         )
         return Stand((x, y, z), yaw if yaw is None else round(yaw, 2), round(pitch, 2))
 
+    def coordinates(self, point: Vec3) -> str:
+        """For the author to read."""
+        return " ".join(f"{part:.1f}" for part in self.stand(point).eye)
+
     def size(self, node: int) -> tuple[float, float, float]:
         """Of the box around a node and all below it, in axes that turn with it but stay upright."""
         stage = self.stage

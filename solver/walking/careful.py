@@ -1,6 +1,7 @@
 """Lets the visitor do less than the avatar can, so that what it finds can be walked."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
@@ -17,9 +18,9 @@ from ...world.logic import triggers as tr
 from ...world.logic.rules import Verb as Control
 from ...world.logic.sensors import ProximitySensor
 from ...world.space import transforms as tf
-from ..deeds import Deed, Verb
+from ..deeds import Deed, Verb, name_of
 from ..relevance import Of
-from ..ways import Anywhere, Option, Setting
+from ..ways import NARROW, Anywhere, Option, Setting
 from .ground import PITCH, STOUT, Ground, Spot, Terrain, standing_solids
 
 _TICKS_A_STRIDE = math.ceil(PITCH / RUN * TICKS_PER_SECOND)
@@ -59,10 +60,11 @@ class Careful(Anywhere):
     """The visitor runs along the lattice, and only while no door is moving.
 
     With `strays`, they also go where there is nothing to do, since a door may shut behind them.
+    With `slips`, they also pass a door while it moves, which the avatar may be too slow for.
     """
 
-    def __init__(self, setting: Setting, strays: bool) -> None:
-        program, self.strays = setting.program, strays
+    def __init__(self, setting: Setting, strays: bool, slips: bool = False) -> None:
+        program, self.strays, self._slips = setting.program, strays, slips
         terms = {action: program.actions[action].term for action in setting.rearranging}
         self._unforeseen = {
             a for a, t in terms.items() if isinstance(t, _UNFORESEEN) or is_repeated(t)
@@ -79,6 +81,7 @@ class Careful(Anywhere):
         self._grounds: dict[Hashable, Ground] = {}
         self._walks: dict[tuple[Ground, Spot], _Walks] = {}
         self._rooms: dict[tuple[Ground, Spot], Spot] = {}
+        self.visited: defaultdict[Ground, set[Spot]] = defaultdict(set)  # a spot of each room
         self._zones: dict[tuple[Ground, Spot], frozenset[int]] = {}
         stage, allowance = setting.stage, setting.allowance
         assert setting.home is not None
@@ -86,6 +89,8 @@ class Careful(Anywhere):
         terrain.changeable = setting.restless.union(*setting.rearranging.values())
         doors = terrain.changeable.intersection(np.flatnonzero(stage.colliders.is_solid).tolist())
         self._doorways = terrain.columns_under(stage, doors, STOUT.radius)
+        self._platforms = {n for n in doors - setting.restless if min(setting.size(n)[:2]) > NARROW}
+        self._floors: dict[tuple[Ground, Spot], int | None] = {}
 
     @property
     def can_halt_midway(self) -> bool:
@@ -125,11 +130,16 @@ class Careful(Anywhere):
             )
         return self._zones[ground, spot]
 
+    def _shifting(self) -> list[int]:
+        """The actions that are changing the ways, and that come to an end."""
+        state, rearranging = self.trial.state, self.setting.rearranging
+        moving = (action for action in state.moving if action in rearranging)
+        return [a for a in moving if state.runs[state.playbacks[a].run or 0].duration]
+
     def after(self, where: _Place, has_restarted: bool) -> _Place | None:
         """None if the visitor has nowhere to stand."""
         trial, terrain, (before, spot, teleports, _) = self.trial, self._terrain, where
-        moving = (a for a in trial.state.moving if a in self._foreseen or a in self._unforeseen)
-        if any(trial.state.runs[trial.state.playbacks[a].run or 0].duration for a in moving):
+        if self._shifting():
             return where._replace(is_shifting=True)
         ground, feet = self._ground(), terrain.feet(spot)
         if trial.state.teleports != teleports and trial.state.standing:
@@ -160,9 +170,25 @@ class Careful(Anywhere):
                 yield Option(deed, where)
             elif (end := self._end(ground, start, deed)) is not None:
                 yield self._walked(where, deed, end)
-        for end in self._other_rooms(where) if self.strays and not where.is_shifting else ():
-            x, y, z = self.setting.stand(self._terrain.feet(end)).eye
-            yield self._walked(where, Deed(Verb.WALK, f"to {x:.1f} {y:.1f} {z:.1f}"), end)
+        if self.strays and not where.is_shifting:
+            for end in self._other_rooms(ground, ground, start):
+                yield self._walked(where, self._stray(ground, end), end)
+        elif self._slips:
+            for end in self._other_rooms(ground, self._cleared(ground), start):
+                deed = self._stray(ground, end)._replace(spot=self._terrain.feet(end))
+                yield Option(deed._replace(is_doubtful=True), where._replace(spot=end))
+
+    def _stray(self, ground: Ground, end: Spot) -> Deed:
+        if (platform := self._platform(ground, end)) is not None:
+            return Deed(Verb.WALK, f"onto {name_of(self.program, platform)}")
+        return Deed(Verb.WALK, f"to {self.setting.coordinates(self._terrain.feet(end))}")
+
+    def _cleared(self, ground: Ground) -> Ground:
+        """Without what is moving."""
+        nodes = frozenset(n for a in self._shifting() for n in self.setting.rearranging[a])
+        if (ground, nodes) not in self._grounds:
+            self._grounds[ground, nodes] = ground.without(nodes)
+        return self._grounds[ground, nodes]
 
     def _walked(self, where: _Place, deed: Deed, end: Spot) -> Option:
         walk = self._from(where.ground, where.spot).ticks_to(end)
@@ -180,25 +206,48 @@ class Careful(Anywhere):
             walks.ends[key] = ground.spot_for(deed, spots)
         return walks.ends[key]
 
-    def _other_rooms(self, where: _Place) -> list[Spot]:
-        ground, walks = where.ground, self._from(where.ground, where.spot)
+    def _other_rooms(self, ground: Ground, walked: Ground, start: Spot) -> list[Spot]:
+        """Of `ground`, those that a walk on `walked` leads to."""
+        walks = self._from(walked, start)
         if walks.rooms is None:
             rooms = {
                 self._room(ground, s): s for s in walks.inner[::-1] if s[:2] not in self._doorways
             }
-            rooms.pop(self._room(ground, where.spot), None)
+            rooms.update((self._room(ground, s), s) for s in self._boardings(walked, walks.inner))
+            rooms.pop(self._room(ground, start), None)
             walks.rooms = list(rooms.values())
         return walks.rooms
+
+    def _platform(self, ground: Ground, spot: Spot) -> int | None:
+        """What is underfoot, if that can move or vanish."""
+        if spot[:2] not in self._doorways:
+            return None
+        if (ground, spot) not in self._floors:
+            self._floors[ground, spot] = ground.underfoot(spot)
+        return floor if (floor := self._floors[ground, spot]) in self._platforms else None
+
+    def _boardings(self, ground: Ground, spots: list[Spot]) -> Iterator[Spot]:
+        """Of those on each platform, the one in their middle."""
+        decks = defaultdict[int, list[Spot]](list)
+        for spot in spots if self._platforms else ():
+            if (platform := self._platform(ground, spot)) is not None:
+                decks[platform].append(spot)
+        for deck in map(np.array, decks.values()):
+            i, j, height = deck[np.square(deck - deck.mean(axis=0))[:, :2].sum(axis=1).argmin()]
+            yield int(i), int(j), int(height)
+
+    def _kind(self, ground: Ground, spot: Spot) -> Hashable:
+        return self.zones_at(ground, spot), spot[:2] in self._doorways, self._platform(ground, spot)
 
     def _room(self, ground: Ground, start: Spot) -> Spot:
         """One spot that stands for all between which no door, drop or box can come."""
         if (ground, start) not in self._rooms:
-            kind = (self.zones_at(ground, start), start[:2] in self._doorways)
+            kind = self._kind(ground, start)
             found, seen = [start], {start}
             for spot in found:
                 for other in ground.strides(spot):
-                    is_like = (self.zones_at(ground, other), other[:2] in self._doorways) == kind
-                    if is_like and other not in seen and spot in ground.strides(other):
+                    is_new = other not in seen and self._kind(ground, other) == kind
+                    if is_new and spot in ground.strides(other):
                         seen.add(other)
                         found.append(other)
             first = min(found)
@@ -216,4 +265,5 @@ class Careful(Anywhere):
         trial.step([*stands, *deed.inputs])
 
     def key(self, where: _Place) -> Hashable:
-        return where.ground, self._room(where.ground, where.spot), where.is_shifting
+        self.visited[where.ground].add(room := self._room(where.ground, where.spot))
+        return where.ground, room, where.is_shifting

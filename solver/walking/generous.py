@@ -1,8 +1,8 @@
 """Lets the visitor do more than the avatar can, so that what it rules out is ruled out."""
 
 import math
-from collections import deque
-from collections.abc import Hashable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ...engine.engine import Snapshot
@@ -15,6 +15,7 @@ from ...world.logic.effects import Effect
 from ...world.program import is_solid
 from ...world.space import transforms as tf
 from ...world.space.bodies import GRAVITY
+from ...world.space.transforms import Vec3
 from ..deeds import Deed, name_of
 from ..relevance import MOVES, Of
 from ..ways import NARROW, Anywhere, Option, Setting
@@ -120,8 +121,27 @@ class Generous(Anywhere):
                 self._areas[key] = _Area(loosened, ground, spots)
         return self._areas[key]
 
-    def _flood(self, ground: Ground, known: frozenset[Spot]) -> frozenset[Spot]:
-        """A leap goes on for a number of strides. One that meets no ground ends at the Start."""
+    def pitfall(self, ground: Ground, visited: Iterable[Spot]) -> Vec3 | None:
+        """A place to which a jump leads from these spots, and from which nothing leads back."""
+        ground, sources = ground.on(self._terrain), defaultdict[Spot, list[Spot]](list)
+        known = frozenset(filter(None, (ground.spot_at(self._terrain.feet(s)) for s in visited)))
+        spots, safe, pending = self._flood(ground, known, sources), set(known), list(known)
+        for spot in pending:
+            pending += (new := set(sources[spot]) - safe)
+            safe |= new
+        lost = min((spot for spot in spots - safe if not ground.is_in_the_air(spot)), default=None)
+        return lost and self._terrain.feet(lost)
+
+    def _flood(
+        self,
+        ground: Ground,
+        known: frozenset[Spot],
+        sources: defaultdict[Spot, list[Spot]] | None = None,
+    ) -> frozenset[Spot]:
+        """A leap goes on for a number of strides. One that meets no ground ends at the Start.
+
+        `sources` gets the spots that lead to each.
+        """
         leapt = {spot: NIMBLE.leap * ground.is_in_the_air(spot) for spot in known}
         pending, home = deque(sorted(known)), ground.spot_at(self._terrain.home)
         while pending:
@@ -130,6 +150,8 @@ class Generous(Anywhere):
             is_near_a_drop = self._terrain.ends_in_a_drop and self._terrain.is_at_the_edge(spot)
             falls = bool(home) and (is_near_a_drop or len(in_the_air) * 2 > len(strides))
             for found in (*strides, *[home or spot] * falls):
+                if sources is not None:
+                    sources[found].append(spot)
                 count = leapt[spot] + 1 if found in in_the_air else 0
                 if count < leapt.get(found, NIMBLE.leap + 1):
                     leapt[found] = count

@@ -1,5 +1,6 @@
 """Where the avatar can stand, on a lattice, and what it can touch from there."""
 
+import copy
 import math
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -207,6 +208,7 @@ class Ground:
         graph = stage.graph
         graph.refresh()
         solids = {n: stage.colliders.solid(n) for n in standing_solids(stage) if n not in absent}
+        self._solids = solids
         self._probe = self._sight = Probe(solids)
         if self.build.leap:  # a click passes through what is only solid
             self._sight = Probe({n: s for n, s in solids.items() if _is_opaque(program, n)})
@@ -224,6 +226,19 @@ class Ground:
             if isinstance(zone.term, ProximitySensor)
         }
         self._inside: dict[tuple[int, Spot], bool] = {}
+
+    def without(self, nodes: Collection[int]) -> "Ground":
+        """The same but for some changeable solids, and only for walking."""
+        other = self.on(self.terrain)
+        other._solids = {n: solid for n, solid in self._solids.items() if n not in nodes}
+        other._probe = Probe(other._solids)
+        return other
+
+    def on(self, terrain: Terrain) -> "Ground":
+        """The same for the body that another terrain is for, and only for walking."""
+        other = copy.copy(self)
+        other.terrain, other.build, other._strides = terrain, terrain.build, {}
+        return other
 
     def _footing(self, i: int, j: int, level: float) -> tuple[Spot, int | None] | None:
         """Where a body comes down that is lifted as high as it can climb, and on what."""

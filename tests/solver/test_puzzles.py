@@ -234,3 +234,32 @@ def test_long_waits_side_by_side_need_not_be_tried_tick_by_tick():
     assert solve(AB + HOURS, "running V And idle T").answer == NO
     found = solve(AB + HOURS.replace("00 sec", " sec"), "running V And running U", True)
     assert found.sentences == ["Can be won in 3 steps.", "A visitor cannot get stuck."]
+
+
+TWICE = "SpatialGraph < Touch P Touch Q > Knob Box Variable won 0 Variable n 0\n"
+
+
+def test_one_click_goes_to_every_touch_sensor_of_an_object():
+    text = TWICE + "When Touch P And Touch Q play (Set won to 1)"
+    assert solve(text, "won").sentences == ["Can be won in 1 step."]
+    text = TWICE + "When Touch P If Not n play (Set won to won + 1) When Touch Q play (Set n to 1)"
+    assert solve(text, "won = 2").answer == NO
+    text += buttons("Key") + "When Touch Key play (Carry Key) When Used Key on Q play (Send Ow)"
+    assert len(solve(text, "won = 2").verdict.way.deeds) == 3
+
+
+def test_a_drag_begins_with_a_click_on_the_object():
+    text = """SpatialGraph < Touch Alarm Drag Pull scrubs Out > Drawer Box Variable rung 0
+        Move Drawer by 0 1 0 For 1 sec is Out  When Touch Alarm play (Set rung to 1)"""
+    assert solve(text, "finished Out And Not rung").answer == NO
+
+
+def test_a_keypad_that_compares_lengths_with_a_drawn_code_leaves_nobody_stuck():
+    text = buttons("A", "B") + """Variable typed "" Variable code "" Variable won 0
+        When Startup play (Pick code from 11 to 12)
+        When Touch A play (Set typed to typed + "1")  When Touch B play (Set typed to typed + "2")
+        Condition length(typed) >= length(code) And length(typed) > 0 is Entered
+        Serial { Wait 0.5 sec (Set typed to "") } is Clear
+        When Becomes Entered If typed = code play (Set won to 1) Else play Clear"""  # fmt: skip
+    found = solve(text, "won", dead_ends=True, seconds=20)
+    assert found.sentences == ["Can be won in 2 steps.", "A visitor cannot get stuck."]

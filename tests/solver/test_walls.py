@@ -161,3 +161,58 @@ def test_a_vast_floor_is_not_walked_all_over():
     assert solve(text, "won").answer == NO
     found = solve(text + "When Touch Push play (Hide Door)", "won")
     assert deeds(found.verdict.way) == ["touch Button", "touch Prize"]
+
+
+def corridor(middle):
+    """The goal `n` is a button at the near end. It has no floor beyond y = 0."""
+    return f"""Up z  translation 0 -1.5 0 Start  translation 0 -1 -1.5 Box {{ size 2 2 3 }}
+    translation -1 0 0 Box {{ size 0.2 4 8 }}  translation 1 0 0 Box {{ size 0.2 4 8 }}
+    translation 0 -2 0 Box {{ size 2 0.2 8 }}  translation 0 2 0 Box {{ size 2 0.2 8 }}
+    translation 0 -1.9 1.5 SpatialGraph < Touch Push {{ reach 1 }} > Button Sphere {{ radius 0.1 }}
+    Variable n 0  {middle}
+    """
+
+
+FLOOR = "translation 0 1 -0.1 Box { size 2 2 0.2 } "
+CELLAR = "translation 0 1 -3.1 Box { size 2 2 0.2 } When Touch Push play (Set n to 1) "
+
+
+def test_slipping_through_a_door_that_never_stands_open_is_a_dead_end():
+    text = corridor(FLOOR + "SpatialGraph Door Box { size 2 0.1 8 }")
+    text += """Serial { (Move Door by 2 0 0 For 0.2 sec) (Move Door by -2 0 0 For 2 sec) } is Swing
+        When Touch Push If finished Swing play (Set n to 1) Else forward Swing"""
+    dead_end = solve(text, "n", dead_ends=True).verdict.dead_end
+    assert eyes(dead_end)[-1][1][1] > 0.3
+
+
+def test_a_pit_behind_a_fence_that_can_be_jumped_is_not_called_safe():
+    found = solve(corridor(CELLAR + "Box { size 2 0.1 1.2 }"), "n", dead_ends=True)
+    assert found.answer == UNKNOWN
+    assert "a jump or a tight squeeze might lead to" in found.sentences[1]
+
+
+def test_a_lift_that_only_goes_down_is_not_called_safe():
+    text = corridor(CELLAR) + """When Touch Go forward (Move Lift by 0 0 -2.8 For 1 sec)
+        translation 0 1 -0.1 SpatialGraph < Touch Go > Lift Box { size 2 2 0.2 }"""  # fmt: skip
+    found = solve(text, "n", dead_ends=True)
+    assert found.answer != YES
+    assert "onto Lift" in found.sentences[1]
+
+
+def test_a_teleport_pad_leaves_nobody_stuck_if_the_goal_is_beyond_it():
+    text = corridor(FLOOR + "Box { size 2 0.1 8 } translation 0 1 0 SpatialGraph Far")
+    text += """translation 0 -0.5 1 SpatialGraph < Proximity On { size 1 0.5 4 } > Pad
+        When Enter On play (Teleport Avatar to Far)  When Key E play (Set n to 1)"""
+    assert solve(text, "n", dead_ends=True).answer == YES
+
+
+def test_the_avatar_hops_where_it_catches_on_a_stair():
+    stairs = "".join(
+        f"translation 0 {0.3 * n} {0.09 * (n + 1)} Box {{ size 8 0.3 {0.18 * (n + 1)} }}\n"
+        for n in range(6)
+    )
+    text = f"""Up z  translation 0 0 -0.1 Box {{ size 8 12 0.2 }}  translation 1.25 -1 0 Start
+    {stairs}  translation 0 3.8 0.54 Box {{ size 8 4.4 1.08 }}  Variable won 0
+    translation 1.25 3 2.7 SpatialGraph < Touch Take {{ reach 0.5 }} > Prize Sphere {{ radius 0.1 }}
+    When Touch Take play (Set won to 1)"""
+    assert solve(text, "won").answer == YES
