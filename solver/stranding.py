@@ -69,6 +69,8 @@ class Stranding:
         yield from loose.doubts
         if loose.ways.can_halt_midway:
             yield "something solid can be stopped at any point of its way"
+        if door := loose.ways.unfollowed_door():
+            yield f"'{door}' could shut the way, and its motion is not followed"
         if judge.is_complete and isinstance(judge.ways, Generous):
             pitfalls = (judge.ways.pitfall(*walked) for walked in loose.ways.visited.items())
             if pitfall := next(filter(None, pitfalls), None):

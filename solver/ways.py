@@ -22,7 +22,7 @@ from ..world.logic.effects import Effect
 from ..world.passes.axes import change_of_axes, turn_vector
 from ..world.program import ActionEntry, is_solid
 from ..world.space import transforms as tf
-from ..world.space.transforms import Vec3
+from ..world.space.transforms import Array, Vec3
 from .deeds import Deed, Repertoire
 from .limits import Allowance
 from .relevance import MOVES, Need, Of, Slice, has_mass
@@ -30,6 +30,7 @@ from .trial import Trial
 
 NARROW = 0.45  # metres; nobody stands on what is narrower
 _FEW_SWITCHES = 5
+_HAIR = 0.02  # metres that a thing may stick out of what covers it
 _SMALL = 1.0  # metres; what is smaller, and only sways or spins, counts as still
 
 
@@ -48,6 +49,7 @@ class Setting:
         self.program, self.wiring = self.logic.program, self.logic.wiring
         self.stage = Stage(self.program)
         self.home = entrance(self.stage)
+        self._boxes: dict[int, tuple[Array, Array]] = {}
         self.reads_avatar = self.program.avatar in self.logic[Of.PLACE]
 
     def stand(self, eye: Vec3, yaw: float | None = None, pitch: float = 0.0) -> Stand:
@@ -109,10 +111,26 @@ class Setting:
             for action in self._changes
             if isinstance(actions[action].term, act.Show | act.Hide)
             and max(self.size(actions[action].node)) < NARROW
+            and not self._covers_a_thing(actions[action].node)
         }
         are_many = len({actions[action].node for action in switches}) > _FEW_SWITCHES
         swaying = {action for action in self._changes if self._only_sways(actions[action])}
         return swaying | switches if are_many else swaying
+
+    def _covers_a_thing(self, node: int) -> bool:
+        """Whether the box around it holds something else that the visitor may have to reach."""
+        low, high = self._box(node)
+        others = self.things - {*self.wiring.subtree(node), *self.wiring.lineage(node)}
+        boxes = map(self._box, others)
+        return any(((a > low - _HAIR) & (b < high + _HAIR)).all() for a, b in boxes)
+
+    def _box(self, node: int) -> tuple[Array, Array]:
+        if node not in self._boxes:
+            self.stage.graph.refresh()
+            parts = np.array(self.stage.colliders.shaped(node))
+            low, high = self.stage.colliders.bounds(parts, self.stage.graph.world[parts])
+            self._boxes[node] = low.min(axis=0), high.max(axis=0)
+        return self._boxes[node]
 
     @cached_property
     def trinkets(self) -> set[int]:

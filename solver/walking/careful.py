@@ -19,7 +19,7 @@ from ...world.logic.rules import Verb as Control
 from ...world.logic.sensors import ProximitySensor
 from ...world.space import transforms as tf
 from ..deeds import Deed, Verb, name_of
-from ..relevance import Of
+from ..relevance import Of, has_mass
 from ..ways import NARROW, Anywhere, Option, Setting
 from .ground import PITCH, STOUT, Ground, Spot, Terrain, standing_solids
 
@@ -90,6 +90,9 @@ class Careful(Anywhere):
         doors = terrain.changeable.intersection(np.flatnonzero(stage.colliders.is_solid).tolist())
         self._doorways = terrain.columns_under(stage, doors, STOUT.radius)
         self._platforms = {n for n in doors - setting.restless if min(setting.size(n)[:2]) > NARROW}
+        bodies = (node for node in setting.restless if has_mass(program, node))
+        self._bodies = {node for body in bodies for node in setting.wiring.subtree(body)}
+        self._shut: dict[Ground, Ground] = {}  # with the solids whose motion is not followed
         self._floors: dict[tuple[Ground, Spot], int | None] = {}
 
     @property
@@ -113,7 +116,8 @@ class Careful(Anywhere):
         # A door that is sent up again and again is, from some point on, just gone.
         matrices[:, :3, 3] = matrices[:, :3, 3].clip(terrain.low, terrain.high)
         shown = state.shown[self._nodes]
-        stirred = frozenset(a for a in self._unforeseen if self.trial.view.progress(a).elapsed)
+        progress = self.trial.view.progress
+        stirred = frozenset(a for a in self._unforeseen if a in state.moving or progress(a).elapsed)
         shapes = (matrices[shown].round(2) + 0.0, state.stretch[self._nodes].round(2), shown)
         key = (stirred, *(array.tobytes() for array in shapes))
         if key not in self._grounds:
@@ -121,7 +125,21 @@ class Careful(Anywhere):
             things = self.setting.things | self.repertoire.approached
             self._grounds[key] = Ground(terrain, stage, absent, things)
             self.setting.allowance.bytes_held += 3000 * (len(things) + len(standing_solids(stage)))
+            if self._slips and absent.intersection(standing_solids(stage)) - self._bodies:
+                self._shut[self._grounds[key]] = Ground(terrain, stage, self._bodies, ())
         return self._grounds[key]
+
+    def unfollowed_door(self) -> str:
+        """The name of a solid that was taken to be out of the way, and could be in it."""
+        for ground, shut in self._shut.items():
+            for start in (s for s in self.visited[ground] if s[:2] not in self._doorways):
+                lost = set(self._from(ground, start).inner) - set(self._from(shut, start).inner)
+                if beyond := [spot for spot in sorted(lost) if spot[:2] not in self._doorways]:
+                    feet, doors = self._terrain.feet(beyond[0]), shut.matrices.keys()
+                    left_out = sorted(doors - ground.matrices.keys())
+                    door = min(left_out, key=lambda n: math.dist(shut.matrices[n][:3, 3], feet))
+                    return name_of(self.program, door)
+        return ""
 
     def zones_at(self, ground: Ground, spot: Spot) -> frozenset[int]:
         if (ground, spot) not in self._zones:

@@ -216,3 +216,20 @@ def test_the_avatar_hops_where_it_catches_on_a_stair():
     translation 1.25 3 2.7 SpatialGraph < Touch Take {{ reach 0.5 }} > Prize Sphere {{ radius 0.1 }}
     When Touch Take play (Set won to 1)"""
     assert solve(text, "won").answer == YES
+
+
+def test_a_door_that_swings_until_it_is_shut_is_not_called_safe():
+    text = corridor(FLOOR + "SpatialGraph Door Box { size 2 0.1 8 }")
+    text += """Move Door by 2 0 0 For 0.5 sec swing is Swing  When Startup play Swing
+        When Time 2 sec rewind Swing  When Touch Push play (Set n to 1)"""
+    assert solve(text, "n", dead_ends=True).answer != YES
+
+
+def test_one_of_many_small_lids_hides_what_is_under_it():
+    lids = "".join(
+        f"""hidden translation 0 {n / 2 - 1.9} 1.5 SpatialGraph Lid{n} Box {{ size 0.3 0.3 0.3 }}
+        When Key Q play (Show Lid{n})\n"""
+        for n in range(6)
+    )
+    found = solve(corridor(FLOOR + lids) + "When Touch Push play (Set n to 1)", "n", dead_ends=True)
+    assert deeds(found.verdict.dead_end) == ["press Q"]
