@@ -193,6 +193,21 @@ def test_constraints_and_drivers_that_answer_a_rule_in_play_are_listed(blender, 
     assert "Idle" not in said
 
 
+def test_actions_that_key_different_axes_of_one_property_are_listed(blender, export, capfd):
+    from staging import box, write_logic
+
+    crane = box("Crane")
+    for name, axis in (("Slide", 0), ("Lift", 2)):
+        for frame in (1, 3):
+            crane.location[axis] = frame
+            crane.keyframe_insert("location", index=axis, frame=frame)
+        crane.animation_data.action.name, crane.animation_data.action.use_fake_user = name, True
+        crane.animation_data.action = None
+    write_logic('When Startup play (Animate Crane with "Slide"), play (Animate Crane with "Lift")')
+    export()
+    assert "Crane: its Actions key different axes of 'location'" in "".join(capfd.readouterr())
+
+
 def test_a_keyed_colour_that_cycles_goes_on(blender, export, babylon):
     from artists import shader_of
     from squares import key
