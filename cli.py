@@ -235,12 +235,14 @@ def _solve(call: Namespace, report: Report) -> int:
     with _source(call, report) as source:
         goal = call.goal if call.goal is None else (call.goal, Location("--goal"))
         findings = finished(solve_goals(source, goal, call.dead_ends, call.seconds, call.seed))
+    is_piped = str(call.out) == "-"
     for found in findings:
-        print(f"{found.goal}: " * (call.goal is None) + " ".join(found.sentences))
-        print("".join(f"  {line}\n" for line in listing(found.route)), end="")
+        heading = f"{found.goal}: " * (call.goal is None) + " ".join(found.sentences)
+        print(heading, *listing(found.route), sep="\n  ", file=sys.stderr if is_piped else None)
     worst = min(findings, key=lambda f: (Answer.NO, Answer.UNKNOWN, Answer.YES).index(f.answer))
     if call.out and worst.route:
-        write_files({call.out: worst.text(source.world.up).encode()})
+        text = worst.text(source.world.up)
+        print(text, end="") if is_piped else write_files({call.out: text.encode()})
     return int(worst.answer)
 
 

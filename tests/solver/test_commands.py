@@ -143,3 +143,11 @@ def test_the_escape_room_is_solved_for_a_seed_and_time_can_run_out(blender, caps
     out = capsys.readouterr().out
     assert "Can be won in 8 steps." in out
     assert "A visitor is stuck for good after waiting 5:00." in out
+
+
+def test_a_dash_sends_the_way_to_standard_output(capsys):
+    assert main(["solve", "a.stedel", "--goal", "n", "--out", "-"]) == 0
+    out, err = capsys.readouterr()
+    assert [line for line in out.splitlines() if line[0] != "#"] == ["0.5 touch A"]
+    assert err.startswith("Can be won in 1 step.")
+    assert not Path("-").exists()
