@@ -323,11 +323,15 @@ def _plain_shader(copy: Any, plan: BakePlan, look: PrincipledValues, mesh: Any) 
     _set(shader.inputs["Emission Color"], plain.glow / max(strength, 1e-30))
     shader.inputs["Emission Strength"].default_value = strength
     _weigh_sheen(tree, shader)
-    # The exporter makes a material for each tile of a UDIM image, even one that the shader lost.
+    _drop_udim_images(tree)
+    return shader
+
+
+def _drop_udim_images(tree: Any) -> None:
+    """The exporter makes a material for each tile, even of an image that feeds no shader."""
     for node in [node for node in tree.nodes if node.type == "TEX_IMAGE"]:
         if node.image and node.image.source == "TILED":
             tree.nodes.remove(node)
-    return shader
 
 
 def _weigh_sheen(tree: Any, shader: Any) -> None:
