@@ -48,7 +48,7 @@ class AddBehaviour(_InScene):
         return tips.get(properties.name) or cls.__doc__ or ""
 
     def run(self, context: Context, report: Report) -> None:
-        for ref in uses.add_to_selection(context, self.name):
+        for ref in uses.add_to_selection(context, self.name, report):
             activate(context, ref)
 
 
@@ -61,7 +61,7 @@ class AddRecipe(_InScene):
 
     def run(self, context: Context, report: Report) -> None:
         had = set(all_behaviours())
-        added = uses.add_to_selection(context, _RECIPES[self.recipe])
+        added = uses.add_to_selection(context, _RECIPES[self.recipe], Report())
         try:
             while added:
                 for ref in packing.unpack(context, added[0], report):

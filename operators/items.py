@@ -171,14 +171,16 @@ class TakeEnd(AddressesItem, EditOperator):
 
 
 class MakeReal(EditOperator):
-    """Give each linked or instanced collection with logic objects of its own, to edit it here"""
+    """Give a linked or instanced collection with logic objects of its own, to edit it here"""
 
     bl_idname, bl_label = "worldcue.make_real", "Make Real"
+
+    only_selected: props.BoolProperty(options=PASSING)
 
     def run(self, context: Any, report: Report) -> None:
         if not unreal_logic(context.scene):
             raise InputError("no linked or instanced collection has logic")
-        make_real(context)
+        make_real(context, self.only_selected)
 
 
 CLASSES = (AddItem, RemoveItem, DuplicateItem, MoveItem, TakeStart, TakeEnd, MakeReal)

@@ -55,7 +55,7 @@ class WORLDCUE_PT_behaviours(Sidebar):
                 paragraph(context, box, state, "TIME")
             draw_editor(context, box, found, ref)
         if uses and all(ref.owner != obj for ref in uses):
-            paragraph(context, layout, "Select an object to see its behaviours.")
+            paragraph(context, layout, "This object has none." if obj else "Select an object.")
 
 
 class WORLDCUE_PT_open_behaviour(Sidebar):

@@ -61,7 +61,7 @@ class WORLDCUE_PT_play(Sidebar):
         if context.active_object in found.unreal:
             text = "It plays with its collection's logic. Make that real to edit it here."
             paragraph(context, layout, text, "LINKED")
-            button(layout, "make_real")
+            button(layout, "make_real", only_selected=True)
 
 
 class WORLDCUE_PT_record(Sidebar):

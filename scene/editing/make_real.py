@@ -11,16 +11,20 @@ from ..stored.access import stored
 from .inventory import invalidate
 
 
-def make_real(context: Any) -> None:
+def make_real(context: Any, only_selected: bool = False) -> None:
     scene: Scene = context.scene
+    chosen = {context.active_object, *context.selected_objects}
+    spared = set(scene.objects) - chosen if only_selected else set()
     for collection in scene.collection.children_recursive:
-        linked = [obj for obj in collection.objects if obj.library is not None]
+        linked = [obj for obj in collection.objects if obj.library and obj not in spared]
         if collection.library is not None and any(stored(obj).logic for obj in linked):
             _localize(collection)
     for obj in unreal_logic(scene):
-        if obj.library is not None:
+        if obj.library is not None and obj not in spared:
             obj.make_local()
-    while instances := [obj for obj in unreal_logic(scene) if obj.instance_collection]:
+    while instances := [
+        o for o in unreal_logic(scene) if o.instance_collection and o not in spared
+    ]:
         for instance in instances:
             _realize(instance, scene)
     invalidate()

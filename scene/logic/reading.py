@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from ..stored.access import Owner, stored
 from ..stored.logic import WorldcueItem, WorldcueTerm
 from ..stored.versions import FORMAT_VERSION
 from .items import ItemRef, is_holder, item_kind, ordered_items, text_names
+from .linked_variables import variables_left_behind
 from .resources import file_resource, receiver_resource
 from .term_rows import Link, decode, kind_of
 
@@ -187,6 +189,11 @@ class _SceneReader(_Reader):
         self.behaviours: dict[NodeTree, tuple[Definition, Logic]] = {}
         self.scopes: dict[ItemRef, str] = {}  # of the uses
         self.sensed: set[str] = set()
+        self.stand_ins = variables_left_behind(self.present, self.wanted)
+        for ref in dict.fromkeys(self.stand_ins.values()):
+            if isinstance(ref.owner, Object) and ref.owner not in self.present:
+                self.found.insert(0, (ref, ref.get()))
+                self.wanted.add(ref.owner)
         members = self.name_members()
         self.logic.names.update(text_names(self.found, set(members.values())) | members)
 
@@ -267,9 +274,12 @@ class _SceneReader(_Reader):
             self.remarks.extend([replace(problem, where=self.where)])
         in_metres = rescaled_declaration(found, unit)
         written = reuse.write_out_use(in_metres, definition, self.scopes[ref], self.remarks)
-        note = Note(self.where, is_reused=True)
+        noted = partial(Note, self.where, is_reused=True)
         logic = [
-            (node, replace(rescaled_declaration(part, 1 / unit), note=note))
+            (
+                node,
+                replace(rescaled_declaration(part, 1 / unit), note=noted(beside=part.note.beside)),
+            )
             for node, part in reuse.logic_of(written)
         ]
         ids = {self.scopes[ref] + name: part.uid for part, name in inner.names.items()}
@@ -296,6 +306,9 @@ class _SceneReader(_Reader):
         if form is Form.NODE:
             return self.reach(link.block).name
         if form is Form.NAME:
+            if stand_in := self.stand_ins.get(ItemRef(link.block, link.uid)):
+                self.reaches_out |= stand_in.owner not in self.wanted
+                return self.logic.names[stand_in]
             ref = ItemRef(self.reach(link.block), link.uid)
             if ref in self.logic.names:
                 return self.logic.names[ref]

@@ -32,6 +32,49 @@ def test_each_door_is_measured_and_has_its_own_values(play):
     assert len(bpy.data.node_groups) == 1
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_the_hinge_is_across_from_the_knob(play, side):
+    door, knob = box("Door", (0, 0, 1), (1, 0.1, 2)), box("Knob", (0.4 * side, 0.1, 1), (0.1,) * 3)
+    bpy.context.view_layer.update()
+    knob.parent, knob.matrix_parent_inverse = door, door.matrix_world.inverted()
+    select(door)
+    ops.add_behaviour(name="Swinging Door")
+    play("0 touch Handle")
+    assert at(door) == approx((-0.5 * side, 0.5 * side, 1), abs=1e-5)
+
+
+def test_training_steps_are_numbered_as_they_are_added():
+    valve, pump, tap = box("Valve"), box("Pump"), box("Tap")
+    for selected in ([valve], [pump, tap], [valve]):
+        select(*selected)
+        ops.add_behaviour(name="Training Step")
+    steps = value(valve, "step"), value(pump, "step"), value(tap, "step"), value(valve, "step", 1)
+    assert [step.number for step in steps] == [1, 2, 3, 4]
+
+
+def test_children_that_go_without_are_told_of_and_the_taker_is_shown():
+    from worldcue.scene.editing.behaviours.uses import add_to_selection
+    from worldcue.world.diagnostics import Report
+
+    pad, key = box("Pad"), box("One")
+    key.parent = pad
+    select(key, pad)
+    [use] = add_to_selection(bpy.context, "Keypad Key", report := Report())
+    assert use.owner == bpy.context.active_object == pad
+    assert "no Keypad Key, since they count as parts of Pad;" in report.warnings[0].message
+
+
+def test_a_rules_folder_and_title_outlast_packing_and_unpacking():
+    lid = box("Lid")
+    write_logic("Sensors Lid < Touch Tap >\nWhen Touch Tap play (Hide Lid)  # Take it")
+    shown().sections["RULES"][0].get().folder = "Chest"
+    select(lid)
+    ops.make_behaviour()
+    ops.unpack_behaviour(address=shown().sections["BEHAVIOURS"][0].key)
+    rule = shown().sections["RULES"][0].get()
+    assert (rule.folder, rule.title) == ("Chest", "Take it")
+
+
 def test_a_value_stays_in_its_range():
     front, _ = two_doors()
     value(front, "angle").number = 1000

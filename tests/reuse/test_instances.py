@@ -1,15 +1,17 @@
 """Instanced, nested and linked collections play with their logic."""
 
+import re
 from pathlib import Path
 
 import bpy
 import pytest
 from authoring import problems, turned
 from pytest import approx
-from staging import at, box, differences, snapshot, write_logic
+from staging import at, box, differences, select, snapshot, write_logic
 from whole_file import whole_file
 
 import worldcue
+from worldcue.scene.editing.map import following
 from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
@@ -92,6 +94,44 @@ def test_a_linked_collection_plays(porch, play, tmp_path, instanced):
     assert problems() == []
     play("0 touch Ring; 1 touch Ring")
     assert drawn_doors() == [(0, 90)]
+
+
+@pytest.mark.parametrize("way", ["instanced", "linked", "made real"])
+@pytest.mark.parametrize("has_its_own", [False, True])
+def test_linked_coins_add_to_one_score(tmp_path, way, has_its_own):
+    coin = box("Coin")
+    bpy.context.scene.collection.children.link(kit := packed("Kit", coin))
+    layer = bpy.context.view_layer
+    layer.active_layer_collection = layer.layer_collection.children[kit.name]
+    select(coin)
+    ops.add_behaviour(name="Pickup")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "kit.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    if has_its_own:
+        box("Gem")
+        ops.add_behaviour(name="Pickup")
+    folder = str(tmp_path / "kit.blend" / "Collection")
+    bpy.ops.wm.link(directory=folder, filename="Kit", instance_collections=way != "linked")
+    if way != "linked":
+        instance("Second", bpy.data.collections["Kit"])
+    if way == "made real":
+        ops.make_real()
+    assert problems() == []
+    following.refresh(bpy.context)
+    ops.export_stedel(filepath=str(tmp_path / "out.stedel"))
+    engine = worldcue.Engine(worldcue.load(tmp_path / "out.stedel"))
+    coins = re.findall(r"When Touch (\S+)", (tmp_path / "out.stedel").read_text())
+    engine.run(1, "\n".join(f"0 touch {name}" for name in coins))
+    assert len(coins) == has_its_own + (1 if way == "linked" else 2)
+    assert engine.variables == {"score": len(coins)}
+
+
+def test_make_real_from_the_panel_leaves_the_other_instances(porch):
+    west, east = instance("West", porch), instance("East", porch)
+    select(west)
+    ops.make_real(only_selected=True)
+    assert (west.instance_collection, len(west.children)) == (None, 3)
+    assert (east.instance_collection, east.children) == (porch, ())
 
 
 def test_exports_have_each_instances_logic_and_change_nothing(porch, tmp_path):

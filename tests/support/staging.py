@@ -12,6 +12,7 @@ def box(name, location=(0, 0, 0), size=(1, 1, 1)):
 
 def select(*objects):
     """The first becomes the active one."""
+    bpy.context.view_layer.update()
     for obj in bpy.context.view_layer.objects:
         obj.select_set(obj in objects)
     bpy.context.view_layer.objects.active = objects[0]

@@ -17,7 +17,7 @@ class Fit(StrEnum):
     """What Blender measures on an object, for a setting's first value."""
 
     NOTHING = "nothing"
-    HINGE = "hinge"  # an upright edge, or the origin if that is near one
+    HINGE = "hinge"  # the upright edge away from its children, or the origin if that is near one
     UPRIGHT = "upright"
     SIDEWAYS = "sideways"  # its own width, along its wide side
     INWARD = "inward"  # half its thickness, from its front or top
@@ -28,6 +28,7 @@ class Fit(StrEnum):
     NAME = "name"
     LABEL = "label"  # what a text on it says, or else the number or the last word of its name
     ACTION = "action"  # the Blender Action that it has
+    COUNT = "count"  # 1 for the behaviour's first use, 2 for the next
 
 
 Fitted: TypeAlias = Annotated[
@@ -64,7 +65,7 @@ def _syntax(words: str, options: str = "") -> str:
     return f"Setting @ {words} [{{ {options} [tip $tip] }}]"
 
 
-@kind("Number", _syntax("number $number", "[min $least] [max $most]"))
+@kind("Number", _syntax("number $number", "[min $least] [max $most] [fit $fit]"))
 class NumberSetting(BehaviourSetting):
     """A number"""
 
@@ -72,6 +73,7 @@ class NumberSetting(BehaviourSetting):
     number: Annotated[float, Slot(Form.NUMBER, "Value")] = 1.0
     least: Annotated[float | None, Slot(Form.NUMBER, "Minimum", optional=True)] = None
     most: Annotated[float | None, Slot(Form.NUMBER, "Maximum", optional=True)] = None
+    fit: Fitted = Fit.NOTHING
 
     def within_range(self, number: float) -> float:
         number = number if self.least is None else max(number, self.least)

@@ -29,7 +29,9 @@ def fitted(fit: Fit, obj: Any, company: Sequence[Any]) -> Any:
     match fit:
         case Fit.HINGE:
             is_at_edge = abs(middle[wide]) > size[wide] / 4
-            return tf.ZERO if is_at_edge else tf.add(middle, _along(wide, -size[wide] / 2))
+            knobs = obj.children if obj.type != "EMPTY" else ()
+            side = 1 if knobs and _away_from(obj, knobs)[wide] > lengths[wide] / 8 else -1
+            return tf.ZERO if is_at_edge else tf.add(middle, _along(wide, side * size[wide] / 2))
         case Fit.UPRIGHT:
             return _along(upright, 1.0)
         case Fit.SIDEWAYS:

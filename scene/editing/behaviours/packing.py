@@ -60,6 +60,7 @@ def make_behaviour(context: Any, name: str, report: Report) -> ItemRef:
     )
     use = add_term(obj, "", Behaviour(handles.of(tree), handles.of(obj), tuple(given)), handles)
     use.get().order = min(ref.get().order for ref in logic)
+    use.get().folder = next(filter(None, (ref.get().folder for ref in logic)), "")
     repoint({ref: use.member(word) for ref, word in packer.words.items()})
     for ref in logic:
         ref.remove()

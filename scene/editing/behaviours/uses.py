@@ -18,6 +18,7 @@ from ...logic.items import ItemRef, holder, is_local, item_kind, ordered_items, 
 from ...logic.library import shipped
 from ...logic.term_rows import parent
 from ...logic.writing import store_behaviour
+from ...stored.access import Owner
 from ...stored.trees import all_behaviours
 from ..items import add_term
 from ..terms import Editor, Handles
@@ -48,7 +49,7 @@ def uses_of(tree: NodeTree) -> Iterator[ItemRef]:
             yield ref
 
 
-def add_to_selection(context: Any, name: str) -> list[ItemRef]:
+def add_to_selection(context: Any, name: str, report: Report) -> list[ItemRef]:
     """To each selected object, unless it needs other objects: then those are the other selected."""
     selected: list[Any] = sorted(context.selected_objects, key=lambda obj: obj.name)
     if not selected:
@@ -59,8 +60,16 @@ def add_to_selection(context: Any, name: str) -> list[ItemRef]:
         takers, others = [active], [obj for obj in selected if obj != active]
     else:
         takers, others = [obj for obj in selected if obj.parent not in selected], []
+        if parts := [obj for obj in selected if obj not in takers]:
+            names = ", ".join(sorted({obj.parent.name for obj in parts if obj.parent in takers}))
+            report.warn(
+                f"selected children got no {tree.name}, since they count as parts of {names}; "
+                "to give each its own, undo and select them without their parent"
+            )
     for obj in takers:
         require_local(obj)
+    if active not in takers:
+        context.view_layer.objects.active = takers[0]  # whose behaviours the panel shows
     context.view_layer.update()
     return [add_use(context, tree, obj, takers, others) for obj in takers]
 
@@ -74,7 +83,7 @@ def add_use(
 ) -> ItemRef:
     handles, spare, given = Handles(), iter(others), []
     for ref, setting in settings_in(tree).items():
-        value = fitted(getattr(setting, "fit", Fit.NOTHING), obj, company)
+        value = _measured(setting, tree, obj, company)
         if isinstance(setting, be.ObjectSetting):
             value = next(spare, None)
         elif isinstance(setting, be.VariableSetting | be.TextVariableSetting):
@@ -83,6 +92,18 @@ def add_use(
         fits = type(value) is type(setting.held)
         given.append(Given(ref.uid, setting.holding(value) if fits else _usual(setting)))
     return add_term(obj, "", Behaviour(handles.of(tree), handles.of(obj), tuple(given)), handles)
+
+
+def _measured(
+    setting: BehaviourSetting,
+    tree: NodeTree,
+    obj: Owner,
+    company: Sequence[Object] = (),
+    use: ItemRef | None = None,
+) -> Any:
+    if (fit := getattr(setting, "fit", Fit.NOTHING)) is not Fit.COUNT:
+        return fitted(fit, obj, company)
+    return float([*uses_of(tree), use].index(use) + 1)
 
 
 def _usual(setting: BehaviourSetting) -> BehaviourSetting:
@@ -95,7 +116,9 @@ def _shared_variable(context: Any, name: str, setting: BehaviourSetting) -> Item
     for ref, item in ordered_items(context.scene.objects):
         if item.name == name and item_kind(item) is type(term):
             return ref
-    return add_term(holder(context.collection), name, term, Handles())
+    # In a collection it would be each instance's own, but the screen has one score for all.
+    home = context.scene.collection if getattr(term, "shown", False) else context.collection
+    return add_term(holder(home), name, term, Handles())
 
 
 def complete_uses(tree: NodeTree) -> None:
@@ -117,7 +140,7 @@ def reset_value(use: ItemRef, setting: str) -> None:
     tree, editor = use.get().terms[0].behaviour, Editor(use)
     complete_uses(tree)
     declared, term = settings_in(tree)[ItemRef(tree, setting)], editor.term(0)
-    value = fitted(getattr(declared, "fit", Fit.NOTHING), use.owner, ())
+    value = _measured(declared, tree, use.owner, use=use)
     fresh = declared.holding(value) if type(value) is type(declared.held) else _usual(declared)
     given = (Given(setting, fresh) if old.setting == setting else old for old in term.given)
     editor.put(0, replace(term, given=tuple(given)))
