@@ -4,21 +4,14 @@ from typing import Any, ClassVar
 
 from bpy.types import UIList
 
-from ..scene.editing.inventory import SECTIONS, Inventory, edited, open_behaviour
-from ..scene.editing.selection import active_item, concerns, section_items, section_list
+from ..scene.editing.inventory import SECTIONS, edited, open_behaviour
+from ..scene.editing.selection import active_item, is_listed, section_items, section_list
 from ..scene.editing.sentences import Narrator
-from ..scene.logic.items import ItemRef
 from ..scene.play.current import CURRENT
 from ..scene.stored.interface import interface
 from ..world.logic.terms import kinds_of
 from .drawing import Sidebar, button, mute_switch, paragraph, problem_icon
 from .item_body import draw_editor, draw_summary, item_state
-
-
-def _matches(found: Inventory, ref: ItemRef, words: list[str]) -> bool:
-    narrator = Narrator(found)
-    texts = (narrator.title(ref), ref.get().folder, ref.owner.name, narrator.about(ref))
-    return all(word in " ".join(texts).lower() for word in words)
 
 
 class WORLDCUE_UL_items(UIList):
@@ -41,19 +34,13 @@ class WORLDCUE_UL_items(UIList):
         if self.list_id not in ("VARIABLES", "SETTINGS") or stored_item.muted:
             mute_switch(layout, stored_item)
 
+    def draw_filter(self, context: Any, layout: Any) -> None:
+        """In place of Blender's own search, which no operator can read."""
+        layout.prop(section_list(context, self.list_id), "search", text="", icon="VIEWZOOM")
+
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:
-        found, chosen = edited(context.scene), interface(context)
-        is_rules, is_scene = self.list_id == "RULES", not found.behaviour
-        words = f"{self.filter_name} {chosen.search * is_rules}".lower().split()
-        folder, only_selected = chosen.folder * is_rules * is_scene, chosen.only_selected * is_scene
-        if not (words or folder or only_selected):
-            return [], []
-        selected = {obj.name for obj in context.selected_objects}
         return [
-            self.bitflag_filter_item
-            * (not folder or ref.get().folder == folder)
-            * (not only_selected or concerns(found, ref, selected))
-            * (not words or _matches(found, ref, words))
+            self.bitflag_filter_item * is_listed(context, self.list_id, ref)
             for ref in section_items(context, self.list_id)
         ], []
 
@@ -70,7 +57,7 @@ class _Section(Sidebar):
         adding = {"section": self.section} | (
             {"kind": kinds[0].__name__} if len(kinds) == 1 else {}
         )
-        if ref is None:
+        if not section_items(context, self.section):
             noun = self.noun or self.section.title()[:-1]
             button(layout, "add_item", f"Add {noun}", "ADD", **adding)
             paragraph(context, layout, self.hint)
@@ -83,12 +70,17 @@ class _Section(Sidebar):
         )
         side = row.column(align=True)
         button(side, "add_item", "", "ADD", **adding)
+        side = side.column(align=True)
+        side.enabled = ref is not None
         button(side, "remove_item", "", "REMOVE", section=self.section)
         button(side, "duplicate_item", "", "DUPLICATE", section=self.section)
         if len(listed.rows) > 1:
             side.separator()
             button(side, "move_item", "", "TRIA_UP", section=self.section, step=-1)
             button(side, "move_item", "", "TRIA_DOWN", section=self.section, step=1)
+        if ref is None:
+            paragraph(context, layout, "The search or a filter hides all of these.")
+            return
         found, column = edited(context.scene), layout.column()
         draw_summary(context, column.box(), found, ref)
         draw_editor(context, column, found, ref)
@@ -118,7 +110,7 @@ class WORLDCUE_PT_rules(_Section):
     def draw_filters(self, context: Any) -> None:
         layout: Any = self.layout
         line, chosen = layout.row(align=True), interface(context)
-        line.prop(chosen, "search", text="", icon="VIEWZOOM")
+        line.prop(chosen.rules, "search", text="", icon="VIEWZOOM")
         if not open_behaviour():
             line.prop(chosen, "folder", text="", icon="FILE_FOLDER", placeholder="All")
 

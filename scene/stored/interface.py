@@ -15,6 +15,11 @@ class WorldcueRow(PropertyGroup):
 class WorldcueList(PropertyGroup):
     rows: props.CollectionProperty(type=WorldcueRow)
     active: props.IntProperty(name="Active Item")
+    search: props.StringProperty(
+        name="Search",
+        description="List only what has these words in its title, folder or sentence",
+        options={"TEXTEDIT_UPDATE"},
+    )
 
 
 class WorldcueInterface(PropertyGroup):
@@ -28,11 +33,6 @@ class WorldcueInterface(PropertyGroup):
     settings: props.PointerProperty(type=WorldcueList)
     states: props.PointerProperty(type=WorldcueList)
     open_behaviour: props.IntProperty()  # the `session_uid` of the one that is being edited
-    search: props.StringProperty(
-        name="Search",
-        description="List only the rules with these words in their title, folder or sentence",
-        options={"TEXTEDIT_UPDATE"},
-    )
     folder: props.StringProperty(
         name="Folder",
         description="List only this folder's rules, and put new logic into it",

@@ -101,3 +101,41 @@ def test_every_does_not_flood_the_log():
     assert [line.text for line in log][1:3] == beats and len(log) < 14
     log.forget_after(200)
     assert [line.text for line in log][1] == "Every 0.5 (6)"
+
+
+THREE_RULES = ["When Key A play (Hide Door)", "When Key B play (Hide Lamp)", "When Key C play (Show Door)"]
+
+
+@pytest.fixture
+def filters(blender):
+    box("Lamp"), box("Door")
+    write_logic("\n".join(THREE_RULES))
+    chosen = bpy.context.window_manager.worldcue
+    chosen.rules.active = 0
+    yield chosen
+    chosen.rules.search, chosen.only_selected = "", False
+
+
+def test_remove_takes_a_rule_that_the_search_lists_and_never_a_hidden_one(filters):
+    filters.rules.search = "lamp"
+    ops.remove_item()
+    assert statements() == THREE_RULES[::2]
+    with pytest.raises(RuntimeError, match="the list is empty"):
+        ops.remove_item()
+    assert statements() == THREE_RULES[::2]
+
+
+def test_remove_spares_a_rule_that_the_selection_hides(filters):
+    select(bpy.data.objects["Lamp"])
+    filters.only_selected = True
+    ops.remove_item()
+    assert statements() == THREE_RULES[::2]
+
+
+def test_a_search_is_cleared_if_it_would_hide_a_new_rule(filters):
+    select(bpy.data.objects["Door"])
+    filters.rules.search = "lamp"
+    ops.duplicate_item()
+    assert filters.rules.search == "lamp" and statements().count(THREE_RULES[1]) == 2
+    ops.add_item(kind="Rule")
+    assert (filters.rules.search, filters.rules.active) == ("", 4)

@@ -12,7 +12,7 @@ from ....world.diagnostics import Report
 from ...logic.items import ItemRef, is_holder
 from ...stored.interface import interface
 from ..inventory import SECTIONS, Inventory, edited, is_frozen
-from ..selection import activate, active_item
+from ..selection import activate, active_item, is_left_out_by_selection
 from .areas import bring_into_view, map_areas
 from .plan import Plan, plan_map, with_room
 from .tree import build, item_nodes, made_map, note_moves, place_of, take_edits
@@ -141,7 +141,8 @@ def _select_objects(context: Any, found: Inventory, active: str, selected: froze
     for obj in {*layer.objects.selected} ^ owners if owners else ():
         obj.select_set(obj in owners)
     if active in selected and (ref := found.by_key.get(active)):
-        activate(context, ref)
+        if found.behaviour or not is_left_out_by_selection(context, ref):
+            activate(context, ref)
         if ref.owner in owners:
             layer.objects.active = ref.owner
     for area in context.screen.areas if context.screen else ():
