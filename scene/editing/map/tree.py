@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import permutations
 from typing import Any
 
 import bpy
@@ -235,6 +236,8 @@ def _take_links(context: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
     before, after = ({tuple(link) for link in state["links"]} for state in (old, new))
     if any(end not in new["nodes"] for link in after for end in link[::2]):
         raise InputError("the map has no use for reroutes")
+    if _is_insertion(before - after, after - before):
+        return
     nodes = old["nodes"] | new["nodes"]
     changes = [(connect, link) for link in after - before]
     changes += [(disconnect, link) for link in before - after if {*link[::2]} <= nodes.keys()]
@@ -245,6 +248,15 @@ def _take_links(context: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
         ends = [_now(found.kinds, refs.get(nodes[name][0])) for name in (source, target)]
         if ends[0] and ends[1]:
             change(context, found, Wire(ends[0], output, ends[1], input_))
+
+
+def _is_insertion(cut: set[tuple[str, ...]], made: set[tuple[str, ...]]) -> bool:
+    """Blender splices a node into the link on which it is dropped, and cannot be told not to."""
+    return any(
+        (first[:2], first[2], second[2:]) == (link[:2], second[0], link[2:])
+        for link in cut
+        for first, second in permutations(made, 2)
+    )
 
 
 def _now(items: Any, ref: ItemRef | None) -> ItemRef | None:

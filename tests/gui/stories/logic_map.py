@@ -18,6 +18,10 @@ def nodes():
     return {node.label: node for node in tree.item_nodes(tree.made_map()) if not tree.is_echo(node)}
 
 
+def links():
+    return {(link.from_node.label, link.to_node.label) for link in tree.made_map().links}
+
+
 def text():
     return driver.addon("scene.editing.text").logic_as_text(bpy.context.scene)
 
@@ -125,6 +129,23 @@ def edit():
     assert tree.place_of(nodes()["Ring"]) == moved
 
 
+def drop_on_a_link():
+    with driver.in_view():
+        ops.arrange_map()
+    yield from settled()
+    before, linked = text(), links()
+    yield from driver.click(head("word"))
+    yield from settled()
+    start, end = output("Ring"), first_input("Ring the bell")
+    middle = [(a + b) // 2 for a, b in zip(start, end, strict=True)]
+    was = tree.place_of(nodes()["word"])
+    yield from drag(head("word"), (middle[0], middle[1] + 10))
+    yield from driver.screenshot("dropped")
+    assert (tree.place_of(nodes()["word"]) - was).length > 30
+    assert text() == before, text()
+    assert links() == linked
+
+
 def play():
     with driver.in_view():
         ops.arrange_map()
@@ -182,6 +203,7 @@ def story():
     assert {name for name, node in nodes().items() if node.select} == {"Ring", "Ring the bell"}
     yield from driver.screenshot("opened")
     yield from edit()
+    yield from drop_on_a_link()
     yield from play()
     yield from delete_and_undo()
     with driver.in_view():
