@@ -128,6 +128,18 @@ def test_a_behaviour_is_one_node_that_links_lead_to():
     ops.open_behaviour(name="")
 
 
+def test_a_variable_leads_to_the_behaviour_that_reads_it_and_from_the_one_that_sets_it():
+    write_logic("""Variable coins 0
+        Define Gate for Self { Setting count variable
+            When Changed count If count > 2 play (Hide Self) }
+        Define Coin for Self { Setting count variable
+            When Key E play (Set count to count + 1) }
+        Behaviour Gate on Door { count coins }  Behaviour Coin on Bell { count coins }""")
+    assert {link[:2] for link in links()} == {("Coin", "coins"), ("coins", "Gate")}
+    cut("coins", "Gate")
+    assert {link[:2] for link in links()} == {("Coin", "coins")}
+
+
 def test_selection_goes_both_ways():
     nodes()
     select(bpy.data.objects["Bell"])

@@ -44,12 +44,24 @@ def sockets_of(kind: type[Term]) -> tuple[dict[str, str], dict[str, str]]:
     return {}, {OUT: "Event"} if issubclass(kind, Sensor) else {}
 
 
+def _item_named(found: Inventory, name: str) -> ItemRef | None:
+    ref = found.refs.get(name) or found.refs.get(name.rpartition(".")[0])
+    return ref.whole if ref else None
+
+
+def _is_given(found: Inventory, ref: ItemRef, use: ItemRef) -> bool:
+    """Whether an item is chosen in a setting of a behaviour."""
+    term = found.term(use)
+    names = values(term, Form.NAME) if isinstance(term, Behaviour) else ()
+    return any(_item_named(found, name) == ref for _, _, name in names)
+
+
 def wires_of(found: Inventory) -> Iterator[Wire]:
     def named(term: Term | None, *, read: bool | None = None) -> Iterator[ItemRef]:
         for user, _, name in values(term, Form.NAME) if term else ():
-            ref = found.refs.get(name) or found.refs.get(name.rpartition(".")[0])
+            ref = _item_named(found, name)
             if ref and read in (None, isinstance(user, Expression)):
-                yield ref.whole
+                yield ref
 
     for ref, declared in found.logic.by_item.items():
         if isinstance(rule := declared.term, Rule):
@@ -60,6 +72,15 @@ def wires_of(found: Inventory) -> Iterator[Wire]:
                     e for control in getattr(rule, field) for e in named(control, read=False)
                 )
                 yield from (Wire(ref, field, effect, IN) for effect in effects)
+        elif isinstance(declared.term, Behaviour):
+            driven = {
+                _item_named(found, name)
+                for _, part in found.logic.written[ref]
+                for user, _, name in values(part.term, Form.NAME)
+                if not isinstance(user, Expression | Trigger)
+            }
+            for other in named(declared.term):
+                yield Wire(ref, OUT, other, IN) if other in driven else Wire(other, OUT, ref, IN)
         else:
             changed = set(named(declared.term, read=False))
             yield from (Wire(ref, OUT, effect, IN) for effect in changed)
@@ -161,7 +182,12 @@ def _name_in(editor: Editor, name: str, kind: type[Term]) -> bool:
 
 def disconnect(context: Any, found: Inventory, wire: Wire) -> None:
     is_cause = found.kinds[wire.target] is Rule
-    ref, other = (wire.target, wire.source) if is_cause else (wire.source, wire.target)
+    is_in_target = is_cause or (
+        found.kinds[wire.source] is not Rule
+        and _is_given(found, wire.source, wire.target)
+        and not _is_given(found, wire.target, wire.source)
+    )
+    ref, other = (wire.target, wire.source) if is_in_target else (wire.source, wire.target)
     handles = Handles()
 
     def is_other(name: str) -> bool:
