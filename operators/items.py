@@ -167,7 +167,7 @@ class TakeEnd(AddressesItem, EditOperator):
     bl_idname, bl_label = "worldcue.take_end", "End Here"
 
     def run(self, context: Context, report: Report) -> None:
-        end_poses.take_end(self.item(context), self.index)
+        end_poses.take_end(self.item(context), self.index, report)
 
 
 class MakeReal(EditOperator):

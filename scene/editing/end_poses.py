@@ -1,12 +1,14 @@
 """Takes a motion's end from where its object is now."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ...world.diagnostics import InputError
+from ...world.diagnostics import InputError, Report
 from ...world.logic.actions import Move, Resize, Rotate, Scale
+from ...world.logic.terms import Term
 from ...world.space import transforms as tf
 from ...world.space.transforms import Array, Vec3
 from ..logic.items import ItemRef
@@ -29,7 +31,7 @@ def take_start(ref: ItemRef, index: int) -> None:
     item.start, item.start_of = channels_of(obj), "" if obj == ref.owner else obj.name
 
 
-def take_end(ref: ItemRef, index: int) -> None:
+def take_end(ref: ItemRef, index: int, report: Report) -> None:
     """Make the object's present pose the motion's end, and put the object back at its start."""
     editor, item = Editor(ref), ref.get()
     obj, term, start = _moved_object(editor, index), editor.term(index), item.start[:]
@@ -53,6 +55,24 @@ def take_end(ref: ItemRef, index: int) -> None:
         raise InputError(f"{verb} '{obj.name}' to where it should end, then press this again")
     for field, value in changes.items():
         editor.set_field(index, field, value)
+    for what, kind in _not_kept(term, begin, end):
+        report.warn(f"the {what} of '{obj.name}' was not kept: add a {kind.label} action for it")
+
+
+def _not_kept(term: Any, begin: Array, end: Array) -> Iterator[tuple[str, type[Term]]]:
+    """The differences between two poses that this kind of motion cannot make."""
+    (from_, first, small), (to, last, large) = tf.decompose(begin), tf.decompose(end)
+    axis, angle = tf.axis_angle(tf.multiply(last, tf.inverse(first)))
+    shift, is_turned = tf.subtract(to, from_), abs(angle) > 0.1
+    if isinstance(term, Rotate) and is_turned:  # its hinge accounts for the rest
+        if abs(np.dot(shift, axis)) > 1e-4:
+            yield "move along the axis", Move
+    elif not isinstance(term, Move) and np.linalg.norm(shift) > 1e-4:
+        yield "move", Move
+    if is_turned and not isinstance(term, Rotate):
+        yield "rotation", Rotate
+    if isinstance(term, Move | Rotate) and not np.allclose(small, large, rtol=1e-4):
+        yield "scaling", Scale
 
 
 def _set_channels(obj: Any, numbers: Any) -> None:

@@ -9,8 +9,10 @@ from authoring import problems, shown, statements
 from playing import Played
 from staging import box, logic_text, select, write_logic
 
+from worldcue.scene.editing.end_poses import take_end
 from worldcue.scene.editing.sentences import Narrator
 from worldcue.scene.play.log import Log
+from worldcue.world.diagnostics import Report
 
 pytestmark = pytest.mark.usefixtures("blender")
 ops = bpy.ops.worldcue
@@ -38,6 +40,24 @@ def test_an_action_in_a_rule_takes_its_end_from_the_object():
     door.location = (3, 2, 0)
     ops.take_end(index=3)
     assert "Move Door by 0 2 0" in logic_text() and door.location[:] == (3, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "place", "turn", "size", "lost"),
+    [
+        ("Move", (1, 0, 0), 0, 1, []),
+        ("Move", (1, 0, 0), 1, 2, ["rotation", "scaling"]),
+        ("Rotate", (1, 2, 0), 1, 1, []),
+        ("Rotate", (1, 2, 3), 1, 1, ["move along the axis"]),
+        ("Scale", (1, 0, 0), 1, 2, ["move", "rotation"]),
+    ],
+)
+def test_end_here_warns_of_what_the_action_cannot_keep(kind, place, turn, size, lost):
+    select(lid := box("Lid"))
+    ops.add_item(kind=kind)
+    lid.location, lid.rotation_euler.z, lid.scale = place, turn, (size,) * 3
+    take_end(shown().sections["ACTIONS"][0], 0, report := Report())
+    assert [re.match("the (.*) of 'Lid'", d.message)[1] for d in report.diagnostics] == lost
 
 
 def test_a_name_that_is_typed_first_becomes_a_variable_of_the_right_kind():
