@@ -13,7 +13,6 @@ from ...solver.hints import Adviser
 from ...world.diagnostics import InputError, Report, WorldcueError
 from ...world.inputs import TICKS_PER_SECOND, Input, by_tick
 from ...world.logic.expressions import MOVING, Phase
-from ...world.logic.rules import Rule
 from ...world.logic.values import show_value
 from ...world.passes.walking import is_for_walking
 from ..editing.inventory import Inventory, inventory
@@ -108,12 +107,8 @@ class Playing:
             session.gather_crowd()
         self.speakers = Speakers(self.engine.view, report)
         self.visitor = Visitor(context, self.engine, self.viewport, walks)
-        rules = (d.note.where for d in session.world.declarations if isinstance(d.term, Rule))
-        self.record.rules = {
-            number: (ref.owner.name, ref.uid)
-            for number, where in enumerate(rules, 1)
-            if (ref := session.logic.items.get(where))
-        }
+        self.record.rules = {n: (r.owner.name, r.uid) for n, r in session.rule_items().items()}
+        self.record.log.rule_titles = session.rule_titles()
         self._rule_numbers: dict[tuple[str, str], list[int]] = {}
         for number, key in self.record.rules.items():
             self._rule_numbers.setdefault(key, []).append(number)

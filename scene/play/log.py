@@ -21,6 +21,7 @@ class LogLine:
     rule: int | None = None  # that gave this control, or that this event set off
     is_control: bool = False
     count: int = 1
+    rule_title: str = ""
 
     @property
     def time(self) -> float:
@@ -36,13 +37,15 @@ class LogLine:
 
     @property
     def text(self) -> str:
-        said = f"rule {self.rule}: {self.what}" if self.is_control else self.what
+        title = self.rule_title or f"rule {self.rule}"
+        said = f"{title}: {self.what}" if self.is_control else self.what
         return f"{said} ({self.count})" if self.count > 1 else said
 
 
 class Log(deque[LogLine]):
     def __init__(self) -> None:
         super().__init__(maxlen=MOST_LINES)
+        self.rule_titles: dict[int, str] = {}  # by the engine's number
         self._latest = LogLine(-1, -1, "")
         self._newest: dict[tuple[str, int | None], LogLine] = {}  # by what, and a control's rule
         self._beats: set[int] = set()  # when each `Every` of this tick last came
@@ -62,6 +65,7 @@ class Log(deque[LogLine]):
             line.count, line.last_tick = line.count + 1, entry.tick
         else:
             line = LogLine(entry.tick, entry.tick, what, entry.rule, entry.control is not None)
+            line.rule_title = self.rule_titles.get(entry.rule or 0, "")
             self.append(line)
         self._latest = self._newest[what, entry.rule] = line
 

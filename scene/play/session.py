@@ -12,6 +12,7 @@ from ...engine.engine import Animation, Engine
 from ...engine.trace import TraceEntry
 from ...world.diagnostics import Report
 from ...world.gc_pause import collector_paused
+from ...world.logic.rules import Rule
 from ...world.model import World
 from ...world.passes.lower import lower_flat
 from ..bake.removal import suspend_bake
@@ -22,7 +23,9 @@ from ..editing.inventory import freeze
 from ..exchange.instances import realize_instances
 from ..exchange.reading import read_scene
 from ..logic.checking import check_scene
+from ..logic.items import ItemRef
 from ..logic.reading import Logic, read_logic
+from ..logic.rule_titles import RuleTitles
 from ..looks.sockets import read_look
 from ..objects.bullet_settings import warn_of_bullet_settings
 from ..objects.reading import Purpose
@@ -60,6 +63,7 @@ class Session:
         self.crowd: Crowd | None = None
         self.objects: list[Any] = []  # of each node, or None for a node that was made up
         self.numbers: dict[str, int] = {}  # of each object's node, by its name
+        self._rule_titles = RuleTitles(self.scene)
         try:
             freeze(self.journal)
             suspend_bake(self.scene, self.journal)
@@ -118,6 +122,15 @@ class Session:
         if self._parts.motion.is_needed:
             self.engine.animate = self._animate
         return self.engine
+
+    def rule_items(self) -> dict[int, ItemRef]:
+        """The rule or the behaviour from which each rule comes, by the engine's number."""
+        places = (d.note.where for d in self.world.declarations if isinstance(d.term, Rule))
+        items = self.logic.items
+        return {number: items[where] for number, where in enumerate(places, 1) if where in items}
+
+    def rule_titles(self) -> dict[int, str]:
+        return {n: self._rule_titles.of(self.logic, ref) for n, ref in self.rule_items().items()}
 
     @property
     def driven(self) -> frozenset[int]:

@@ -17,9 +17,11 @@ from ...stedel.term_printer import print_name, print_number
 from ...world.diagnostics import InputError, Report
 from ...world.inputs import TimedInput
 from ...world.logic.expressions import Named
+from ...world.logic.rules import Rule
 from ...world.model import World
 from ..blender.trust import may_run_receivers
 from ..editing.inventory import inventory
+from ..logic.rule_titles import RuleTitles
 from ..play.current import CURRENT, Record
 from .kept import keep_text, kept_texts
 from .results import CHECKED, Progress, Remark, Results, logic_of
@@ -37,10 +39,12 @@ def scene_source(report: Report) -> Source:
 def check(scene: Scene, source: Source, progress: Progress) -> Steps[Results]:
     """It reads the scene in its first step, and later only for a world that Blender animates."""
     results, subject = Results(scene.name, logic_of(scene)), source.subject_of(source.world)
-    found, program = inventory(scene), subject.program
+    found, program, titles = inventory(scene), subject.program, RuleTitles(scene)
     for number, why in dead_rules(program, is_foreseeable=not subject.driven):
         if (ref := found.logic.items.get(program.rules[number].where)) is not None:
-            rule = f"Rule {number}, on {ref.owner.name}"
+            rule = titles.of(found.logic, ref)
+            if found.kinds[ref] is Rule:
+                rule = f"{rule.capitalize()}, on {ref.owner.name}"
             results.dead_rules.append((f"{rule}: {why}.", (ref.owner.name, ref.uid)))
     recordings = list(_recordings(scene, source))
     if declared_goals(source.world):

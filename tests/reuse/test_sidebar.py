@@ -12,6 +12,7 @@ from staging import box, logic_text, select, write_logic
 from worldcue.scene.editing.end_poses import take_end
 from worldcue.scene.editing.sentences import Narrator
 from worldcue.scene.play.log import Log
+from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -111,6 +112,19 @@ def test_a_sentence():
     )
 
 
+def test_the_log_numbers_rules_as_the_list_does_and_names_behaviours():
+    box("Door"), box("Lamp")
+    write_logic("""Define Shy for Self { When Time 0.1 sec play (Hide Self) }
+        Behaviour Shy on Door  When Time 0.2 sec play (Hide Lamp)
+        Behaviour Shy on Lamp  When Time 0.3 sec play (Show Lamp)""")
+    log = Log()
+    with Session(bpy.context, Report()) as session:
+        log.rule_titles = session.rule_titles()
+        session.start(log.add).run(1, [])
+    titles = [line.text.partition(":")[0] for line in log if line.is_control]
+    assert titles == ["Shy on Door", "Shy on Lamp", "rule 1", "rule 2"]
+
+
 def test_every_does_not_flood_the_log():
     text = """Variable n 0  When Every 0.5 sec play (Set n to n + 1)
         When Changed n play (Say "{n}")  When Key E play (Set n to 0)"""
@@ -123,7 +137,11 @@ def test_every_does_not_flood_the_log():
     assert [line.text for line in log][1] == "Every 0.5 (6)"
 
 
-THREE_RULES = ["When Key A play (Hide Door)", "When Key B play (Hide Lamp)", "When Key C play (Show Door)"]
+THREE_RULES = [
+    "When Key A play (Hide Door)",
+    "When Key B play (Hide Lamp)",
+    "When Key C play (Show Door)",
+]
 
 
 @pytest.fixture
