@@ -16,6 +16,7 @@ SKIN = 0.01  # the gap that the controller keeps
 REACH = 3 * SKIN  # so this near counts as touching
 
 _LIFT = 0.002
+_TREAD = 0.1  # the least depth of a step
 _STEEPEST = math.radians(50)
 
 
@@ -27,7 +28,7 @@ class Legs:
         self._controller: Any = rapier.KinematicCharacterController(
             up=(0, 0, 1),
             offset=absolute(SKIN),
-            autostep=rapier.CharacterAutostep(absolute(STEP_HEIGHT), absolute(0.1), True),
+            autostep=rapier.CharacterAutostep(absolute(STEP_HEIGHT), absolute(_TREAD), True),
             max_slope_climb_angle=_STEEPEST,
             min_slope_slide_angle=_STEEPEST,
             snap_to_ground=absolute(STEP_HEIGHT),
@@ -64,11 +65,25 @@ class Legs:
         # Asked to go ahead and down at once, the controller snags on level ground now and then.
         ahead, _ = self._move(eye, (wish[0], wish[1], _LIFT))
         end, grounded = self._move(ahead, (0, 0, wish[2] - _LIFT))
+        if grounded and math.dist(eye[:2], end[:2]) < math.hypot(*wish[:2]) / 10:
+            end = self._step_up(eye, wish) or end
         if grounded and end[2] > eye[2] + _LIFT and self._is_steep(end):
             return self._move(eye, (0, 0, wish[2]))
         if grounded and not (wish[0] or wish[1]) and _only_bobs(eye, end):
             return eye, True
         return end, grounded
+
+    def _step_up(self, eye: Vec3, wish: Vec3) -> Vec3 | None:
+        """Met squarely, a stair often stops the controller for good: it catches on the riser."""
+        ahead = tf.scaled((wish[0], wish[1], 0.0), 1 / math.hypot(*wish[:2]))
+        back, _ = self._move(eye, tf.scaled(ahead, -SKIN))
+        raised, _ = self._move(back, (0, 0, STEP_HEIGHT))
+        over, _ = self._move(raised, tf.scaled(ahead, _TREAD + 2 * SKIN))
+        if math.dist(raised[:2], over[:2]) < _TREAD + SKIN:
+            return None
+        above = tf.add(tf.scaled(ahead, 3 * SKIN), raised)
+        end, grounded = self._move(above, (0, 0, -STEP_HEIGHT))
+        return end if grounded and end[2] > eye[2] + SKIN else None
 
     def _move(self, eye: Vec3, wish: Vec3) -> tuple[Vec3, bool]:
         world = self._world

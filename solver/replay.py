@@ -26,7 +26,6 @@ from .ways import Setting
 _PAUSE = ticks(0.5)  # between deeds, where there is no hurry
 _AFTERMATH = ticks(10)  # that a goal may take to come after the plan has ended
 _LONGEST_STALL = 20  # ticks in which the avatar gets nowhere
-_SNAG = 4  # such ticks after which it hops, since it can catch on the edge of a stair
 _CORNER = 10  # strides that one straight line may stand for
 _AWAY = 1000.0
 
@@ -291,7 +290,7 @@ class Actor:
         for corner in path:
             stalled = 0
             while (gap := math.dist(self._eye[:2], corner[:2])) > 0.01:
-                self._stride(corner, gap, jumps=stalled == _SNAG)
+                self._stride(corner, gap)
                 stalled += math.dist(self._eye[:2], corner[:2]) > gap - 1e-3
                 if stalled > _LONGEST_STALL:
                     raise _BlockedError(f"walk to where it can {deed}")
@@ -300,13 +299,13 @@ class Actor:
                     break
                 self._tick([self._as_input(self._walker.step(0, 0))])
 
-    def _stride(self, toward: Vec3, gap: float, jumps: bool = False) -> None:
+    def _stride(self, toward: Vec3, gap: float) -> None:
         walker, pace = self._walker, WALK if self._is_leisurely else RUN
         pace, (yaw, _) = min(pace, gap * TICKS_PER_SECOND), self._angles(toward)
         turn = (yaw - walker.yaw + 180) % 360 - 180
         walker.look(min(max(turn, -6), 6), -walker.pitch / 8)  # the head follows the feet
         across = math.radians(yaw - walker.yaw)
-        stand = walker.step(-pace * math.sin(across), pace * math.cos(across), jumps)
+        stand = walker.step(-pace * math.sin(across), pace * math.cos(across))
         self._tick([self._as_input(stand)])
 
     def _cross(self, path: list[Vec3], deed: Deed) -> None:

@@ -47,6 +47,11 @@ def test_it_climbs_gentle_slopes_only(degrees, climbs):
     assert (walk(START + ramp, 4)[2] > 0.5) == climbs
 
 
+def test_it_does_not_mount_a_skirting_board():
+    wall = "translation 0 5.5 1 Box { size 9 1 4 } translation 0 5 0.05 Box { size 9 0.1 0.1 }"
+    assert walk(START + wall, 4) == approx((0, 4.7, 0), abs=0.02)
+
+
 def test_it_stops_at_a_wall():
     assert walk(START + "translation 0 5.5 1 Box { size 9 1 4 }", 4) == approx(
         (0, 4.75, 0), abs=0.02

@@ -206,7 +206,7 @@ def test_a_teleport_pad_leaves_nobody_stuck_if_the_goal_is_beyond_it():
     assert solve(text, "n", dead_ends=True).answer == YES
 
 
-def test_the_avatar_hops_where_it_catches_on_a_stair():
+def test_the_avatar_walks_up_stairs():
     stairs = "".join(
         f"translation 0 {0.3 * n} {0.09 * (n + 1)} Box {{ size 8 0.3 {0.18 * (n + 1)} }}\n"
         for n in range(6)

@@ -72,6 +72,25 @@ def test_the_walker_goes_where_it_does_in_play(javascript, scene):
     assert np.array([step["eye"] for step in steps]) == approx(np.array(eyes), abs=0.03)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_both_walkers_get_up_stairs_that_they_meet_squarely(javascript, seed):
+    chance = random.Random(seed)
+    rise, run = chance.uniform(0.12, 0.25), chance.uniform(0.25, 0.3)
+    stairs = " ".join(
+        f"translation 0 {run * n + depth / 2} {rise * (n + 1) / 2}"
+        f" Box {{ size 8 {depth} {rise * (n + 1)} }}"
+        for n, depth in enumerate([*[run] * 7, 20])
+    )
+    start = f"translation {chance.uniform(-2, 2)} {chance.uniform(-1.5, -0.6)} 0 Start"
+    engine, runs = Played(f"{FLOOR} {start} {stairs}").engine, seed % 3 == 0
+    walker = engine.walker(engine.view.entrance())
+    for _ in range(120):
+        engine.step(filter(None, [walker.next_input((0, 1), runs, False)]))
+    steps = javascript.run("walk", engine.program, steering=[((0, 1), runs, False, 0)] * 120)
+    for eye in engine.view.position(engine.program.avatar), steps["steps"][-1]["eye"]:
+        assert eye[2] == approx(8 * rise + 1.6, abs=0.02)
+
+
 def test_collision_surfaces_arrive_unrounded(javascript):
     ball = tessellate(Sphere(math.pi))
     part = Submesh(Vertices(ball.points.astype(np.float32)), ball.triangles())

@@ -17,6 +17,7 @@ export const SKIN = 0.01; // the gap that the controller keeps
 export const REACH = 3 * SKIN; // so this near counts as touching
 
 const LIFT = 0.002;
+const TREAD = 0.1; // the least depth of a step
 const STEEPEST = 50 * v.DEGREE;
 const DOWN = vector([0, 0, -1]);
 
@@ -65,9 +66,26 @@ export class Legs {
     // Asked to go ahead and down at once, the controller snags on level ground now and then.
     const ahead = this.#move(eye, [x, y, LIFT]);
     const end = this.#move(ahead.eye, [0, 0, z - LIFT]);
+    if (end.grounded && apart(eye, end.eye) < Math.hypot(x, y) / 10) {
+      end.eye = this.#stepUp(eye, [x, y, z]) ?? end.eye;
+    }
     const hasClimbed = end.grounded && end.eye[2] > eye[2] + LIFT;
     if (hasClimbed && this.#isSteep(end.eye)) return this.#move(eye, [0, 0, z]);
     return end.grounded && !(x || y) && onlyBobs(eye, end.eye) ? { eye, grounded: true } : end;
+  }
+
+  /**
+   * Met squarely, a stair often stops the controller for good: it catches on the riser.
+   * @param {Vec3} eye @param {Vec3} wish
+   */
+  #stepUp(eye, [x, y]) {
+    const ahead = v.scaled([x, y, 0], 1 / Math.hypot(x, y));
+    const back = this.#move(eye, v.scaled(ahead, -SKIN)).eye;
+    const raised = this.#move(back, [0, 0, STEP_HEIGHT]).eye;
+    const over = this.#move(raised, v.scaled(ahead, TREAD + 2 * SKIN)).eye;
+    if (apart(raised, over) < TREAD + SKIN) return null;
+    const end = this.#move(v.add(v.scaled(ahead, 3 * SKIN), raised), [0, 0, -STEP_HEIGHT]);
+    return end.grounded && end.eye[2] > eye[2] + SKIN ? end.eye : null;
   }
 
   /** @param {Vec3} point @param {number} reach */
@@ -90,7 +108,7 @@ export class Legs {
     probe.setTranslation(vector(v.add(eye, BODY_CENTER)));
     const controller = world.createCharacterController(SKIN);
     controller.setUp(vector(v.Z));
-    controller.enableAutostep(STEP_HEIGHT, 0.1, true);
+    controller.enableAutostep(STEP_HEIGHT, TREAD, true);
     controller.setMaxSlopeClimbAngle(STEEPEST);
     controller.setMinSlopeSlideAngle(STEEPEST);
     controller.enableSnapToGround(STEP_HEIGHT);
@@ -117,6 +135,9 @@ export class Legs {
     return hit !== null && Math.abs(hit.normal1.z) < Math.cos(STEEPEST);
   }
 }
+
+/** Seen from above. @param {Vec3} one @param {Vec3} other */
+const apart = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);
 
 /** On a large floor the controller finds the ground a few millimetres off each time. @param {Vec3} eye @param {Vec3} end */
 function onlyBobs(eye, end) {
