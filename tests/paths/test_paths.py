@@ -292,4 +292,4 @@ def test_the_overlay_draws_a_followed_curve_where_it_is(blender, tmp_path):
     )
     blender.ops.worldcue.import_stedel(filepath=str(file))
     (lines,) = overlay_lines.paths(inventory(blender.context.scene))
-    assert lines[:4].tolist() == [[5, 0, 0], [5, 2, 0], [5, 2, 0], [5, 2, 3]]
+    assert lines.points[:4].tolist() == [[5, 0, 0], [5, 2, 0], [5, 2, 0], [5, 2, 3]]
