@@ -10,6 +10,7 @@ Blender would not save.
 | `MADE`       | that the bake made the holder, named `original`, with the fingerprint `baked`  |
 | `ADDED_SLOT` | that the bake gave the object its only material slot                           |
 | `REST_POSE`  | in `original`, how the object stood, and some of its vertices                  |
+| `NO_KEYS`    | that the part at the path `original` already had animation data, with no keys  |
 | empty        | that the holder is baked; on a scene, `block` may be something the bake made   |
 """
 
@@ -23,7 +24,7 @@ from bpy.types import ID, Object, Scene
 from ..stored.access import stored
 
 # In the place of a path.
-MADE, ADDED_SLOT, REST_POSE = "+made", "+material slot", "+rest pose"
+MADE, ADDED_SLOT, REST_POSE, NO_KEYS = "+made", "+material slot", "+rest pose", "+no keys"
 VIEW_NAME = "Worldcue View"  # the camera that a bake makes
 KEYED, A_MADE_BLOCK = "keyed", "made"  # in the place of a baked value
 

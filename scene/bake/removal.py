@@ -33,7 +33,7 @@ from .records import (
 from .rest_poses import RestPose, own_paths
 from .shader_edits import remove_added_nodes
 from .stretch_keys import joined_stretch_keys, remove_stretch_keys
-from .strips import BakeStrip, bake_strips, drop_empty_animation, leave_tweak_mode
+from .strips import BakeStrip, bake_strips, drop_added_animation, leave_tweak_mode
 from .upgrade import upgrade_bakes
 
 
@@ -186,8 +186,8 @@ def _clean(block: Any) -> None:
         remove_added_nodes(block)
         remove_stretch_keys(block)
     if records(block):
+        drop_added_animation(block)
         forget(block)
-        drop_empty_animation(block)
 
 
 @contextmanager

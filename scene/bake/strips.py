@@ -10,7 +10,7 @@ from bpy.types import Action
 
 from ..blender.compat import assign_action
 from ..blender.journal import Journal, all_strips, animated_blocks
-from .records import animatable_parts, made_record
+from .records import NO_KEYS, animatable_parts, made_record, original_of, records
 
 TRACK_NAME = "Worldcue Bake"
 _KEPT_NAME = "Kept from a Bake"
@@ -122,10 +122,19 @@ def bake_strips(holder: Any) -> list[BakeStrip]:
     return list({(found.block, found.strip.action.library): found for found in candidates}.values())
 
 
-def drop_empty_animation(holder: Any) -> None:
-    for block, _ in animatable_parts(holder):
+def empty_animations(holder: Any) -> Iterator[tuple[Any, str]]:
+    """The block and its parts, with their paths, where they have animation data that is empty."""
+    for block, prefix in animatable_parts(holder):
         animation = getattr(block, "animation_data", None)
         if animation and not (animation.action or animation.nla_tracks or animation.drivers):
+            yield block, prefix
+
+
+def drop_added_animation(holder: Any) -> None:
+    """Empty animation data stays if it was there before the bake: it has the user's settings."""
+    own = {original_of(entry) for entry in records(holder) if entry.path == NO_KEYS}
+    for block, prefix in empty_animations(holder):
+        if prefix not in own:
             block.animation_data_clear()
 
 

@@ -20,6 +20,7 @@ from .records import (
     A_MADE_BLOCK,
     ADDED_SLOT,
     KEYED,
+    NO_KEYS,
     REST_POSE,
     add_record,
     animatable_parts,
@@ -30,7 +31,7 @@ from .records import (
 )
 from .removal import changing_animation, remove_bake
 from .rest_poses import note_rest_pose
-from .strips import add_strip, plays_tracks
+from .strips import add_strip, empty_animations, plays_tracks
 
 Keys = list[tuple[float, Any]]  # frames and values
 _TRACK = re.compile(r"nla_tracks\[(\d+)\]")
@@ -111,6 +112,8 @@ class _Writer:
     def __init__(self, scene: Scene, owners: dict[Any, tuple[Any, str]]) -> None:
         self.scene, self.owners, self.bake_id = scene, owners, uuid.uuid4().hex
         add_record(scene, self.bake_id)  # even with nothing made, the scene says that it is baked
+        holders = dict.fromkeys((*scene.objects, *(owner for owner, _ in owners.values())))
+        self.unkeyed = [(h, path) for h in holders for _, path in empty_animations(h)]
 
     def _record(self, block: ID, path: str, original: Any, baked: str) -> None:
         owner, prefix = self.owners[block]
@@ -162,6 +165,9 @@ class _Writer:
         for obj in self.scene.objects:
             if not (records(obj) or is_linked(obj)) and any(map(records, used_by([obj]))):
                 add_record(obj, self.bake_id)
+        for holder, path in self.unkeyed:
+            if records(holder) and not is_linked(holder):
+                add_record(holder, self.bake_id, path=NO_KEYS, original=json.dumps(path))
 
 
 def _values(keys: Keys) -> Any:

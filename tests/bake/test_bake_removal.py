@@ -97,6 +97,20 @@ def test_the_users_tracks_stay_whatever_strips_they_hold(blender, operator):
 
 
 @rebaking
+@pytest.mark.parametrize("logic", [RISE, PAINT], ids=["moved", "painted"])
+def test_animation_data_that_was_there_without_keys_stays(blender, again, logic):
+    door = baked_door(logic)
+    unbake()
+    assert door.animation_data is door.active_material.node_tree.animation_data is None
+    for block in (door, door.active_material, door.active_material.node_tree):
+        block.animation_data_create().action_blend_type = "ADD"
+    before = whole_file()
+    bake()
+    assert unbake(again) == ""
+    assert changes_since(before) == {}
+
+
+@rebaking
 def test_a_strip_added_to_the_bakes_track_stays_and_does_not_stop_play(blender, again):
     door = baked_door()
     [track] = door.animation_data.nla_tracks
