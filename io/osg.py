@@ -103,8 +103,9 @@ def read_walk(file: Path, up: Up, report: Report) -> AnimationPath:
     """The `avatar` lines of an input file whose world has `up` upward, as a camera's path."""
     from .inputs import parse_inputs
 
-    # Without the world, the sensors that the other lines name cannot be checked.
-    text = re.sub(r"(?im)^[^\S\n]*\S+[^\S\n]+(touch|hover)\b.*", "", read_text(file, report))
+    # Without the world, what the other lines name cannot be checked.
+    naming = r"(?im)^[^\S\n]*\S+[^\S\n]+(touch|hover|drag|choose|slide|saved)\b.*"
+    text = re.sub(naming, "", read_text(file, report))
     entries = parse_inputs(text, str(file), World(up=up), report)
     stands = [(e.tick / TICKS_PER_SECOND, e.input) for e in entries if isinstance(e.input, Stand)]
     if not stands:

@@ -276,7 +276,9 @@ def test_any_animated_object_is_exported_in_world_space(blender, tmp_path):
 
 def test_a_recorded_walk_is_exported_as_the_visitor_saw_it(blender, tmp_path):
     walk = tmp_path / "walk.input"
-    walk.write_text("0 avatar 0 0 1.6\n0.5 touch Bell\n1 avatar 1 2 1.6 90 30\n2 avatar 1 3 1.6\n")
+    deeds = ("touch Bell", "drag Pull 0.5", "choose Key", "slide Volume 1", "saved best 2")
+    others = "".join(f"0.5 {deed}\n" for deed in deeds)
+    walk.write_text(f"0 avatar 0 0 1.6\n{others}1 avatar 1 2 1.6 90 30\n2 avatar 1 3 1.6\n")
     blender.ops.worldcue.export_path(filepath=str(tmp_path / "a.path"), inputs=str(walk))
     rows = np.loadtxt(tmp_path / "a.path")
     assert rows[:, :4].tolist() == [[0, 0, 0, 1.6], [1, 1, 2, 1.6], [2, 1, 3, 1.6]]
