@@ -28,8 +28,10 @@ from .subjects import Subject, with_tests
 from .wording import seconds
 
 LONGEST_RUN = 36_000.0  # seconds
+MOST_CHECKS = 10_000  # in one run
 
-_CHECK = re.compile(r"\s*#\s*At\s+(\S+)\s+s\s*:(.*)")
+# Loosely, since a check that is taken for a comment would never break.
+_CHECK = re.compile(r"(?i)[\s\ufeff]*#+\s*At\s+([-+.\d]\S*?)\s*+(?:s|secs?|seconds?)\s*+:(.*)")
 _SEEN = re.compile(r"\s*#\s*Saw\s+([0-9]{1,9}(?:\.[0-9]*)?)\s+(.*\S)")
 _LANDMARKS = {"Started", "Finished", "Reversed", "Signal", "Becomes", "Enter", "Collide", "Used"}
 _MOST_LANDMARKS = 200
@@ -68,6 +70,9 @@ def replay(name: str, text: str, world: World, subject_of: Callable[[World], Sub
         checks = sorted(_checks(name, text), key=lambda check: check.tick)
         if not checks:
             raise InputError("nothing says what must hold: add `# At 5 s: TEST`", Location(name))
+        if len(checks) > MOST_CHECKS:
+            message = f"the run has more than {MOST_CHECKS:,} checks"
+            raise InputError(message, checks[MOST_CHECKS].where)
         entries = parse_inputs(text, name, world, Report())
         world, tests = with_tests(world, [(check.text, check.where) for check in checks])
         with subject_of(world).started() as engine:

@@ -117,6 +117,10 @@ def test_a_solution_is_a_kept_run_and_says_where_it_breaks(capsys):
         ("1 touch C\n# At 2 s: n", "bad.input:1: there is no touch sensor 'C'"),
         ("1 touch A\n# At 2 s: m", "bad.input:2: unknown name 'm'"),
         ("# At 1e9 s: n", "bad.input:1: the time must be between"),
+        ("# At 1 s: n = 0\n# at 2s: n", "bad.input:2: at 2 s, n does not hold"),
+        ("# At 1 s: n = 0\n## AT 2 seconds : n", "bad.input:2: at 2 s, n does not hold"),
+        ("# At 1,5 s: n", "write decimals with a point"),
+        pytest.param("# At 1 s: n\n" * 10_001, ":10001: the run has more than 10,000", id="many"),
         ("1 touch A", "nothing says what must hold"),
     ],
 )
