@@ -124,7 +124,7 @@ class Engine:
         """Run the next tick. Inputs are in the world's own axes."""
         stage, state = self.stage, self._state
         state.tick += 1
-        self._restarts_before = state.restarts
+        self._restarts_before, stage.spawns = state.restarts, 0
         stage.graph.begin_tick()
         if self.program.probes:
             stage.dynamics.catch_up()

@@ -26,9 +26,10 @@ class Stage:
         self.graph = Graph(program, self.state)
         self.colliders = Colliders(self.graph)
         self.dynamics = Dynamics(self.graph, self.colliders)
-        # These three matter only within a tick.
+        # These four matter only within a tick.
         self.queue: deque[Event] = deque()
         self.acting = 0  # the order of the action that is taking effect
+        self.spawns = 0
         self._batch: list[tuple[int, Event]] | None = None
 
     def raise_event(self, event: Event, order: int | None = None) -> None:

@@ -13,6 +13,7 @@ from ..world.logic.sensors import Sound, Video
 from ..world.logic.terms import Term
 from ..world.model import Resource
 from .disk.films import film_length
+from .disk.images import refuse_large_image
 from .disk.places import locate
 from .disk.reading import read_bytes
 from .disk.text import read_text
@@ -36,6 +37,8 @@ def read_resource(
     if not issubclass(kind, Sound):
         if not file.is_file():
             report.warn(f"the image {file} does not exist, so it is not shown", where)
+        else:
+            refuse_large_image(file, where)
         return Resource(file)
     if not file.is_file():
         report.warn(

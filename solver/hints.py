@@ -28,7 +28,8 @@ from .walking.careful import Careful
 from .ways import Anywhere, Setting
 
 MOST_ANSWERS = 20_000  # for one goal on a page
-_TRIES_AHEAD = 150_000
+_TRIES_AHEAD = 150_000  # for one goal
+_TRIES_FOR_A_PAGE = 450_000  # which its goals share
 _TRIES_IN_PLAY = 40_000
 _DRAWS = 6  # different ones that are compared, where chance has a say
 _WAIT = Advice("Wait a moment.")
@@ -148,15 +149,15 @@ def _seeds(ways: Anywhere, clues: Clues) -> list[int]:
     return list(by_draw.values())[:_DRAWS] if len(by_draw) > 1 else list(range(_DRAWS))
 
 
-def _table(program: Program, goal: str, report: Report) -> HintTable:
-    ways = _ways(program, goal, _TRIES_AHEAD, frozenset())
+def _table(program: Program, goal: str, tries: int, report: Report) -> HintTable:
+    ways = _ways(program, goal, tries, frozenset())
     clues, name = _clues(ways), goal or declared_goals(program.world)[0]
     seeds, is_cut = _seeds(ways, clues), False
     heard: defaultdict[str, dict[int, Advice]] = defaultdict(dict)  # by each seed
     exact: defaultdict[tuple[str, str], dict[int, Advice]] = defaultdict(dict)
     for count, seed in enumerate(seeds, 1):
         ways.setting.seed = seed
-        ways.setting.allowance.most_steps = _TRIES_AHEAD * count // len(seeds)
+        ways.setting.allowance.most_steps = tries * count // len(seeds)
         mark = partial(moment_texts, ways.trial.evaluate, clues)
         search = _searched(ways, goes_on=True, mark=mark)
         is_cut |= not search.is_complete
@@ -186,4 +187,5 @@ def _table(program: Program, goal: str, report: Report) -> HintTable:
 
 def hint_tables(program: Program, report: Report) -> tuple[HintTable, ...]:
     goals = dict.fromkeys(term.target for term in program.terms() if isinstance(term, Hint))
-    return tuple(_table(program, goal, report) for goal in goals)
+    tries = min(_TRIES_AHEAD, _TRIES_FOR_A_PAGE // max(len(goals), 1))
+    return tuple(_table(program, goal, tries, report) for goal in goals)

@@ -22,6 +22,7 @@ from ..world.passes.pools import with_copies
 from ..world.space.shapes import Curve, Geometry, Light
 from .reachability import warn_of_dead_logic
 from .screen_checks import screen_fault
+from .sizes import check_counts, size_fault
 from .slips import parentheses_advice
 from .value_types import ValueTypes
 
@@ -55,7 +56,7 @@ def check(world: World, report: Report) -> None:
     if not report.errors:
         warn_of_dead_logic(checker.declarations, report)
         try:
-            with_copies(world)
+            check_counts(with_copies(world)[0].declarations, report)
         except InputError as error:
             report.extend(error.diagnostics)
 
@@ -126,7 +127,7 @@ class _Checker:
                 term = term.filled([math.nan] * len(term.formulas))  # it fails no comparison
             for name, slot in slots(term).items():
                 self.field(slot, getattr(term, name))
-            found = (self.fault(term), self.misuse(term), screen_fault(term))
+            found = (self.fault(term), self.misuse(term), screen_fault(term), size_fault(term))
             for fault in filter(None, (*found, *self.types.faults(term))):
                 self.report.error(fault, self.where())
             for doubt in filter(None, (self.doubt(term), self.types.doubt(term))):

@@ -21,6 +21,7 @@ from .grammar import grammar
 from .tokens import Source, scan, unquote
 
 MAX_NUMBER = 1e12
+_LONGEST_QUOTED = 120  # letters of an expression, in a message about it
 _FULL_BAR = 100.0  # for a variable that starts at 0
 
 # Of a message: fixed words, an expression, whose quoted names may hold braces, or a lone brace.
@@ -155,8 +156,9 @@ class TermBuilder:
         tree = read_fragment(source, rule, report)
         trees = [] if tree is None else subtrees(tree) if tree.data == rule else [tree]
         expressions = tuple(map(TermBuilder(source, report).term, trees)) or (ex.Number(),)
+        shown = text if len(text) <= _LONGEST_QUOTED else f"{text[:_LONGEST_QUOTED]}..."
         for found in report.errors:
-            self.report.error(f"in '{text}': {found.message}", where)
+            self.report.error(f"in '{shown}': {found.message}", where)
         return expressions
 
     def _bracketed(self, tree: Branch) -> Any:

@@ -32,7 +32,7 @@ class AnimationPath:
     @classmethod
     def along(cls, points: Array, seconds: float, lens: bool, rotation: Quat) -> "AnimationPath":
         """At an even speed, facing the way. A curve of no length leaves `rotation` as it is."""
-        points = points[np.r_[True, np.linalg.norm(np.diff(points, axis=0), axis=1) > 1e-9]]
+        points = without_repeats(points)
         if len(points) == 1:
             return cls((0.0,), (tf.vec3(points[0]),), (rotation,))
         lengths = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
@@ -58,6 +58,11 @@ class AnimationPath:
             tf.add(self.positions[before], tf.scaled(step, fraction)),
             tf.slerp(self.rotations[before], self.rotations[after], fraction),
         )
+
+
+def without_repeats(points: Array) -> Array:
+    steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
+    return np.compress(np.r_[True, steps > 1e-9], points, axis=0)
 
 
 def _facing(tangent: Array, lens: bool) -> Quat:

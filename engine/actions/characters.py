@@ -6,6 +6,7 @@ import numpy as np
 
 from ...physics.walking import SKIN, Legs
 from ...world.avatar import EYE_HEIGHT
+from ...world.diagnostics import RunError
 from ...world.inputs import TICKS_PER_SECOND, Stand
 from ...world.logic import characters as kinds
 from ...world.logic.expressions import Phase
@@ -33,6 +34,9 @@ def _front(graph: Graph, node: int) -> Vec3:
     if isinstance(graph.shape(node), Camera | Light):
         return tf.scaled(top, -1)
     return top if abs(back[2]) > 0.9 * math.hypot(*back) else tf.scaled(back, -1)
+
+
+MAX_SPAWNS = 1000  # in one tick, beyond one for each node in the pools
 
 
 @runs(kinds.Face)
@@ -133,6 +137,9 @@ class SpawnRunner(Runner[kinds.Spawn, int | None]):
 
     def seek(self, run: Run[int | None]) -> None:
         graph, state, pool = self.graph, self.state, self.program.pools[self.node]
+        self.stage.spawns += 1
+        if self.stage.spawns > MAX_SPAWNS + len(self.program.originals):
+            raise RunError(f"Spawn keeps making copies within tick {state.tick}")
         # A spare one, or else the oldest.
         copy = min(pool, key=lambda c: (graph.exists(c.nodes[0]), state.births.get(c.nodes[0], -1)))
         root = run.memory = copy.nodes[0]

@@ -9,6 +9,7 @@ from ...world.logic.expressions import MOVING, Phase
 from ...world.logic.families import Computable
 from ...world.logic.rules import Verb
 from ...world.logic.triggers import Event, Finished, Reversed, Started
+from ..limits import LARGEST
 from ..stage import Stage
 from ..state import GroupMemory, Playback, Run
 from . import chance, characters, flow, following, hands, hierarchy, looks, motions, screen
@@ -181,6 +182,8 @@ class Player:
     def _begin(self, action: int) -> Run[Any]:
         state, formulas = self.state, getattr(self.actions[action].term, "formulas", ())
         numbers = tuple(self.evaluate(formula.value) for formula in formulas)
+        if numbers and max(map(abs, numbers)) > LARGEST:
+            raise RunError("a number of this action has grown too large")
         runner = self.runner(action, numbers)
         state.playbacks[action] = self.playback(action)._replace(run=None)
         period = runner.period()

@@ -12,7 +12,7 @@ from ...world.logic.expressions import Operator
 from ...world.logic.families import Expression
 from ...world.logic.hands import Carrying
 from ...world.logic.screen import OnScreen
-from ...world.logic.values import LONGEST_TEXT, Value, show_clock, show_value
+from ...world.logic.values import LONGEST_MESSAGE, LONGEST_TEXT, Value, show_clock, show_value
 from ...world.space import transforms as tf
 from ..actions.player import Player
 from ..sensing import queries
@@ -80,12 +80,15 @@ class Interpreter:
 
     def text(self, message: Sequence[Expression], has_lines: bool = False) -> str:
         """With `has_lines`, a backslash and an n in its fixed words begin a new line."""
-        return "".join(
-            part.text.replace("\\n", "\n")
-            if has_lines and isinstance(part, ex.Words)
-            else show_value(self.value(part))
-            for part in message
-        )
+        whole = ""
+        for part in message:
+            if has_lines and isinstance(part, ex.Words):
+                whole += part.text.replace("\\n", "\n")
+            else:
+                whole += show_value(self.value(part))
+            if len(whole) > LONGEST_MESSAGE:
+                raise RunError(f"a message has grown longer than {LONGEST_MESSAGE} letters")
+        return whole
 
     def named(self, term: ex.Named) -> Value:
         condition = self.program.condition_numbers.get(term.target)

@@ -20,6 +20,7 @@ from ..options import Options
 from ..web.picture import Picture
 from .choice.choosing import choose
 from .choice.plan import Plan
+from .choice.size import refuse_large_plan, refuse_large_program
 from .graph.flows import Flow
 from .graph.writer import as_graph, reachable
 from .logic.presence import never_seen
@@ -30,8 +31,6 @@ from .scenery import finishing
 from .scenery.outfits import add_variants, garments
 from .scenery.tree import Tree
 
-MOST_LOGIC = 10_000  # each takes up to a hundred nodes
-
 
 @collector_paused()
 def write(world: World, path: Path, report: Report, options: Options) -> Files:
@@ -39,12 +38,12 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
     check(flat, report)
     report.raise_errors()
     program = lower_flat(flat)
-    if (count := len(program.actions) + len(program.rules)) > MOST_LOGIC:
-        raise OutputError(f"it has {count:,} rules and actions; a graph takes {MOST_LOGIC:,}")
+    refuse_large_program(program)
     try:
         picture = options.picture or Picture(as_glb(flat, IMAGE_TYPES))
         tree = Tree(EditableGlb(picture.glb), program, options.picture is not None)
         plan, reasons = choose(tree)
+        refuse_large_plan(plan)
         list_omissions(flat, plan, reasons, report)
         list_unshown(flat, options.picture, report)
         options.progress(0.3)

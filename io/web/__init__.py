@@ -17,7 +17,7 @@ from ..disk.writing import Files
 from ..gltf.writer import as_glb
 from ..options import Options
 from . import survey
-from .assets import Assets
+from .assets import Assets, refuse_heavy_page
 from .omissions import list_omissions, list_unshown_swaps
 from .page import as_page
 from .picture import Picture
@@ -33,6 +33,8 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
     flat = runnable(world, report)
     check(flat, report)
     report.raise_errors()
+    if target is Target.PAGE:
+        refuse_heavy_page(flat)
     list_omissions(flat, target, report)
     if is_lesson and not any(survey.terms(flat, ReportScore)):
         report.warn("no rule plays a Report, so a learning system never sees this world completed")

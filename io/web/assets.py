@@ -4,10 +4,31 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from ...world.model import Resource
+from ...world.diagnostics import OutputError
+from ...world.logic.sensors import Video
+from ...world.logic.terms import descend
+from ...world.model import Resource, World
 from ...world.space.materials import Texture
 from ..disk.media import bytes_of, type_of
 from ..disk.names import folded, portable_name
+from . import survey
+
+MAX_SHOWN_BYTES = 200 << 20  # a page is one text, which takes some six times that to make
+
+
+def refuse_heavy_page(world: World) -> None:
+    """By its films and its screen's images, before any of them is read."""
+    sizes: dict[Path, int] = {}
+    for found, _ in survey.declarations(world):
+        for term in () if found.muted else descend(found.term):
+            name = term.file if isinstance(term, Video) else survey.image_of(term)
+            file = world.resources.get(name, Resource()).file
+            if file is not None and file not in sizes and file.is_file():
+                sizes[file] = file.stat().st_size
+                if sum(sizes.values()) > MAX_SHOWN_BYTES:
+                    limit = f"the limit of {MAX_SHOWN_BYTES >> 20} MB for a page"
+                    message = f"with {file.name}, the films and the screen's images pass {limit}"
+                    raise OutputError(message, found.note.where)
 
 
 def media_type(source: Texture | Path | None) -> str | None:

@@ -15,7 +15,7 @@ from ...world.nodes import Presence
 from ..bake.records import made_record
 from ..bake.removal import unbaked_copy
 from ..blender.journal import Journal
-from ..logic.checking import instances_with_logic
+from ..logic.checking import MAX_INSTANCE_DEPTH, instances_with_logic
 from ..objects.twins import point_at_twins, stand_on
 from ..objects.visibility import HIDING, in_shown_collections, shown_members
 from ..stored.access import stored
@@ -57,11 +57,14 @@ def realize_instances(context: Any, journal: Journal) -> None:
 def _refuse_too_many(instancers: list[Object]) -> None:
     sizes: dict[Any, int] = {}
 
-    def size(instancer: Any) -> int:
+    def size(instancer: Any, depth: int = 1) -> int:
+        if depth > MAX_INSTANCE_DEPTH:
+            message = f"this instance is nested more than {MAX_INSTANCE_DEPTH} deep"
+            raise InputError(message, Location(instancer.name))
         if (source := instancer.instance_collection) not in sizes:
             sizes[source] = MAX_COPIES  # in case it holds itself
             inner = instances_with_logic(source.all_objects)
-            sizes[source] = len(source.all_objects) + sum(map(size, inner))
+            sizes[source] = len(source.all_objects) + sum(size(one, depth + 1) for one in inner)
         return sizes[source]
 
     if sum(map(size, instancers)) > MAX_COPIES:

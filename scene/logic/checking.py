@@ -25,6 +25,8 @@ from ..stored.access import stored
 from .geometry_limits import warn_of_geometry
 from .reading import Logic
 
+MAX_INSTANCE_DEPTH = 100
+
 # The constraints that override an action which changes only this.
 _CANCELLING = {
     Effect.POSITION: {"COPY_TRANSFORMS", "COPY_LOCATION", "CLAMP_TO"},
@@ -141,13 +143,16 @@ def unreal_logic(scene: Scene) -> list[Object]:
 
 
 def instances_with_logic(objects: Iterable[Object]) -> list[Object]:
+    """And those that are too deep to tell, which a run and an export refuse."""
     holds: dict[object, bool] = {None: False}
 
-    def has_logic(obj: Object) -> bool:
+    def has_logic(obj: Object, depth: int = 1) -> bool:
         source = obj.instance_collection if obj.instance_type == "COLLECTION" else None
         if source is not None and source not in holds:
             holds[source] = False  # in case it holds itself
-            holds[source] = any(stored(one).logic or has_logic(one) for one in source.all_objects)
+            holds[source] = depth > MAX_INSTANCE_DEPTH or any(
+                stored(one).logic or has_logic(one, depth + 1) for one in source.all_objects
+            )
         return holds[source]
 
     return list(filter(has_logic, objects))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from ...world.logic.rules import Declaration, Note, Receiver, Rule
 from ...world.logic.terms import Form, Term
 from ...world.model import Definition, Resource
 from ...world.passes import reuse
+from ...world.passes.flatten import MAX_EXPANDED, REUSED, too_many
 from ...world.passes.units import rescaled_declaration
 from ..blender.units import metres_per_unit
 from ..stored.access import Owner, stored
@@ -194,8 +195,25 @@ class _SceneReader(_Reader):
             if isinstance(ref.owner, Object) and ref.owner not in self.present:
                 self.found.insert(0, (ref, ref.get()))
                 self.wanted.add(ref.owner)
-        members = self.name_members()
+        self.members_of = cache(members_of)
+        self.is_too_large = self.refuse_too_large()
+        members = {} if self.is_too_large else self.name_members()
         self.logic.names.update(text_names(self.found, set(members.values())) | members)
+
+    def refuse_too_large(self) -> bool:
+        """Before anything is written out. A stored row is one term."""
+        rows_of = cache(lambda tree: sum(len(item.terms) for item in stored(tree).logic))
+        total = 0
+        for ref, item in self.found:
+            kind = item_kind(item)
+            if kind is Behaviour and (tree := item.terms[0].behaviour):
+                total += rows_of(tree)
+            elif kind is Rule and (served := item.terms[0].each):
+                total += len(item.terms) * len(self.members_of(served))
+            if total > MAX_EXPANDED:
+                self.logic.problems.extend(too_many(Location(ref.owner.name), REUSED).diagnostics)
+                return True
+        return False
 
     def name_members(self) -> dict[ItemRef, str]:
         """Before anything is read, since a rule may name a part of a use that comes later."""
@@ -253,10 +271,12 @@ class _SceneReader(_Reader):
     def write_out(
         self, ref: ItemRef, item: WorldcueItem, found: Declaration
     ) -> list[tuple[str, Declaration]]:
+        if self.is_too_large and reuse.is_reuse(found.term):
+            return []
         if isinstance(found.term, Behaviour):
             return self.use(ref, item.terms[0].behaviour, found)
         if isinstance(found.term, Rule) and found.term.each:
-            members = members_of(item.terms[0].each) if self.serves_collection else []
+            members = self.members_of(item.terms[0].each) if self.serves_collection else []
             names = [obj.name for obj in map(self.overridden, members) if obj in self.wanted]
             if self.serves_collection and not names:
                 self.remarks.warn(f"'{found.term.each}' has no object here", self.where)

@@ -237,6 +237,17 @@ def test_an_original_that_blender_hides_with_its_children_has_whole_copies(way, 
         assert at(crate, 13) == approx((9, 9, 9))
 
 
+def test_pools_of_more_objects_than_blender_can_take_are_refused():
+    crate = box("Crate")
+    for number in range(5):
+        box(f"Plank{number}").parent = crate
+    bpy.ops.object.empty_add()
+    write_logic("When Startup play (Spawn Crate at Empty pool 834)")
+    with pytest.raises(RuntimeError, match="Crate: the pools of Spawn hold more than 5,000"):
+        bpy.ops.worldcue.bake(seconds=1)
+    assert len(bpy.data.objects) < 10
+
+
 def test_a_baked_copy_that_the_user_has_changed_stays():
     nozzle()
     bpy.ops.worldcue.bake(seconds=1.25)

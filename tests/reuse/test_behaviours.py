@@ -243,3 +243,14 @@ def test_an_imported_file_keeps_its_behaviours_and_collections(play, tmp_path):
     assert len(statements()) == 2
     play("0 key E")
     assert [at(bpy.data.objects[name]) for name in "AB"] == [approx((1, -1, 2)), approx((1, 0, 0))]
+
+
+def test_a_rule_that_would_be_written_out_too_often_is_refused():
+    bpy.context.scene.collection.children.link(keys := bpy.data.collections.new("Keys"))
+    test = "+".join("1" * 100)
+    keys.objects.link(bpy.data.objects.new("Key", None))
+    write_logic(f"Each Keys When Startup If {test} play (Hide Self) " * 10)
+    for number in range(500):
+        keys.objects.link(bpy.data.objects.new(f"Key{number}", None))
+    with pytest.raises(RuntimeError, match="rules for collections expand to more than 1,000,000"):
+        bpy.ops.worldcue.bake(seconds=1)

@@ -169,6 +169,14 @@ def test_too_many_copies_are_refused_before_any_is_made(porch):
         ops.bake(seconds=1)
 
 
+def test_instances_that_are_nested_too_deeply_are_refused(porch):
+    for level in range(400):
+        porch = packed(f"Level{level}", instance(f"I{level}", porch))
+    instance("Top", porch)
+    with pytest.raises(RuntimeError, match="I300: this instance is nested more than 100 deep"):
+        ops.bake(seconds=1)
+
+
 def test_every_asset_has_a_preview_and_works_as_an_instance(play):
     with bpy.data.libraries.load(str(ASSETS), link=True, assets_only=True) as (source, target):
         target.collections = source.collections

@@ -225,3 +225,28 @@ def test_time_steps_and_distances(both, kind, options):
     python, javascript = both(world_of(text), 3)
     assert len(python.ticks("DetectedDistance")) > 2
     assert_same(python, javascript)
+
+
+HUGE = "*".join("k" * 25)  # 1e300
+TOO_MUCH = {
+    "a message has grown longer than 100000 letters": (
+        f'Variable t "{"😀" * 10_000}" When Time 0.1 sec play (Say "{"{t}" * 10}")'
+        f' When Time 0.2 sec play (Say "{"{t}" * 10}.")'
+    ),
+    "a number of this action has grown too large": (
+        f"Variable k 1e12 When Time 0.2 sec play (Pick k from (0 - {HUGE} * 1e8) to ({HUGE} * 1e8))"
+    ),
+    "a number has grown too large": (
+        "Define D for Self { Setting k number 1e12"
+        f" When Time 0.2 sec play (Timer For ({HUGE} * k) sec) }} Behaviour D on A"
+    ),
+    "Spawn keeps making copies within tick 12": (
+        "When Time 0.2 sec Or Signal More play (Spawn A at B pool 2), play (Send More)"
+    ),
+}
+
+
+@pytest.mark.parametrize("cause", TOO_MUCH)
+def test_both_engines_stop_at_the_same_limits(agreed, cause):
+    outcome = agreed(f"SpatialGraph A SpatialGraph B {TOO_MUCH[cause]}")
+    assert (outcome.error, outcome.trace[-1][0]) == (cause, 12)

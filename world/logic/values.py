@@ -6,6 +6,7 @@ from typing import TypeAlias
 Value: TypeAlias = float | str  # what a variable holds, or an expression comes to
 
 LONGEST_TEXT = 10_000
+LONGEST_MESSAGE = 100_000  # once its values are filled in
 
 
 def show_number(value: float) -> str:

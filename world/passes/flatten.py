@@ -18,12 +18,15 @@ from ..space.shapes import Model
 from .axes import turned
 from .contacts import convert_marked, marked
 from .meanings import settled, with_meanings
-from .reuse import UseScopes, check_definition, is_reuse, write_out_each, write_out_use
+from .reuse import UseScopes, check_definition, is_reuse, logic_of, write_out_each, write_out_use
 
 MAX_NESTING = 32
 MAX_EXPANDED = 1_000_000  # nodes and terms
 MAX_GRAPH_DEPTH = 300
 MAX_QUALIFIED_NAME = 500
+REUSED = "the behaviours and the rules for collections"
+
+_SUGGESTIONS = 30  # each searches every name
 
 
 def seen_from(scope: str, name: str, known: Container[str]) -> str:
@@ -80,9 +83,17 @@ class _Scope:
     def in_this_file(self) -> Iterator["_Scope"]:
         return (scope for scope in self.outward() if scope.world is self.world)
 
+    def behaviours_in_sight(self) -> dict[str, Definition]:
+        around = reversed(list(self.in_this_file()))
+        return {n: d for scope in around for n, d in scope.definitions.items() if d.for_self}
 
-def _too_many(where: Location) -> InputError:
-    return InputError(f"the placed models expand to more than {MAX_EXPANDED:,} things", where)
+    def collections_in_sight(self) -> dict[str, Collection]:
+        around = reversed(list(self.in_this_file()))
+        return {name: group for scope in around for name, group in scope.collections.items()}
+
+
+def too_many(where: Location, what: str = "the placed models") -> InputError:
+    return InputError(f"{what} expand to more than {MAX_EXPANDED:,} things", where)
 
 
 def _weight(thing: Node | Declaration) -> int:
@@ -102,7 +113,7 @@ class _Flattener:
         self.needed_nodes: list[tuple[Declaration, _Scope]] = []
         self.unnamed: Counter[str] = Counter()
         self.unread = set(world.unread)
-        self.expanded = self.depth = 0
+        self.expanded = self.depth = self.suggestions = 0
         self.mixes_physics = False
 
     def flatten(self) -> World:
@@ -129,7 +140,9 @@ class _Flattener:
 
     def missing(self, noun: str, name: str, known: Iterable[str], where: Location) -> None:
         if self.unread.isdisjoint((name, *name.split("."))):
-            self.report.error(f"there is no {noun} '{name}'{suggest(name, known)}", where)
+            self.suggestions += 1
+            hint = suggest(name, known) if self.suggestions <= _SUGGESTIONS else ""
+            self.report.error(f"there is no {noun} '{name}'{hint}", where)
 
     def size(self, scope: _Scope) -> int:
         """How much a scope expands to. This refuses too much before any of it is made."""
@@ -139,13 +152,28 @@ class _Flattener:
             carriers: list[Node | Fitting] = [s for s in statements if isinstance(s, Fitting)]
             total = sum(1 + len(carrier.sensors) for carrier in carriers + nodes)
             total += sum(_weight(s) for s in statements if isinstance(s, Declaration))
+            for found in (s for s in statements if isinstance(s, Declaration) and is_reuse(s.term)):
+                if (total := total + self.written_out_size(found, scope)) > MAX_EXPANDED:
+                    raise too_many(found.note.where, REUSED)
             for node in nodes:
                 if isinstance(node.shape, Model) and (inner := self.enter(node, node.shape, scope)):
                     total += self.size(inner)
                     if total > MAX_EXPANDED:
-                        raise _too_many(node.note.where)
+                        raise too_many(node.note.where)
             self.sizes[id(scope.source)] = total
         return self.sizes[id(scope.source)]
+
+    def written_out_size(self, found: Declaration, scope: _Scope) -> int:
+        term = found.term
+        if isinstance(term, Rule) and (group := scope.collections_in_sight().get(term.each)):
+            return len(group.objects) * _weight(found)
+        if isinstance(term, Behaviour) and (
+            used := scope.behaviours_in_sight().get(term.behaviour)
+        ):
+            if id(used) not in self.sizes:
+                self.sizes[id(used)] = sum(_weight(d) for _, d in logic_of(used.statements))
+            return self.sizes[id(used)]
+        return 0
 
     def expand(self, statements: Iterable[Statement], scope: _Scope) -> list[Node | Declaration]:
         out: list[Node | Declaration] = []
@@ -170,18 +198,20 @@ class _Flattener:
         return out
 
     def write_out(self, found: Declaration, scope: _Scope) -> Iterable[Statement]:
-        term, around = found.term, list(scope.in_this_file())[::-1]
+        term = found.term
         if isinstance(term, Behaviour):
-            known = {n: d for s in around for n, d in s.definitions.items() if d.for_self}
+            known = scope.behaviours_in_sight()
             inner = scope.uses.next(found.name, term)
             self.needed_nodes += [(found, scope)] * (not found.muted)
             if term.behaviour in known:
-                return write_out_use(found, known[term.behaviour], inner, self.report)
+                written = write_out_use(found, known[term.behaviour], inner, self.report)
+                # `check_definition` refuses a use inside a behaviour, which might never end.
+                return [s for s in written if isinstance(s, Fitting) or not is_reuse(s.term)]
             if not found.muted:
                 self.missing("behaviour", term.behaviour, known, found.note.locate(term.behaviour))
             self.unread.add(inner[:-1])
         elif isinstance(term, Rule):
-            groups = {name: group for s in around for name, group in s.collections.items()}
+            groups = scope.collections_in_sight()
             if term.each in groups:
                 members = dict.fromkeys(member.node for member in groups[term.each].objects)
                 return write_out_each(found, members, scope.sensed)
@@ -218,7 +248,7 @@ class _Flattener:
         """`size` can be wrong where a model's name means different things in different places."""
         self.expanded += _weight(thing)
         if self.expanded > MAX_EXPANDED:
-            raise _too_many(thing.note.where)
+            raise too_many(thing.note.where)
         if scope.prefix and len(scope.prefix) + len(thing.name) > MAX_QUALIFIED_NAME:
             message = f"with its scopes, this name has more than {MAX_QUALIFIED_NAME} letters"
             raise InputError(message, thing.note.where)

@@ -5,6 +5,7 @@ name any of these or its nodes; the rules that wait for any of those, or that co
 and, if it is a placed model, the model's variables. Everything else is shared.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 from itertools import count
@@ -19,6 +20,7 @@ from ..model import Statement, World
 from ..nodes import Node, Placement, Presence, walk
 
 MAX_COPIED = 100_000  # nodes and declarations
+MAX_COPIED_TERMS = 1_000_000
 
 
 class Copy(NamedTuple):
@@ -32,15 +34,20 @@ class _Own(NamedTuple):
     names: set[str]
 
     def is_in(self, term: Term) -> bool:
-        """Whether a term names any of them, other than as what to spawn."""
         return any(
-            name in (self.nodes if slot.form is Form.NODE else self.names)
-            for user, slot, name in values(term, Form.NODE, Form.NAME)
-            if not _is_spawned(user, slot)
+            name in (self.nodes if form is Form.NODE else self.names)
+            for form, name in _mentions(term)
         )
 
     def has_rule(self, rule: Rule) -> bool:
         return self.is_in(rule.trigger) or all(map(self.is_in, (*rule.then, *rule.otherwise)))
+
+
+def _mentions(term: Term) -> Iterator[tuple[Form, str]]:
+    """What a term names, other than as what to spawn."""
+    for user, slot, name in values(term, Form.NODE, Form.NAME):
+        if not _is_spawned(user, slot):
+            yield slot.form, name
 
 
 def _is_spawned(term: Term, slot: Slot) -> bool:
@@ -64,39 +71,68 @@ def _copies(world: World) -> Iterator[Copy]:
     nodes = {node.name: node for node, _ in walk(world.nodes)}
     taken = {*nodes, *(d.name for d in live), *(s.name for n in nodes.values() for s in n.sensors)}
     taken |= {name[:at] for name in taken for at, sign in enumerate(name) if sign == "."}
-    copied = 0
-    for original in dict.fromkeys(spawn.node for spawn, _ in spawns if spawn.node in nodes):
-        size, asker = max(
-            ((spawn.pool, found) for spawn, found in spawns if spawn.node == original),
-            key=lambda entry: entry[0],
-        )
-        own, logic = _own_logic(nodes[original], nodes.keys(), live)
-        copied += size * (len(list(walk([nodes[original]]))) + len(logic))
-        if copied > MAX_COPIED:
+    largest: dict[str, tuple[int, Declaration]] = {}
+    for spawn, found in spawns:
+        if spawn.node in nodes and spawn.pool > largest.get(spawn.node, (-1,))[0]:
+            largest[spawn.node] = spawn.pool, found
+    index, pools, things, terms = _LogicIndex(live, nodes.keys()), [], 0, 0
+    for original, (size, asker) in largest.items():  # too much is refused before any of it is made
+        own, logic = index.own_logic(nodes[original])
+        parts = [node for node, _ in walk([nodes[original]])]
+        declared = [*logic, *(sensor for node in parts for sensor in node.sensors)]
+        things += size * (len(parts) + len(declared))
+        terms += size * sum(1 for found in declared for _ in descend(found.term))
+        if things > MAX_COPIED:
             message = f"the pools of Spawn hold more than {MAX_COPIED:,} things"
             raise InputError(message, asker.note.where)
+        if terms > MAX_COPIED_TERMS:
+            message = f"the logic in the pools of Spawn has more than {MAX_COPIED_TERMS:,} parts"
+            raise InputError(message, asker.note.where)
+        pools.append((original, size, own, logic))
+    for original, size, own, logic in pools:
         free = (name for number in count(1) if (name := f"{original}.{number}") not in taken)
         for _ in range(size):
             yield _copy(nodes[original], next(free), own, logic)
 
 
-def _own_logic(
-    root: Node, every_node: Set[str], live: list[Declaration]
-) -> tuple[_Own, list[Declaration]]:
-    nodes = [node for node, _ in walk([root])]
-    own = _Own({n.name for n in nodes} - {""}, {s.name for n in nodes for s in n.sensors})
-    # `Ball.worth` is in the scope of `Ball`, but `Ball.001.worth` is in that of another object.
-    others = every_node - own.nodes
-    scoped = (found.name for found in live if found.name.startswith(f"{root.name}."))
-    own.names.update(name for name in scoped if name.rpartition(".")[0] not in others)
-    while more := {d.name for d in live if d.name not in own.names and own.is_in(d.term)} - {""}:
-        own.names.update(more)
-    return own, [
-        found
-        for found in live
-        if found.name in own.names
-        or (own.has_rule(found.term) if isinstance(found.term, Rule) else own.is_in(found.term))
-    ]
+class _LogicIndex:
+    """Finds a node's own logic without going through all of it, as there may be many pools."""
+
+    def __init__(self, live: list[Declaration], every_node: Set[str]) -> None:
+        self._live, self._every_node = live, every_node
+        self._users: defaultdict[tuple[Form, str], set[int]] = defaultdict(set)
+        self._places: defaultdict[str, set[int]] = defaultdict(set)  # by name
+        self._scoped: defaultdict[str, list[str]] = defaultdict(list)
+        for place, found in enumerate(live):
+            self._places[found.name].add(place)
+            for mention in _mentions(found.term):
+                self._users[mention].add(place)
+            for dot in (at for at, sign in enumerate(found.name) if sign == "."):
+                self._scoped[found.name[:dot]].append(found.name)
+
+    def own_logic(self, root: Node) -> tuple[_Own, list[Declaration]]:
+        nodes = [node for node, _ in walk([root])]
+        own = _Own({n.name for n in nodes} - {""}, {s.name for n in nodes for s in n.sensors})
+        # `Ball.worth` is in the scope of `Ball`, but `Ball.001.worth` is in that of another object.
+        for name in self._scoped[root.name]:
+            if (scope := name.rpartition(".")[0]) in own.nodes or scope not in self._every_node:
+                own.names.add(name)
+        pending = [(Form.NODE, name) for name in own.nodes] + [(Form.NAME, n) for n in own.names]
+        places = {place for name in own.names for place in self._places[name]}
+        for mention in pending:  # which grows meanwhile
+            for place in self._users[mention]:
+                places.add(place)
+                if (name := self._live[place].name) and name not in own.names:
+                    own.names.add(name)
+                    pending.append((Form.NAME, name))
+        near = (self._live[place] for place in sorted(places))
+        return own, [
+            found
+            for found in near
+            if found.name in own.names
+            or not isinstance(found.term, Rule)
+            or own.has_rule(found.term)
+        ]
 
 
 def _copy(root: Node, name: str, own: _Own, logic: list[Declaration]) -> Copy:

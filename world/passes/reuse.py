@@ -1,5 +1,6 @@
 """Writes out behaviours, and rules that serve a whole collection, as plain logic."""
 
+import math
 import operator
 import re
 from collections import Counter
@@ -16,13 +17,14 @@ from ..logic.rules import Declaration, Receiver, Rule
 from ..logic.screen import Setting
 from ..logic.sensors import CollisionSensor, PointerSensor, Sound, TouchSensor
 from ..logic.terms import Form, ListStyle, Slot, Term, rewrite, slots, substitute, values
-from ..logic.values import Value, show_value
+from ..logic.values import LONGEST_MESSAGE, Value, show_value
 from ..model import Definition, Fitting, Statement
 from .meanings import with_meanings
 
 T = TypeVar("T", bound=Term)
 Written: TypeAlias = Declaration | Fitting
 
+_LARGEST = 1e12  # that can be written. A larger result is left to the run, which has its limits
 _NAMING = (Form.NODE, Form.NAME, Form.MATERIAL, Form.CLIP, Form.FILE)
 _VARIABLES = (be.VariableSetting, be.TextVariableSetting)
 _ARITHMETIC: dict[ex.Operator, Callable[[float, float], float]] = {
@@ -285,7 +287,8 @@ class _Binder:
                 return ex.Number(float(not number))
             case ex.Operation(ex.Number(left), sign, ex.Number(right)) if sign in _ARITHMETIC:
                 is_defined = right or sign is not ex.Operator.OVER
-                return ex.Number(_ARITHMETIC[sign](left, right)) if is_defined else term
+                result = _ARITHMETIC[sign](left, right) if is_defined else math.inf
+                return ex.Number(result) if abs(result) <= _LARGEST else term
         messages = (name for name, slot in slots(term).items() if slot.style is ListStyle.MESSAGE)
         term = replace(term, **{name: _joined(getattr(term, name)) for name in messages})
         return _with_plain_numbers(term) if isinstance(term, Computable) else term
@@ -304,9 +307,11 @@ def constants_of(name: str, setting: BehaviourSetting) -> dict[str, Value]:
 
 def _joined(message: tuple[Expression, ...]) -> tuple[Expression, ...]:
     parts: list[Expression] = []
+    letters = 0  # too many stop the run, and are not worth joining
     for part in message:
-        if isinstance(part, ex.Words | ex.Quote | ex.Number):
+        if isinstance(part, ex.Words | ex.Quote | ex.Number) and letters <= LONGEST_MESSAGE:
             text = show_value(part.number if isinstance(part, ex.Number) else part.text)
+            letters += len(text)
             if parts and isinstance(last := parts[-1], ex.Words):
                 parts[-1] = ex.Words(last.text + text)
             elif text:

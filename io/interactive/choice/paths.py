@@ -7,7 +7,7 @@ import numpy as np
 from ....world.inputs import ticks
 from ....world.logic import actions as act
 from ....world.logic.effects import Effect
-from ....world.paths import AnimationPath
+from ....world.paths import AnimationPath, without_repeats
 from ....world.program import ActionEntry, Program
 from ....world.space import transforms as tf
 from ....world.space.shapes import Camera, Curve, Light
@@ -40,13 +40,23 @@ def path_of(program: Program, entry: ActionEntry) -> AnimationPath:
         assert path is not None
         return path
     assert isinstance(term, act.FollowCurve)
+    lens = isinstance(program.nodes[entry.node].shape, Camera | Light)
+    return AnimationPath.along(_curve_points(program, entry, term), term.seconds, lens, tf.NO_TURN)
+
+
+def _curve_points(program: Program, entry: ActionEntry, term: act.FollowCurve) -> tf.Array:
     curve = program.nodes[other := program.node_numbers[term.other]].shape
     assert isinstance(curve, Curve)
     ours, theirs = (_matrix(program, nodes) for nodes in _between(program, entry.node, other))
     into_frame = tf.invert(ours @ rest_of(program, entry.node).base) @ theirs
-    points = tf.transform_points(into_frame, np.array(curve.points))
-    lens = isinstance(program.nodes[entry.node].shape, Camera | Light)
-    return AnimationPath.along(points, term.seconds, lens, tf.NO_TURN)
+    return tf.transform_points(into_frame, np.array(curve.points))
+
+
+def point_count(program: Program, entry: ActionEntry) -> int:
+    """Without working out how each point of a curve faces, which takes long."""
+    if isinstance(term := entry.term, act.FollowCurve):
+        return len(without_repeats(_curve_points(program, entry, term)))
+    return len(path_of(program, entry).times)
 
 
 def period_of_path(program: Program, entry: ActionEntry) -> int | None:
@@ -72,6 +82,6 @@ def lack_of_path(program: Program, entry: ActionEntry) -> str:
             node = program.nodes[number]
             if number in moved or node.track or (node.body and node.body.mass is not None):
                 return f"the curve '{term.other}' moves, as seen from '{term.node}'"
-    if not 1 < len(path_of(program, entry).times) <= MOST_POINTS:
+    if not 1 < point_count(program, entry) <= MOST_POINTS:
         return f"a path is carried only with 2 to {MOST_POINTS:,} points"
     return ""

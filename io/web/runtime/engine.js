@@ -87,6 +87,7 @@ export class Engine {
     const [stage, state] = [this.#stage, this.#state];
     state.tick += 1;
     this.#restartsBefore = state.restarts;
+    stage.spawns = 0;
     stage.graph.beginTick();
     if (this.program.probes) stage.dynamics.catchUp();
     if (state.tick) state.clock += 1;

@@ -19,9 +19,10 @@ import { State } from "./state.js";
 const USUAL_LENS = { figure: "Camera", angle: 60, near: 0.1, far: 1000 };
 
 export class Stage {
-  // These three matter only within a tick.
+  // These four matter only within a tick.
   /** @type {Occurrence[]} */ queue = [];
   acting = 0; // the order of the action that is taking effect
+  spawns = 0;
   /** @type {{ order: number, event: Occurrence }[] | undefined} */ #batch;
 
   /** @param {Program} program @param {Rapier} [rapier] @param {Reports} [reports] */

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Scene
 from mathutils import Matrix
 
+from ....world.diagnostics import InputError, Location
 from ....world.logic.actions import Animate
 from ....world.nodes import Presence, Role
 from ....world.program import Program
@@ -14,6 +15,8 @@ from ...blender.journal import Journal
 from ...exchange.instances import forget_logic
 from ...objects.twins import point_at_twins
 from ...stored.access import stored
+
+MAX_SPAWNED = 5000  # objects. Blender takes longer over each than over the one before
 
 _DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
 
@@ -42,6 +45,10 @@ def put_on(copy: Any, parent: Any) -> None:
 
 def add_copies(program: Program, objects: list[Any], scene: Scene, journal: Journal) -> None:
     """Fill in the objects of the copies' nodes."""
+    if len(program.originals) > MAX_SPAWNED:
+        largest = max(program.pools.items(), key=lambda pool: sum(len(c.nodes) for c in pool[1]))
+        message = f"the pools of Spawn hold more than {MAX_SPAWNED:,} objects; make them smaller"
+        raise InputError(message, Location(program.nodes[largest[0]].name))
     animated = {entry.node for entry in program.actions if isinstance(entry.term, Animate)}
     for entry in (entry for pool in program.pools.values() for entry in pool):
         twins: dict[Any, Any] = {}

@@ -1,6 +1,6 @@
 // The runs of actions that turn toward something, walk after it, teleport and spawn.
 
-import { event, TICKS_PER_SECOND } from "../events.js";
+import { event, RunError, TICKS_PER_SECOND } from "../events.js";
 import { EYE_HEIGHT, Legs, SKIN } from "../physics/walking.js";
 import { NO_NODE } from "../program.js";
 import { placeAvatar, yawAt } from "../space/avatar.js";
@@ -19,6 +19,7 @@ import { Runner, runs } from "./runs.js";
  */
 
 const FALL = 4; // metres a second, of a walker with ground somewhere below it
+const MAX_SPAWNS = 1000; // in one tick, beyond one for each node in the pools
 
 /** A rig that was made y-up stands turned by 90°, so its front is its own z. @param {Graph} graph @param {number} node */
 function frontOf(graph, node) {
@@ -140,6 +141,10 @@ class SpawnRunner extends Runner {
   /** @param {Run<number | null>} run */
   seek(run) {
     const { graph, state } = this;
+    const beyond = ++this.stage.spawns - MAX_SPAWNS;
+    if (beyond > 0 && beyond > Object.keys(this.program.originals).length) {
+      throw new RunError(`Spawn keeps making copies within tick ${state.tick}`);
+    }
     /** A spare one comes first, or else the oldest. @param {CopyEntry} copy */
     const rank = ({ nodes: [top] }) =>
       Number(graph.exists(top)) * 2 ** 50 + (state.births[top] ?? -1);

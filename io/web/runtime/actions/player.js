@@ -11,7 +11,8 @@ import "./looks.js";
 import "./motions.js";
 import "./screen.js";
 
-import { event } from "../events.js";
+import { event, RunError } from "../events.js";
+import { LARGEST } from "../limits.js";
 import * as v from "../space/vectors.js";
 import { GroupRunner, isMoving } from "./groups.js";
 import { isRepeated, Progressing, RUNNERS } from "./runs.js";
@@ -199,6 +200,9 @@ export class Player {
   /** @param {number} action */
   #begin(action) {
     const numbers = formulasOf(this.actions[action].term).map(({ value }) => this.evaluate(value));
+    if (numbers.some((number) => Math.abs(number) > LARGEST)) {
+      throw new RunError("a number of this action has grown too large");
+    }
     const [{ state }, runner] = [this, this.runner(action, numbers)];
     state.playbacks[action] = { ...this.playback(action), run: null };
     const period = runner.period();

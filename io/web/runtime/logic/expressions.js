@@ -38,6 +38,8 @@ const FUNCTIONS = {
   abs: Math.abs,
 };
 
+const LONGEST_MESSAGE = 100_000; // once its values are filled in
+
 /** @param {string} left @param {Operator} operator @param {string} right */
 function ofTexts(left, operator, right) {
   if (operator !== "+") return (left === right) === (operator === "=");
@@ -75,7 +77,15 @@ export class Interpreter {
       hasLines && part.kind === "Words"
         ? part.text.replaceAll("\\n", "\n")
         : showValue(this.#value(part));
-    return message.map(shown).join("");
+    let [whole, letters] = ["", 0];
+    for (const part of message) {
+      const text = shown(part);
+      [whole, letters] = [whole + text, letters + [...text].length];
+      if (letters > LONGEST_MESSAGE) {
+        throw new RunError(`a message has grown longer than ${LONGEST_MESSAGE} letters`);
+      }
+    }
+    return whole;
   }
 
   /** The type checker objects if a kind is missing here. @param {Expression} term @returns {Value | boolean} */
