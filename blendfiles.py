@@ -16,12 +16,12 @@ from .io.options import Options
 from .scene.exchange.exporting import read_content
 from .scene.play.session import Session
 from .scene.publishing.publication import PageOptions, publish
-from .scene.publishing.steps import finish
 from .scene.scenegraph.exporting import scene_files
 from .scene.solving.kept import kept_texts
 from .scene.solving.subjects import scene_subject, scene_world
 from .solver.subjects import Source
 from .world.diagnostics import InputError, Location, OutputError, Report
+from .world.steps import finish
 
 
 @contextmanager
@@ -62,10 +62,11 @@ def converted(path: Path, out: Path, report: Report, options: Options) -> Files:
     with _opened(path):
         if (suffix := out.suffix.lower()) in (".html", ".glb"):
             steps = publish(bpy.context, PageOptions(is_for_viewers=suffix == ".glb"), report)
-            world, picture, _ = finish(steps, options.progress)
+            world, picture, _ = finish(steps)
             return world_files(world, out, report, replace(options, picture=picture))
         if content is not Content.SET:
-            return world_files(read_content(bpy.context, content, report), out, report, options)
-        files = scene_files(bpy.context, out.resolve(), report, False, options.progress)
+            world = finish(read_content(bpy.context, content, report))
+            return world_files(world, out, report, options)
+        files = finish(scene_files(bpy.context, out.resolve(), report, False))
         report.raise_errors()
         return files

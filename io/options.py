@@ -13,10 +13,6 @@ if TYPE_CHECKING:  # only a name for the type: options come before the formats t
     from .web.picture import Picture
 
 
-def _ignore_progress(_fraction: float) -> None:
-    """The default for callers that show no progress."""
-
-
 def _no_hints(_program: Program, _report: Report) -> tuple[HintTable, ...]:
     return ()
 
@@ -25,7 +21,6 @@ def _no_hints(_program: Program, _report: Report) -> tuple[HintTable, ...]:
 class Options:
     # The folder that the file's references may not leave; for Deeptown, the media root.
     root: Path | None = None
-    progress: Callable[[float], None] = _ignore_progress
     trust: bool = False  # whether Python receivers may run
     strict: bool = False  # Deeptown: write only the tags that its own documentation shows
     bxd: Path | None = None  # Deeptown's own converter, to write BXL with

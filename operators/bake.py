@@ -8,11 +8,12 @@ from bpy.types import Context, Event
 from ..scene.bake.removal import is_baked, remove_bake
 from ..scene.play.current import CURRENT
 from ..world.diagnostics import Report
+from ..world.steps import Step, Steps
 from .recording import chosen_inputs
-from .reporting import ReportingOperator
+from .stepping import SteppingOperator
 
 
-class Bake(ReportingOperator):
+class Bake(SteppingOperator):
     """Run the scene as Play would, and write keyframes that render without the add-on"""
 
     bl_idname, bl_label = "worldcue.bake", "Bake"
@@ -45,19 +46,14 @@ class Bake(ReportingOperator):
         if CURRENT.last is not None:
             layout.prop(self, "last_run", text="With the Last Run's Input")
 
-    def run(self, context: Any, report: Report) -> None:
+    def steps(self, context: Any, report: Report) -> Steps[None]:
         from ..scene.play.baking import bake
 
         inputs = chosen_inputs(self.inputs, self.last_run, report) or ("", "")
-        manager = context.window_manager
-        manager.progress_begin(0, 1)
-        try:
-            bake(context, round(self.seconds, 5), inputs, report, manager.progress_update)
-        finally:
-            manager.progress_end()
+        yield from bake(context, round(self.seconds, 5), inputs, report)
 
 
-class RemoveBake(ReportingOperator):
+class RemoveBake(SteppingOperator):
     """Remove the baked keyframes and all that came with them. What you made or edited stays"""
 
     bl_idname, bl_label = "worldcue.remove_bake", "Remove Bake"
@@ -68,7 +64,8 @@ class RemoveBake(ReportingOperator):
         cls.poll_message_set("There is no bake" if CURRENT.playing is None else "Stop Play first")
         return context.scene is not None and is_baked(context.scene) and CURRENT.playing is None
 
-    def run(self, context: Any, report: Report) -> None:
+    def steps(self, context: Any, report: Report) -> Steps[None]:
+        yield Step("Removing the bake", 0, is_last=True)
         remove_bake(context.scene, report)
 
 

@@ -8,10 +8,11 @@ from bpy import props
 from bpy.types import Context, Event
 
 from ..io.disk.text import read_text
-from ..io.disk.writing import write_files
+from ..io.disk.writing import write_files_in_steps
 from ..scene.play.current import CURRENT
 from ..world.diagnostics import InputError, Report
-from .formats.base import FileOperator, Progress, absolute
+from ..world.steps import Step, Steps
+from .formats.base import FileOperator, absolute
 
 
 def chosen_inputs(path: str, last_run: bool, report: Report) -> tuple[str, str] | None:
@@ -47,8 +48,8 @@ class SaveInputs(FileOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def transfer(self, context: Context, report: Report, progress: Progress) -> None:
-        write_files({absolute(self.filepath): _last_inputs().encode()})
+    def transfer(self, context: Context, report: Report) -> Steps[None]:
+        return write_files_in_steps({absolute(self.filepath): _last_inputs().encode()})
 
 
 class OpenInputs(FileOperator):
@@ -62,9 +63,10 @@ class OpenInputs(FileOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def transfer(self, context: Context, report: Report, progress: Progress) -> None:
+    def transfer(self, context: Context, report: Report) -> Steps[None]:
         from ..scene.play.recordings import open_recording
 
+        yield Step("Reading the input", 0, is_last=True)
         open_recording(context, absolute(self.filepath), report)
 
 

@@ -29,8 +29,14 @@ class ReportingOperator(Operator):
         try:
             self.run(context, report)
         except WorldcueError as error:
-            self.report({"ERROR"}, summary(error.diagnostics))
-            return {"CANCELLED"}
+            return self.failed(error)
+        return self.succeeded(report)
+
+    def failed(self, error: WorldcueError) -> set[Any]:
+        self.report({"ERROR"}, summary(error.diagnostics))
+        return {"CANCELLED"}
+
+    def succeeded(self, report: Report) -> set[Any]:
         if report.warnings:
             self.report({"WARNING"}, summary(report.warnings))
         return {"FINISHED"}

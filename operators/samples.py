@@ -10,6 +10,7 @@ from bpy import props
 from ..io.options import Options
 from ..scene.stored.moved_files import rebase
 from ..world.diagnostics import Report
+from ..world.steps import finish
 from .formats.stedel import import_text_file
 from .items import EditOperator
 
@@ -46,9 +47,7 @@ class OpenSample(EditOperator):
             scene = context.window.scene = bpy.data.scenes.new(self.name.title())
         layer = scene.view_layers[0]
         with context.temp_override(scene=scene, view_layer=layer, collection=scene.collection):
-            import_text_file(
-                bpy.context, SAMPLES / self.name / f"{self.name}.stedel", report, Options()
-            )
+            finish(import_text_file(bpy.context, file.with_suffix(".stedel"), report, Options()))
         present(scene, context.area)
 
 

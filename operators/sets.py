@@ -9,11 +9,13 @@ from ..scene.blender.transaction import all_or_nothing
 from ..scene.stored.access import stored
 from ..scene.stored.scenegraph import DISPLAYS, REMAP_HELP
 from ..world.diagnostics import InputError, Report
+from ..world.steps import Steps
 from .formats.scenegraph import TAG_HELP, WEIGHT_HELP
 from .reporting import ReportingOperator
+from .stepping import SteppingOperator
 
 
-class _Switch(ReportingOperator):
+class _Switch(SteppingOperator):
     """Changes instances' display settings, and then refreshes what they show."""
 
     bl_options = {"REGISTER", "UNDO"}
@@ -21,14 +23,15 @@ class _Switch(ReportingOperator):
     def change(self, context: Context, objects: list[Object]) -> None:
         raise NotImplementedError
 
-    def run(self, context: Context, report: Report) -> None:
-        from ..scene.scenegraph.display import refresh, with_sources
+    def steps(self, context: Context, report: Report) -> Steps[None]:
+        from ..scene.scenegraph.display import all_settings_or_none, refresh, with_sources
         from ..scene.scenegraph.library import GeometryLibrary
 
         assert context.scene is not None
         objects = with_sources(context.scene.objects)
-        self.change(context, objects)
-        refresh(objects, GeometryLibrary(context, report))
+        with all_or_nothing(context), all_settings_or_none(objects):
+            self.change(context, objects)
+            yield from refresh(objects, GeometryLibrary(context, report))
 
 
 class SetDisplay(_Switch):
@@ -117,20 +120,20 @@ class Remap(_Switch):
                 data.remap = finder.remap
 
 
-class Reload(ReportingOperator):
+class Reload(SteppingOperator):
     """Load the files that the selected instances now refer to"""
 
     bl_idname, bl_label = "worldcue.scenegraph_reload", "Reload References"
     bl_options = {"REGISTER", "UNDO"}
 
-    def run(self, context: Context, report: Report) -> None:
+    def steps(self, context: Context, report: Report) -> Steps[None]:
         from ..scene.scenegraph.building import reload_references
-        from ..scene.scenegraph.display import with_descendants
+        from ..scene.scenegraph.display import all_settings_or_none, with_descendants
 
         assert context.scene is not None
-        with all_or_nothing(context):
-            objects = with_descendants(_chosen(context), context.scene.objects)
-            reload_references(context, objects, report)
+        objects = with_descendants(_chosen(context), context.scene.objects)
+        with all_or_nothing(context), all_settings_or_none(objects):
+            yield from reload_references(context, objects, report)
 
 
 class Unpack(ReportingOperator):

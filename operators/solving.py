@@ -14,8 +14,10 @@ from ..scene.solving import results
 from ..scene.solving.kept import kept_texts
 from ..scene.solving.results import CHECKED, Progress
 from ..world.diagnostics import InputError, Report, WorldcueError
+from ..world.steps import Steps
 from .play import Plays
 from .reporting import PASSING, ReportingOperator, summary
+from .stepping import SteppingOperator
 
 if TYPE_CHECKING:
     from ..scene.play.live import Playing
@@ -193,15 +195,15 @@ class RemoveRun(_NamesRun, _ReadsScene):
             bpy.data.texts.remove(text)
 
 
-class TestRuns(_ReadsScene):
+class TestRuns(_ReadsScene, SteppingOperator):
     """Replay every kept run, and say which broke and where"""
 
     bl_idname, bl_label = "worldcue.test_runs", "Test All"
 
-    def run(self, context: Context, report: Report) -> None:
+    def steps(self, context: Context, report: Report) -> Steps[None]:
         from ..scene.solving.checking import test_kept_runs
 
-        faults = test_kept_runs(report)
+        faults = yield from test_kept_runs(report)
         if broken := [name for name, found in faults.items() if found]:
             report.warn(f"{len(broken)} of {len(faults)} broke: {', '.join(broken)}")
         else:

@@ -27,7 +27,7 @@ LAYERS = {
 # Inside a folder, a part may import only those before it. Parts that share a word may not import
 # each other. A part is a sub-package or a module.
 PARTS = {
-    "world": "diagnostics+gc_pause space logic nodes paths+inputs+avatar+hints model program passes",
+    "world": "diagnostics+gc_pause+steps space logic nodes paths+inputs+avatar+hints model program passes",
     "engine": "state+limits+trace space stage actions+sensing logic+scripts view engine",
     "io": "disk options+limits inputs osg resources gltf+ogre+scenegraph deeptown stedel web interactive formats",
     "solver": "limits+relevance+subjects counters+trial likeness+deeds+bounds ways walking search untimed+replay inquiry reaching+stranding solving+wording kept+hints findings+publishing",

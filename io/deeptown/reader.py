@@ -79,8 +79,7 @@ class _ModelReader:
         nodes: list[Node] = []
         roots = _known(root, "body", "geometry", "surfaces", "joint")
         owner = default_owner([(str(found.tag), found.get("name", "")) for found in roots])
-        for number, element in enumerate(roots):
-            options.progress(number / len(roots))
+        for element in roots:
             with self.gathering():
                 nodes.append(self.root(element))
         receivers: list[Declaration] = []

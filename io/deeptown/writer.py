@@ -61,10 +61,7 @@ class ModelWriter:
     def model(self, layout: ModelLayout) -> Tag:
         named = {end for item in layout.joints for end in _ends(item.node)}
         named |= {receiver.node for receiver in layout.receivers if receiver.node}
-        roots = []
-        for number, group in enumerate(layout.groups):
-            self.assets.options.progress(number / len(layout.groups))
-            roots.append(self.group(group, group.node.name in named))
+        roots = [self.group(group, group.node.name in named) for group in layout.groups]
         roots += [found for found in self.containers(layout.loose) if found.children]
         bodies = {found.values.get("name", "") for found in roots if found.name == "body"}
         roots += [tag for item in layout.joints if (tag := self.joint(item, bodies))]

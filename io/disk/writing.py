@@ -9,16 +9,22 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ...world.diagnostics import Location, OutputError
+from ...world.steps import Step, Steps, finish
 
 # What a writer returns: it touches no disk itself.
 Files: TypeAlias = Mapping[Path, bytes]
 
 
 def write_files(files: Files) -> None:
+    finish(write_files_in_steps(files))
+
+
+def write_files_in_steps(files: Files) -> Steps[None]:
     """Write every file in full under a temporary name, and only then give each its own."""
     batch, path, hint = _Batch(), Path(), ""
     try:
         for number, (path, data) in enumerate(files.items(), 1):
+            yield Step("Saving", (number - 1) / len(files))
             batch.stage(path.resolve(), data, may_be_undone=number < len(files))
         hint = "; is it open in another program?"  # Windows then refuses to replace it
         for path in batch.staged:

@@ -46,7 +46,6 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
         refuse_large_plan(plan)
         list_omissions(flat, plan, reasons, report)
         list_unshown(flat, options.picture, report)
-        options.progress(0.3)
         _add_behaviour(tree, plan, picture)
     except RecursionError as error:
         raise OutputError("the objects or the rules are nested too deeply") from error

@@ -44,7 +44,6 @@ def read(path: Path, report: Report, options: Options) -> World:
         mesh = _swatches(list(materials.values()), path)
     else:
         document = _document(path, report)
-        options.progress(0.5)
         names = (part.material for part in document.parts)
         mesh = to_mesh(document, path, library.named(names, _script_for(path)), report)
     return World((Node(mesh.name, shape=MeshShape(mesh)),), "y", name=mesh.name)
@@ -60,7 +59,6 @@ def write(world: World, path: Path, report: Report, options: Options) -> dict[Pa
     script = path if _is_script(path) else _script_for(path)
     files = material_files(materials, script, path.parent, None, report)
     if not _is_script(path):
-        options.progress(0.5)
         return files | mesh_files(joined(meshes, stem(path), where, report), path, report, options)
     if not files:
         raise OutputError("there is no material to write", where)

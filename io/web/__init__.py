@@ -45,13 +45,11 @@ def write(world: World, path: Path, report: Report, options: Options) -> Files:
             if options.picture is None:
                 list_unshown_swaps(flat, report)
             picture = options.picture or Picture(as_glb(flat))
-            options.progress(0.3)
             program = lower_flat(flat)
             program = replace(program, hints=options.solve(program, report))
             page = as_page(program, flat, title, picture, is_lesson)
             return {path: as_package(page, title) if is_lesson else page}
         scenery = Scenery(flat, title, target, assets)
-        options.progress(0.3)
         encode = as_vrml if target is Target.VRML else as_xml
         nodes, routes = script_nodes(flat, scenery)
         text = encode(scenery.roots + nodes, scenery.routes + routes)

@@ -8,18 +8,17 @@ CLASSES = (ImportThing, drop_handler(ImportThing))
 register, unregister = menu_entries(ImportThing)
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import bpy
 from bpy import props
 from bpy.types import Context, Event, FileHandler, Menu
 
 from ...io.disk.reading import disk_errors_as
-from ...io.formats import about, format_of, read_world, write_world
+from ...io.disk.writing import Files, write_files_in_steps
+from ...io.formats import about, format_of, read_world, world_files
 from ...io.options import Options
 from ...scene.blender.transaction import all_or_nothing
 from ...scene.exchange.exporting import read_content
@@ -33,15 +32,15 @@ from ...world.diagnostics import (
     WorldcueError,
 )
 from ...world.gc_pause import collector_paused
-from ..reporting import PASSING, ReportingOperator, summary
-
-Progress: TypeAlias = Callable[[float], None]
+from ...world.steps import Step, Steps, spread, within
+from ..reporting import PASSING, summary
+from ..stepping import SteppingOperator
 
 REPORT_TEXT = "Worldcue Report"
 _props: Any = props  # the stubs say that these calls return nothing
 
 
-class FileOperator(ReportingOperator):
+class FileOperator(SteppingOperator):
     """Subclasses override `file_options` to pass their own properties on."""
 
     menu_label: ClassVar[str]
@@ -63,12 +62,12 @@ class FileOperator(ReportingOperator):
     def file_options(self) -> Options:
         return Options()
 
-    def transfer(self, context: Context, report: Report, progress: Progress) -> None:
+    def transfer(self, context: Context, report: Report) -> Steps[None]:
         raise NotImplementedError
 
-    def run(self, context: Context, report: Report) -> None:
-        with _progress(context) as progress, disk_errors_as(WorldcueError):
-            self.transfer(context, report, progress)
+    def steps(self, context: Context, report: Report) -> Steps[None]:
+        with disk_errors_as(WorldcueError):
+            yield from self.transfer(context, report)
         _show_warnings(context, report.warnings)
 
 
@@ -91,25 +90,28 @@ class ImportOperator(FileOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def import_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        world = read_world(path, report, replace(options, progress=part(options.progress, 0, 2)))
-        import_world(context, world, report, part(options.progress, 1, 2))
+    def import_file(
+        self, context: Context, path: Path, report: Report, options: Options
+    ) -> Steps[object]:
+        """Its first step, of reading the file, has been announced."""
+        return within(0.4, 1, import_world(context, read_world(path, report, options), report))
 
-    def transfer(self, context: Context, report: Report, progress: Progress) -> None:
+    def transfer(self, context: Context, report: Report) -> Steps[None]:
         chosen = [Path(self.directory) / file.name for file in self.files if file.name]
         if not (chosen or self.filepath):
             raise InputError("choose a file to import")
         paths = [absolute(str(path)) for path in chosen] or [absolute(self.filepath)]
         with all_or_nothing(context), collector_paused():
-            for number, path in enumerate(paths):
-                options = replace(self.file_options(), progress=part(progress, number, len(paths)))
+            for path, start in spread(paths):
+                yield Step(f"Reading {path.name}", start)
                 with about(path, report) as own:
-                    self.import_file(context, path, own, options)
+                    steps = self.import_file(context, path, own, self.file_options())
+                    yield from within(start, start + 1 / len(paths), steps)
                 report.raise_errors()
 
 
 class ExportOperator(FileOperator):
-    """Writes the scene's world. Override `export_file` to do something else."""
+    """Writes the scene's world. Override `make_files` to do something else."""
 
     check_existing: props.BoolProperty(default=True, options={"HIDDEN"})
     selected_only: props.BoolProperty(
@@ -139,50 +141,28 @@ class ExportOperator(FileOperator):
             return path
         return path + self.default_extension()
 
-    def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        world = read_content(context, format_of(path).content, report, self.selected_only)
+    def make_files(self, context: Context, path: Path, report: Report) -> Steps[Files]:
+        reading = read_content(context, format_of(path).content, report, self.selected_only)
+        world = yield from within(0, 0.6, reading)
         if self.selected_only and not world.statements:
             raise OutputError("nothing is selected")
-        options.progress(0.5)
-        write_world(world, path, report, replace(options, progress=part(options.progress, 1, 2)))
+        yield Step(f"Making {path.name}", 0.6)
+        return world_files(world, path, report, self.file_options())
 
-    def transfer(self, context: Context, report: Report, progress: Progress) -> None:
+    def transfer(self, context: Context, report: Report) -> Steps[None]:
         name = self.with_extension(self.filepath)
         if not name.lower().endswith(self.extensions):
             raise OutputError("give the file a name", Location(name))
         for obj in context.objects_in_mode or ():
             obj.update_from_editmode()
-        path, options = absolute(name), replace(self.file_options(), progress=progress)
-        with about(path, report) as own:
-            self.export_file(context, path, own, options)
+        with about(path := absolute(name), report) as own:
+            files = yield from within(0, 0.9, self.make_files(context, path, own))
+            yield from within(0.9, 1, write_files_in_steps(files))
 
 
 def absolute(path: str) -> Path:
     """A path as Blender's properties hold it, where // is the folder of the .blend."""
     return Path(bpy.path.abspath(path)).absolute()
-
-
-def part(progress: Progress, number: int, count: int) -> Progress:
-    """The progress of one of `count` equal parts of the work."""
-    return lambda fraction: progress((number + fraction) / count)
-
-
-@contextmanager
-def _progress(context: Context) -> Iterator[Progress]:
-    manager = context.window_manager
-    assert manager is not None
-    shown = 0
-
-    def update(fraction: float) -> None:
-        nonlocal shown
-        if (percent := round(100 * fraction)) != shown:  # each change redraws the pointer
-            manager.progress_update(shown := percent)
-
-    manager.progress_begin(0, 100)
-    try:
-        yield update
-    finally:
-        manager.progress_end()
 
 
 def _show_warnings(context: Context, warnings: tuple[Diagnostic, ...]) -> None:

@@ -1,6 +1,5 @@
 """File > Import and Export for Deeptown models."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -11,8 +10,9 @@ from ...io.options import Options
 from ...scene.exchange.importing import import_world
 from ...scene.stored.access import stored
 from ...world.diagnostics import InputError, Location, Report
+from ...world.steps import Steps, within
 from ..preferences import bxd_program
-from .base import ExportOperator, ImportOperator, absolute, drop_handler, menu_entries, part
+from .base import ExportOperator, ImportOperator, absolute, drop_handler, menu_entries
 
 _EXTENSIONS = (".model.xml", ".model", ".bxl")
 _MENU_LABEL = "Deeptown Model (.model.xml, .model)"
@@ -34,14 +34,15 @@ class ImportModel(ImportOperator):
     def file_options(self) -> Options:
         return Options(root=absolute(self.root) if self.root else None)
 
-    def import_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+    def import_file(
+        self, context: Context, path: Path, report: Report, options: Options
+    ) -> Steps[None]:
         from ...io.deeptown import read_with_root
 
         if not path.name.lower().endswith((*_EXTENSIONS, ".xml")):
             raise InputError(f"a model ends in {' or '.join(_EXTENSIONS)}", Location(str(path)))
-        reading = replace(options, progress=part(options.progress, 0, 2))
-        world, root = read_with_root(path, report, reading)
-        collection = import_world(context, world, report, part(options.progress, 1, 2))
+        world, root = read_with_root(path, report, options)
+        collection = yield from within(0.4, 1, import_world(context, world, report))
         stored(collection).model.root = str(root)
 
 

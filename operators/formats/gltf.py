@@ -4,21 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from bpy.props import EnumProperty
-from bpy.types import Context, Event
+from bpy.types import Context
 
-from ...io.disk.reading import disk_errors_as
-from ...io.disk.writing import Files, write_files
+from ...io.disk.writing import Files
 from ...io.formats import world_files
 from ...io.options import Options
-from ...scene.play.current import CURRENT
-from ...scene.publishing.steps import finish
-from ...world.diagnostics import OutputError, Report, WorldcueError
-from ..reporting import summary
-from .base import ExportOperator, menu_entries
-from .losses import TEXTURE_LIMITS, draw_losses, loss_lines
+from ...world.diagnostics import OutputError, Report
+from ...world.steps import Step, Steps, within
+from .base import menu_entries
+from .drafts import TEXTURE_LIMITS, PublishOperator, draw_losses, loss_lines
 
 
-class ExportGltf(ExportOperator):
+class ExportGltf(PublishOperator):
     """Export the scene and its rules as one .glb, for viewers that play KHR_interactivity"""
 
     bl_idname, bl_label = "worldcue.export_gltf", "Export glTF"
@@ -31,38 +28,24 @@ class ExportGltf(ExportOperator):
         default="2048",
     )
 
-    _losses: list[str] = []  # of the whole scene, for the file browser
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Stop Play first")
-        return CURRENT.playing is None
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
+    def make_draft(self, context: Context) -> Steps[list[str]]:
+        """What the whole scene would lose."""
         report = Report()
-        try:
-            self._files(context, Path("draft.glb"), report, Options(), is_draft=True)
-        except WorldcueError as error:
-            self.report({"ERROR"}, summary(error.diagnostics))
-            return {"CANCELLED"}
-        self._losses = loss_lines(report.warnings)
-        return super().invoke(context, event)
+        yield from self.make_files(context, Path("draft.glb"), report, is_draft=True)
+        return loss_lines(report.warnings)
 
-    def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        write_files(self._files(context, path, report, options))
-
-    @disk_errors_as(OutputError)
-    def _files(
-        self, context: Context, path: Path, report: Report, options: Options, is_draft: bool = False
-    ) -> Files:
+    def make_files(
+        self, context: Context, path: Path, report: Report, is_draft: bool = False
+    ) -> Steps[Files]:
         from ...scene.publishing.publication import PageOptions, publish
         from ...scene.publishing.viewers import list_viewer_differences
 
         is_part = self.selected_only and not is_draft
         wanted = PageOptions(is_part, int(self.texture_limit), False, is_draft, is_for_viewers=True)
-        world, picture, _ = finish(publish(context, wanted, report), options.progress)
+        world, picture, _ = yield from within(0, 0.8, publish(context, wanted, report))
         if is_part and not world.statements:
             raise OutputError("nothing is selected")
+        yield Step(f"Making {path.name}", 0.8)
         files = world_files(world, path, report, Options(picture=picture))
         list_viewer_differences(context.scene, world, report)
         return files
@@ -72,7 +55,7 @@ class ExportGltf(ExportOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "selected_only")
         layout.prop(self, "texture_limit")
-        draw_losses(layout, "Before You Export", self._losses)
+        draw_losses(layout, "Before You Export", self._draft or [])
 
 
 CLASSES = (ExportGltf,)

@@ -7,11 +7,12 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context
 
-from ...io.disk.writing import write_files
+from ...io.disk.writing import Files
 from ...io.options import Options
 from ...scene.objects.paths import key_path, read_motion
 from ...world.diagnostics import InputError, Location, Report
 from ...world.logic.actions import Repeat
+from ...world.steps import Step, Steps
 from .base import ExportOperator, ImportOperator, absolute, drop_handler, menu_entries
 
 _LABEL = "OpenSceneGraph Path (.path)"
@@ -45,11 +46,14 @@ class ImportPath(ImportOperator):
     )
     up: EnumProperty(name="Up", description="The path's up axis", items=_UP)
 
-    def import_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+    def import_file(
+        self, context: Context, path: Path, report: Report, options: Options
+    ) -> Steps[None]:
         from ...io.osg import read_path
 
         points, scene, obj = read_path(path, report), context.scene, context.active_object
         assert scene is not None
+        yield Step("Writing keyframes", 0.5, is_last=len(self.files) <= 1)
         if self.target == "CAMERA" or len(self.files) > 1 or obj is None or not obj.select_get():
             obj = bpy.data.objects.new(path.stem, bpy.data.cameras.new(path.stem))
             scene.collection.objects.link(obj)
@@ -79,17 +83,17 @@ class ExportPath(ExportOperator):
     )
     up: EnumProperty(name="Walk's Up", description="The up axis of the walk's world", items=_UP)
 
-    def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+    def make_files(self, context: Context, path: Path, report: Report) -> Steps[Files]:
         from ...io.osg import path_bytes, read_walk
 
         assert context.scene is not None
         if self.inputs:
             data = path_bytes(read_walk(absolute(self.inputs), self.up, report))
         elif (obj := context.active_object or context.scene.camera) is not None:
-            data = path_bytes(read_motion(context, obj, report), obj.name)
+            data = path_bytes((yield from read_motion(context, obj, report)), obj.name)
         else:
             raise InputError("select the object whose motion is to be written")
-        write_files({path: data})
+        return {path: data}
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout

@@ -7,10 +7,11 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context
 
-from ...io.disk.writing import write_files
+from ...io.disk.writing import Files
 from ...io.options import Options
 from ...scene.stored.scenegraph import DISPLAYS, REMAP_HELP
 from ...world.diagnostics import Report
+from ...world.steps import Steps
 from .base import ExportOperator, ImportOperator, absolute, drop_handler, menu_entries
 
 _LABEL = "Katana ScenegraphXML (.xml)"
@@ -45,7 +46,9 @@ class ImportScenegraph(ImportOperator):
         default=True,
     )
 
-    def import_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+    def import_file(
+        self, context: Context, path: Path, report: Report, options: Options
+    ) -> Steps[object]:
         from ...io.scenegraph.references import REMAP_VARIABLE, FileFinder
         from ...scene.scenegraph.building import ImportSettings, import_scenegraph
 
@@ -54,7 +57,7 @@ class ImportScenegraph(ImportOperator):
         settings = ImportSettings(
             finder, self.display, self.lod_tag, self.lod_weight, self.set_frame_range
         )
-        import_scenegraph(context, path, report, settings, options.progress)
+        return import_scenegraph(context, path, report, settings)
 
     def draw(self, context: Context) -> None:
         _draw(self, "display", "lod_tag", "lod_weight", "remap", "root", "set_frame_range")
@@ -66,10 +69,10 @@ class ExportScenegraph(ExportOperator):
     bl_idname, bl_label = "worldcue.export_scenegraph", "Export ScenegraphXML"
     menu_label, extensions = _LABEL, (".xml",)
 
-    def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+    def make_files(self, context: Context, path: Path, report: Report) -> Steps[Files]:
         from ...scene.scenegraph.exporting import scene_files
 
-        write_files(scene_files(context, path, report, self.selected_only, options.progress))
+        return scene_files(context, path, report, self.selected_only)
 
 
 CLASSES = (ImportScenegraph, ExportScenegraph, drop_handler(ImportScenegraph))

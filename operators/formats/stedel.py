@@ -8,13 +8,15 @@ from bpy.types import Context
 from ...io.formats import format_of
 from ...io.options import Options
 from ...world.diagnostics import Report
+from ...world.steps import Steps, within
 from .base import ExportOperator, ImportOperator, absolute, drop_handler, menu_entries
 
 
-def import_text_file(context: Context, path: Path, report: Report, options: Options) -> None:
+def import_text_file(context: Context, path: Path, report: Report, options: Options) -> Steps[None]:
     from ...scene.editing.text import import_text_world
 
-    import_text_world(context, format_of(path).codec.read(path, report, options), report)
+    world = format_of(path).codec.read(path, report, options)
+    return within(0.4, 1, import_text_world(context, world, report))
 
 
 class ImportStedel(ImportOperator):
@@ -32,8 +34,17 @@ class ImportStedel(ImportOperator):
     def file_options(self) -> Options:
         return Options(root=absolute(self.root) if self.root else None)
 
-    def import_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
-        import_text_file(context, path, report, options)
+    def import_file(
+        self, context: Context, path: Path, report: Report, options: Options
+    ) -> Steps[None]:
+        return import_text_file(context, path, report, options)
+
+    def transfer(self, context: Context, report: Report) -> Steps[None]:
+        from ...scene.logic.writing import all_logic_or_none
+
+        assert context.scene is not None
+        with all_logic_or_none(context.scene):
+            yield from super().transfer(context, report)
 
 
 class ExportStedel(ExportOperator):

@@ -1,27 +1,26 @@
 """File > Export for web pages, X3D and VRML97, and Preview in Browser."""
 
-import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Event
 
-from ...io.disk.reading import disk_errors_as
-from ...io.formats import Content, world_files, write_world
+from ...io.disk.writing import Files
+from ...io.formats import Content, world_files
 from ...io.options import Options
 from ...scene.exchange.exporting import read_content
-from ...scene.play.current import CURRENT
-from ...scene.publishing.steps import Step, Steps, finish
 from ...scene.solving.results import known_dead_ends
-from ...world.diagnostics import OutputError, Report, WorldcueError
-from ..reporting import PASSING, summary
-from .base import ExportOperator, menu_entries
-from .losses import TEXTURE_LIMITS, draw_losses, loss_lines
+from ...world.diagnostics import OutputError, Report
+from ...world.steps import Step, Steps, within
+from ..reporting import PASSING
+from .base import absolute, menu_entries
+from .drafts import TEXTURE_LIMITS, PublishOperator, draw_losses, loss_lines
 
 if TYPE_CHECKING:
     from ...scene.publishing.publication import Publication
+    from ...scene.publishing.sizes import PartSize
 
 _FORMATS = (
     (".html", "Web Page (.html)", "One file that opens in a web browser, without a network"),
@@ -31,10 +30,15 @@ _FORMATS = (
 )
 _PAGES = (".html", ".zip")
 _HEAVIEST = 5
-_WORK_A_TURN = 0.1  # seconds, between two looks at the keyboard
 
 
-class ExportWeb(ExportOperator):
+class _Draft(NamedTuple):
+    losses: dict[str, list[str]]  # by extension
+    size: int  # of the page
+    parts: list["PartSize"]
+
+
+class ExportWeb(PublishOperator):
     """Publish the scene, with its rules and animation, as one web page, as X3D or as VRML97"""
 
     bl_idname, bl_label = "worldcue.export_web", "Publish"
@@ -54,19 +58,7 @@ class ExportWeb(ExportOperator):
     )
     preview: BoolProperty(description="Open the page in a browser", options=PASSING)
 
-    # For the file browser: by extension, what the whole scene would lose; and a page's size.
-    _losses: dict[str, list[str]] = {}
-    _sizes: list[Any] = []
-    _draft_size = 0
     _last_format = ""
-    # While a page is made between redraws.
-    _is_invoked = False
-    _made: Any = None  # the Publication, or the error
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Stop Play first")
-        return CURRENT.playing is None
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -80,38 +72,31 @@ class ExportWeb(ExportOperator):
         return str(self.format)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        self._is_invoked = True
         if self.preview:
             return self.execute(context)
-        self._losses, self._last_format = {}, self.format
+        self._last_format = self.format
         self.check(context)
-        try:
-            self._look_ahead(context)
-        except WorldcueError as error:
-            self.report({"ERROR"}, summary(error.diagnostics))
-            return {"CANCELLED"}
         return super().invoke(context, event)
 
-    @disk_errors_as(OutputError)
-    def _look_ahead(self, context: Context) -> None:
+    def make_draft(self, context: Context) -> Steps[_Draft]:
         from ...io.web.omissions import list_omissions
         from ...io.web.x3d.nodes import Target
 
-        reading = Report()
-        world = read_content(context, Content.ANIMATED, reading, self.selected_only)
+        reading, losses = Report(), dict[str, list[str]]()
+        steps = read_content(context, Content.ANIMATED, reading, self.selected_only)
+        world = yield from within(0, 0.25, steps)
         for target in (Target.X3D, Target.VRML):
             report = Report()
             list_omissions(world, target, report)
-            self._losses[target] = loss_lines(report.warnings + reading.warnings)
+            losses[target] = loss_lines(report.warnings + reading.warnings)
         report = Report()
-        world, picture, self._sizes = finish(self._steps(context, report, is_draft=True))
+        world, picture, parts = yield from within(0.25, 0.9, self._publish(context, report, True))
+        yield Step("Making a draft", 0.9)
         [page] = world_files(world, Path("draft.html"), report, Options(picture=picture)).values()
-        assert isinstance(page, bytes)
         _mention_dead_ends(context, report)
-        self._losses |= dict.fromkeys(_PAGES, loss_lines(report.warnings))
-        self._draft_size = len(page)
+        return _Draft(losses | dict.fromkeys(_PAGES, loss_lines(report.warnings)), len(page), parts)
 
-    def _steps(
+    def _publish(
         self, context: Context, report: Report, is_draft: bool = False
     ) -> "Steps[Publication]":
         from ...scene.publishing.publication import PageOptions, publish
@@ -121,72 +106,27 @@ class ExportWeb(ExportOperator):
             context, PageOptions(self.selected_only, limit, self.bake_light, is_draft), report
         )
 
-    def execute(self, context: Any) -> set[Any]:
+    def transfer(self, context: Context, report: Report) -> Steps[None]:
         if self.preview:
             self.selected_only = False  # which Blender remembers from the last export
             self.filepath = str(
                 Path(bpy.app.tempdir, f"{Path(bpy.data.filepath).stem or 'preview'}.html")
             )
-        is_page = self.with_extension(self.filepath).lower().endswith(_PAGES)
-        if not (is_page and self._is_invoked) or bpy.app.background:
-            return super().execute(context)
-        for obj in context.objects_in_mode or ():
-            obj.update_from_editmode()
-        self._found = Report()
-        # `bpy.context` stays valid between events.
-        self._work = self._steps(bpy.context, self._found)
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        yield from super().transfer(context, report)
+        if self.preview:
+            bpy.ops.wm.url_open(url=absolute(self.filepath).as_uri())
 
-    def modal(self, context: Any, event: Event) -> set[Any]:
-        """It takes every event, since the scene must not be edited or saved meanwhile."""
-        if event.type == "ESC":
-            self.cancel(context)
-            self.report({"INFO"}, "Publishing was cancelled, and nothing was written")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"RUNNING_MODAL"}
-        until = time.monotonic() + _WORK_A_TURN
-        try:
-            with disk_errors_as(OutputError):
-                while (step := next(self._work)) and time.monotonic() < until:
-                    pass
-        except StopIteration as stop:
-            self._made = stop.value
-        except WorldcueError as error:
-            self._made = error
-        except BaseException:
-            self.cancel(context)
-            raise
-        else:
-            _show_progress(context, step)
-            return {"RUNNING_MODAL"}
-        self.cancel(context)
-        return super().execute(context)
-
-    def cancel(self, context: Any) -> None:
-        if hasattr(self, "_work"):  # Blender calls this for a closed file browser too
-            self._work.close()
-            context.window_manager.event_timer_remove(self._timer)
-            context.workspace.status_text_set(None)
-
-    def export_file(self, context: Context, path: Path, report: Report, options: Options) -> None:
+    def make_files(self, context: Context, path: Path, report: Report) -> Steps[Files]:
         from ...solver.publishing import prepare_page
 
         if path.suffix.lower() not in _PAGES:
-            super().export_file(context, path, report, options)
-            return
-        if isinstance(self._made, WorldcueError):
-            raise self._made
-        report.extend(self._found.diagnostics if self._made else ())
-        world, picture, _ = self._made or finish(self._steps(context, report), options.progress)
+            return (yield from super().make_files(context, path, report))
+        world, picture, _ = yield from within(0, 0.9, self._publish(context, report))
         if self.selected_only and not world.statements:
             raise OutputError("nothing is selected")
         _mention_dead_ends(context, report)
-        write_world(world, path, report, Options(picture=picture, solve=prepare_page))
-        if self.preview:
-            bpy.ops.wm.url_open(url=path.as_uri())
+        yield Step(f"Making {path.name}", 0.9)
+        return world_files(world, path, report, Options(picture=picture, solve=prepare_page))
 
     def check(self, context: Context) -> bool:
         """The extension follows the format, and the format a typed extension."""
@@ -207,14 +147,16 @@ class ExportWeb(ExportOperator):
         if self.format in _PAGES:
             layout.prop(self, "texture_limit")
             layout.prop(self, "bake_light")
-            self._draw_size(layout.box())
-        draw_losses(layout, "Before You Publish", self._losses.get(self.format, []))
+        if self._draft is not None:
+            if self.format in _PAGES:
+                self._draw_size(layout.box())
+            draw_losses(layout, "Before You Publish", self._draft.losses[self.format])
 
     def _draw_size(self, box: Any) -> None:
         from ...scene.publishing.sizes import estimate_size
 
         size, sizes = estimate_size(
-            self._draft_size, self._sizes, int(self.texture_limit), self.bake_light
+            self._draft.size, self._draft.parts, int(self.texture_limit), self.bake_light
         )
         box.label(text=f"About {size / 1e6:.1f} MB", icon="FILE")
         column = box.column(align=True)
@@ -227,18 +169,6 @@ class ExportWeb(ExportOperator):
 def _mention_dead_ends(context: Any, report: Report) -> None:
     for text in known_dead_ends(context.scene):
         report.warn(text)
-
-
-def _show_progress(context: Any, step: Step) -> None:
-    """In the status bar."""
-
-    def draw(header: Any, _context: Context) -> None:
-        bar = header.layout.row()
-        bar.ui_units_x = 18
-        bar.progress(factor=step.fraction, text=step.label, translate=False)
-        header.layout.label(text="Cancel", icon="EVENT_ESC")
-
-    context.workspace.status_text_set(draw)
 
 
 CLASSES = (ExportWeb,)

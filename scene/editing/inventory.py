@@ -150,8 +150,9 @@ def _sorted(scene: Scene, logic: Logic, report: Report, tree: NodeTree | None) -
 
 def freeze(journal: Journal) -> None:
     """Until the journal is restored, what changes in the scene is a run's doing and no edit."""
-    _Cache.is_frozen = True
-    journal.defer(_thaw)
+    if not _Cache.is_frozen:
+        _Cache.is_frozen = True
+        journal.defer(_thaw)
 
 
 def _thaw() -> None:

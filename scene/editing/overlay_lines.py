@@ -24,6 +24,7 @@ from ...world.space.shapes import Box, MeshShape, Primitive
 from ...world.space.surface_joints import Joint
 from ...world.space.tessellation import tessellate
 from ...world.space.transforms import Array
+from ...world.steps import finish
 from ..blender.units import metres_per_unit
 from ..logic.items import is_holder
 from ..objects.curves import read_curve
@@ -186,7 +187,7 @@ def collision_shapes(context: Any, objects: Iterable[Any]) -> Iterator[Lines]:
     """What the engine would collide with, for each of these objects by itself."""
     reader = NodeReader(context, Report(), Purpose.PLAY)
     for obj in objects:
-        (root,) = reader.read([obj], NodeNames({}, {}))
+        (root,) = finish(reader.read([obj], NodeNames({}, {})))
         yield Lines(tf.transform_points(_matrix(obj), _solid_edges(root)), (obj,))
 
 

@@ -24,15 +24,17 @@ from ...world.passes.flatten import flatten
 from ...world.passes.receivers import runnable
 from ...world.passes.reuse import as_statement, logic_of, with_typed_uses
 from ...world.passes.units import rescaled_declaration, rescaled_term
+from ...world.steps import Steps
 from ..blender.units import metres_per_unit
 from ..exchange.conventions import to_blender
-from ..exchange.importing import importing_nodes
+from ..exchange.importing import import_nodes
 from ..logic.checking import sketch_nodes
 from ..logic.folders import marked
 from ..logic.items import ItemRef, holder, is_local
 from ..logic.library import shipped, tip_of
 from ..logic.reading import Logic, block_name, members_of, read_behaviour, read_logic
 from ..logic.writing import LogicWriter, note_media_root, require_own_objects, store_behaviour
+from ..objects.building import Built
 from ..stored.access import Owner, stored
 from ..stored.trees import all_behaviours
 from .behaviours.uses import behaviour_named, complete_uses
@@ -166,13 +168,14 @@ def _printed(definition: Definition) -> str:
     return print_world(World((replace(definition, note=Note(above=(tip_of(definition),))),)))
 
 
-def import_text_world(context: Any, world: World, report: Report) -> None:
+def import_text_world(context: Any, world: World, report: Report) -> Steps[None]:
     """Add a STEDEL file's world: its nodes as a new collection, and its logic where it belongs."""
     scene = context.scene
     logic = read_logic(scene, list(scene.objects), Report())
     checked = _in_scene(world, scene, logic, (), report)
     objects = {obj.name: obj for obj in scene.objects}
-    with importing_nodes(context, checked.flat, report, if_no_nodes=context.collection) as built:
+
+    def store(built: Built) -> None:
         report.raise_errors()
         objects.update(built.objects)
         sensors = checked.sensors + [(s, obj) for node, obj in built.nodes for s in node.sensors]
@@ -181,7 +184,9 @@ def import_text_world(context: Any, world: World, report: Report) -> None:
         writer = _writer(checked, objects, built.collection, known, trees)
         writer.store(_in_file_order(sensors, checked.flat), report)
         note_media_root(checked.flat, built.collection)
-    _complete(writer)
+        _complete(writer)
+
+    yield from import_nodes(context, checked.flat, report, store, context.collection)
 
 
 def _complete(writer: LogicWriter) -> None:

@@ -8,6 +8,7 @@ from bpy.types import Context, Object
 from ...io.formats import Content
 from ...world.diagnostics import Location, Report
 from ...world.model import World
+from ...world.steps import Steps
 from ..bake.removal import without_bake
 from ..blender.render_settings import as_in_renders
 from ..logic.checking import check_scene
@@ -15,13 +16,13 @@ from ..logic.reading import read_logic
 from ..objects.bullet_settings import warn_of_bullet_settings
 from ..objects.reading import Purpose
 from .instances import with_real_instances
-from .reading import read_scene
+from .reading import read_scene_in_steps
 from .tracks import read_animated_scene
 
 
 def read_content(
     context: Context, content: Content, report: Report, selected_only: bool = False
-) -> World:
+) -> Steps[World]:
     from ..scenegraph.display import warn_of_missing_geometry
 
     scene = context.scene
@@ -34,14 +35,15 @@ def read_content(
         if content not in (Content.GEOMETRY, Content.SET):  # which hold no bodies
             warn_of_bullet_settings(scene, report)
         if content is Content.ANIMATED:
-            return read_animated_scene(context, report, selected_only)  # which checks it too
+            # That checks it too.
+            return (yield from read_animated_scene(context, report, selected_only))
         logic = None
         if content is Content.RULES:
             logic = read_logic(scene, list(scene.objects), report)
             check_scene(scene, logic, report)
             report.raise_errors()
         purpose = Purpose.EXPORT if content is Content.RULES else Purpose.EXPORT_MESHES
-        world = read_scene(
+        world = yield from read_scene_in_steps(
             context, report, purpose, selected_only, None if selected_only else logic
         )
         if content is Content.GEOMETRY:  # whose skeleton takes its Actions along

@@ -18,6 +18,7 @@ from ...world.passes.contacts import as_imported
 from ...world.space import transforms as tf
 from ...world.space.bodies import Physics
 from ...world.space.transforms import Vec3
+from ...world.steps import Steps, finish
 from ..blender.floats import tidy3
 from ..logic.reading import Logic, read_logic
 from ..meshes.armatures import animated_rigs_at_rest
@@ -38,6 +39,12 @@ def read_scene(
     selected_only: bool = False,
     logic: Logic | None = None,
 ) -> World:
+    return finish(read_scene_in_steps(context, report, purpose, selected_only, logic))
+
+
+def read_scene_in_steps(
+    context: Context, report: Report, purpose: Purpose, selected_only: bool, logic: Logic | None
+) -> Steps[World]:
     """The scene as a z-up world, in metres. `logic` saves reading that again."""
     scene, layer = context.scene, context.view_layer
     assert scene is not None and layer is not None
@@ -55,7 +62,7 @@ def read_scene(
         animated_rigs_at_rest(scene.objects if has_skeletons else (), report),
     ):
         reader = NodeReader(context, report, purpose, visibility)
-        nodes = reader.read(objects, NodeNames(names, sensors, needed))
+        nodes = yield from reader.read(objects, NodeNames(names, sensors, needed))
     declarations = _renamed(logic.declarations, names)
     resources = dict(logic.resources)
     for old, new in zip(logic.declarations, declarations, strict=True):

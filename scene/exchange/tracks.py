@@ -21,6 +21,7 @@ from ...world.nodes import Node, Track, local_matrix, walk
 from ...world.passes.receivers import runnable
 from ...world.space import transforms as tf
 from ...world.space.transforms import Array
+from ...world.steps import Step, Steps, within
 from ..blender.compat import action_curves
 from ..blender.journal import Journal
 from ..blender.units import metres_per_unit
@@ -31,7 +32,7 @@ from ..meshes.objects import rig_of
 from ..objects.placements import placement_of
 from ..objects.reading import Purpose
 from .played import played_actions
-from .reading import read_scene
+from .reading import read_scene_in_steps
 
 MAX_SECONDS = 600
 MAX_SAMPLES = 1_000_000  # of all objects together
@@ -46,7 +47,7 @@ def read_animated_scene(
     report: Report,
     selected_only: bool = False,
     purpose: Purpose = Purpose.PUBLISH,
-) -> World:
+) -> Steps[World]:
     """The checked scene, with a track from the current frame on for each object that moves.
 
     Each Action that an `Animate` plays becomes a resource whose nodes have its tracks. A web page
@@ -55,12 +56,14 @@ def read_animated_scene(
     scene = context.scene
     assert scene is not None
     logic = None if selected_only else read_logic(scene, list(scene.objects), report)
-    world = read_scene(context, report, purpose, selected_only, logic)
+    reading = read_scene_in_steps(context, report, purpose, selected_only, logic)
+    world = yield from within(0, 0.6, reading)
     if logic is not None:
         check_scene(scene, logic, report)
     world = runnable(world, report)
     report.raise_errors()
-    return _Sampler(world, scene, report, poses_only=purpose is not Purpose.PLAY).animated()
+    sampler = _Sampler(world, scene, report, poses_only=purpose is not Purpose.PLAY)
+    return (yield from within(0.6, 1, sampler.animated()))
 
 
 class _Sampler:
@@ -76,7 +79,7 @@ class _Sampler:
         self.tracks: dict[str, Track] = {}  # by the object's name, like the next
         self.starts: dict[str, Array] = {}
 
-    def animated(self) -> World:
+    def animated(self) -> Steps[World]:
         self.sample_clips()
         moving: dict[tuple[Object, Object | None], None] = {}
         for (node, parent), obj in zip(self.entries, self.objects, strict=True):
@@ -94,7 +97,7 @@ class _Sampler:
             try:
                 journal.note_animated()
                 played_actions(self.world, self.scene, journal)
-                self.tracks = _sample_scene(self.scene, list(moving), self.report)
+                self.tracks = yield from _sample_scene(self.scene, list(moving), self.report)
             finally:
                 journal.restore()
         statements = (
@@ -214,7 +217,7 @@ def _stand_in(scene: Scene) -> Iterator[Scene]:
 
 def _sample_scene(
     scene: Scene, pairs: list[tuple[Object, Object | None]], report: Report
-) -> dict[str, Track]:
+) -> Steps[dict[str, Track]]:
     """Each object's matrix in the other of its pair, at every tick."""
     rate = scene.render.fps / scene.render.fps_base
     last = max(scene.frame_end, *(end for obj in scene.objects for _, end in playing(obj)), 0)
@@ -226,6 +229,7 @@ def _sample_scene(
     samples = np.empty((len(pairs), len(frames), 4, 4))
     with _stand_in(scene) as copy:
         for step, frame in enumerate(frames.tolist()):
+            yield Step("Sampling animation", step / len(frames))
             copy.frame_set(int(frame // 1), subframe=frame % 1)
             graph: Any = copy.view_layers[0].depsgraph
             for row, (obj, parent) in enumerate(pairs):

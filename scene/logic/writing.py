@@ -1,13 +1,14 @@
 """Stores declarations on the objects that they belong to."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Collection, NodeTree, Object
+from bpy.types import Collection, NodeTree, Object, Scene
 
 from ...world.diagnostics import Report
 from ...world.logic.behaviours import SELF, Behaviour
@@ -47,6 +48,19 @@ def store_logic(
     writer = LogicWriter(objects, world.resources, lambda: holder(collection))
     writer.store([*sensors, *((found, None) for found in world.declarations)], report)
     note_media_root(world, collection)
+
+
+@contextmanager
+def all_logic_or_none(scene: Scene) -> Iterator[None]:
+    """If the block fails, the items go that it has added to the scene's objects."""
+    counts = {obj: len(stored(obj).logic) for obj in scene.objects}
+    try:
+        yield
+    except BaseException:
+        for obj, count in counts.items():
+            for index in reversed(range(count, len(stored(obj).logic))):
+                stored(obj).logic.remove(index)
+        raise
 
 
 def note_media_root(world: World, collection: Collection) -> None:

@@ -1,6 +1,6 @@
 """Builds a world's nodes as Blender objects."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import bpy
@@ -26,6 +26,7 @@ from ...world.space.shapes import (
     Start,
 )
 from ...world.space.transforms import Vec3
+from ...world.steps import Step, Steps, spread
 from ..meshes.materials import build_material
 from ..meshes.objects import MeshBuilder
 from ..stored.access import stored
@@ -51,22 +52,18 @@ class Built:
     nodes: list[tuple[Node, Object]] = field(default_factory=list)  # parents first
 
 
-def build_nodes(
-    context: Context,
-    world: World,
-    report: Report,
-    progress: Callable[[float], None] | None = None,
-) -> Built:
+def build_nodes(context: Context, world: World, report: Report) -> Steps[Built]:
     """Build a flat, z-up world as a new collection in the scene."""
     world = with_blender_physics(world, report)
     builder = _Builder(context, world, report)
     plans = [plan for root in world.nodes for plan in builder.plan(root)]
     # Blender keeps its data-blocks sorted by name, and searches for a new one's place from the end.
-    for number, plan in enumerate(sorted(plans, key=lambda p: (p.name.lower(), not p.node.name))):
+    by_name = sorted(plans, key=lambda plan: (plan.name.lower(), not plan.node.name))
+    for plan, fraction in spread(by_name, 0, 0.5):
+        yield Step("Making objects", fraction)
         plan.obj = builder.new_object(plan.node, plan.name)
-        if progress is not None:
-            progress(number / len(plans))
-    for plan in plans:
+    for plan, fraction in spread(plans, 0.5, 1):
+        yield Step("Making objects", fraction)
         builder.set_up(plan)
     return builder.finish()
 

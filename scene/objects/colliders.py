@@ -13,6 +13,7 @@ from ...world.space import transforms as tf
 from ...world.space.meshes import Mesh
 from ...world.space.shapes import Geometry, MeshShape, Primitive
 from ...world.space.transforms import Array, Vec3
+from ...world.steps import finish
 from ..meshes.objects import MeshBuilder, MeshReader
 from ..stored.access import stored
 from .bodies import add_part, collision_shape, is_part
@@ -89,7 +90,7 @@ def _new_collider(parent: Object, node: Node, report: Report) -> Object:
 def solids_of(context: Context, body: Object, report: Report) -> Iterator[tuple[Geometry, Array]]:
     """The shapes that move with a body, in its own axes and with its scale in them."""
     reader = NodeReader(context, Report(), Purpose.PLAY)
-    (root,) = reader.read([body, *body.children_recursive], NodeNames({}, {}))
+    (root,) = finish(reader.read([body, *body.children_recursive], NodeNames({}, {})))
     matrix = np.eye(4)
     if (linear := split(np.array(body.matrix_world, np.float64))[2]) is not None:
         matrix[:3, :3] = linear

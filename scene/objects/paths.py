@@ -14,6 +14,7 @@ from ...world.passes.axes import change_of_axes
 from ...world.paths import AnimationPath
 from ...world.space import transforms as tf
 from ...world.space.transforms import Array, Up
+from ...world.steps import Step, Steps
 from ..blender.compat import action_curves
 from ..blender.frames import evaluating, go_to
 from ..blender.keyframes import LINEAR, Poses, add_keys, continuous
@@ -131,7 +132,7 @@ def key_path(
     scene.frame_end = max(scene.frame_end, math.ceil(frames[-1]))
 
 
-def read_motion(context: Context, obj: Object, report: Report) -> AnimationPath:
+def read_motion(context: Context, obj: Object, report: Report) -> Steps[AnimationPath]:
     """The object's world pose at each frame and each of its keys: z-up, or as it was imported."""
     scene, source = context.scene, _Source.of(obj)
     assert scene is not None
@@ -139,6 +140,7 @@ def read_motion(context: Context, obj: Object, report: Report) -> AnimationPath:
     matrices = np.empty((len(frames), 4, 4))
     with evaluating(context, [obj]):
         for number, frame in enumerate(frames.tolist()):
+            yield Step("Sampling animation", number / len(frames))
             go_to(scene, frame)
             matrices[number] = obj.matrix_world
     matrices[:, :3, 3] *= metres_per_unit(scene)

@@ -18,6 +18,7 @@ from ...world.nodes import Node, Placement, Presence, Role, local_matrix
 from ...world.space.bodies import BodyJoint
 from ...world.space.shapes import Geometry, MeshShape, Primitive, Shape, Start
 from ...world.space.transforms import ZERO, Array, Vec3
+from ...world.steps import Step, Steps, finish, spread
 from ..blender.floats import tidy3
 from ..blender.render_settings import warn_of_viewport_geometry
 from ..blender.units import metres_per_unit
@@ -73,16 +74,21 @@ class NodeReader:
         self.instanced: dict[bpy.types.Collection, tuple[tuple[Node, ...], int]] = {}
         self.count = 0
 
-    def read(self, objects: Iterable[Object], naming: NodeNames) -> tuple[Node, ...]:
+    def read(self, objects: Iterable[Object], naming: NodeNames) -> Steps[tuple[Node, ...]]:
         """The roots among `objects`, which are the scene's own."""
         return self.roots({obj: self.visibility.of(obj) for obj in objects}, naming)
 
-    def roots(self, sights: Mapping[Object, Sight], naming: NodeNames | None) -> tuple[Node, ...]:
+    def roots(
+        self, sights: Mapping[Object, Sight], naming: NodeNames | None
+    ) -> Steps[tuple[Node, ...]]:
         """Without a `naming` the objects are an instance's, and their nodes are unnamed."""
         ordered = sorted(sights, key=_sibling_order)
         self.count += len(ordered)
         joints = read_joints(ordered, self.report)
-        bare = {obj: self.object(obj, sights[obj]) for obj in ordered}
+        bare: dict[Object, Node] = {}
+        for obj, fraction in spread(ordered):
+            yield Step("Reading objects", fraction)
+            bare[obj] = self.object(obj, sights[obj])
         below: defaultdict[Object | None, list[Object]] = defaultdict(list)
         for obj in ordered:
             below[obj.parent if obj.parent in bare else None].append(obj)
@@ -271,7 +277,7 @@ class NodeReader:
             self.count += self.instanced[collection][1]
         else:
             self.instanced[collection], before = ((), 0), self.count  # in case it holds itself
-            nodes = self.roots(self.visibility.of_members(collection), None)
+            nodes = finish(self.roots(self.visibility.of_members(collection), None))
             if (offset := tidy3(-part for part in collection.instance_offset[:])) != ZERO:
                 nodes = (Node(placement=Placement(offset), children=nodes),)
             self.instanced[collection] = (nodes, self.count - before)

@@ -1,7 +1,7 @@
 """Runs the scene as Play would, and writes keyframes that need no add-on."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -11,6 +11,7 @@ from bpy.types import Context
 from ...io.inputs import parse_inputs
 from ...world.diagnostics import Report
 from ...world.inputs import TICKS_PER_SECOND, TimedInput, by_tick, ticks
+from ...world.steps import Step, Steps, within
 from ..bake.records import VIEW_NAME
 from ..bake.writing import install_bake
 from ..blender.journal import Channel
@@ -18,18 +19,14 @@ from .added.doubles import Doubles
 from .session import Session
 
 
-def bake(
-    context: Context,
-    seconds: float,
-    inputs: tuple[str, str],
-    report: Report,
-    progress: Callable[[float], None],
-) -> None:
+def bake(context: Context, seconds: float, inputs: tuple[str, str], report: Report) -> Steps[None]:
     """`inputs` is an input file's text and name. An earlier bake goes only if this one succeeds."""
+    yield Step("Reading the scene", 0)
     with Session(context, report) as session:
         timed = parse_inputs(*inputs, session.world, report)
         recorder = _Recorder(session)
-        recorder.run(ticks(seconds), timed, progress)
+        yield from within(0.1, 0.8, recorder.run(ticks(seconds), timed))
+        yield Step("Writing keyframes", 0.8, is_last=True)
         for obj in session.scene.objects:
             if obj.rigid_body is not None:  # an active body would ignore its keys
                 session.journal.set_up(obj, "rigid_body.kinematic", True)
@@ -57,14 +54,13 @@ class _Recorder:
         self._doubles = Doubles(session.journal)
         self._spawned: set[int] = set()
 
-    def run(
-        self, last_tick: int, inputs: Sequence[TimedInput], progress: Callable[[float], None]
-    ) -> None:
+    def run(self, last_tick: int, inputs: Sequence[TimedInput]) -> Steps[None]:
         session = self.session
         engine = session.start()
         assert session.timeline is not None
         due = by_tick(inputs)
         for tick in range(last_tick + 1):
+            yield Step("Baking", tick / max(last_tick, 1))
             engine.step(due.get(tick, ()))
             frame = session.timeline.frame_at(tick)
             # A frame falls between two ticks, so both are keyed and Blender blends them.
@@ -75,7 +71,6 @@ class _Recorder:
                 self._sample(frame)
                 self._doubles.note(frame, session.unkeyable_states())
                 self._spawned.update(n for n in engine.program.originals if engine.view.present[n])
-                progress(tick / max(last_tick, 1))
         self._doubles.add_keys(self.keys, session.timeline.frame_at(0))
 
     def unused_copies(self) -> set[Any]:

@@ -13,6 +13,7 @@ from ...io.gltf.editable import EditableGlb
 from ...io.web.picture import Picture
 from ...world.diagnostics import Report
 from ...world.model import World
+from ...world.steps import Step, Steps, spread, within
 from ..bake.removal import without_bake
 from ..blender.units import metres_per_unit
 from ..exchange.instances import with_real_instances
@@ -42,7 +43,6 @@ from .reading.tracking import read_tracking
 from .scratch.scene import ScratchScene, open_scratch_scene
 from .shading.shaders import factors
 from .sizes import PartSize, part_sizes, sound_sizes
-from .steps import Step, Steps, spread
 from .writing.animations import add_animations
 from .writing.exporter import (
     export_meshes,
@@ -79,12 +79,13 @@ def publish(context: Context, options: PageOptions, report: Report) -> Steps[Pub
         objects = (context.selected_objects if options.selected_only else scene.objects) or ()
         warn_of_missing_geometry(list(objects), report)
         warn_of_bullet_settings(scene, report)
-        world = read_animated_scene(context, report, options.selected_only, Purpose.PLAY)
+        reading = read_animated_scene(context, report, options.selected_only, Purpose.PLAY)
+        world = yield from within(0, 0.15, reading)
         logic = read_logic(scene, list(scene.objects), Report())
         page_nodes = read_page_nodes(context, world, logic)
         with open_scratch_scene(scene) as scratch:
             maker = _PictureMaker(scratch, scene, options, page_nodes, report)
-            picture = yield from maker.make(world, logic.materials)
+            picture = yield from within(0.15, 1, maker.make(world, logic.materials))
             return Publication(world, picture, maker.sizes + sound_sizes(world))
 
 

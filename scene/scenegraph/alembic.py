@@ -1,7 +1,5 @@
 """Runs Blender's Alembic importer, in a scene of its own."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,37 +9,27 @@ from bpy.types import CacheFile, Collection, Context, Scene
 from ...io.scenegraph.alembic_core import FRAME_RATE
 from ...io.scenegraph.ogawa import check_alembic
 from ...world.diagnostics import InputError, Location
+from ...world.steps import Step, Steps
 
 _BATCH = 16
 
 
-@contextmanager
-def _scratch_scene(context: Context) -> Iterator[Scene]:
-    """An empty scene to import in, since every operator call updates its whole scene."""
-    scene = bpy.data.scenes.new("Worldcue")
-    scene.render.fps = FRAME_RATE
-    layer = scene.view_layers[0]
-    members: dict[str, Any] = {
-        "collection": scene.collection,
-        "layer_collection": layer.layer_collection,
-    }
-    try:
-        with context.temp_override(scene=scene, view_layer=layer, edit_object=None, **members):
-            yield scene
-    finally:
-        bpy.data.scenes.remove(scene)
-
-
-def load(context: Context, files: list[Path], scale: float) -> dict[Path, Collection | InputError]:
+def load(
+    context: Context, files: list[Path], scale: float
+) -> Steps[dict[Path, Collection | InputError]]:
     """Each file's objects, in a collection outside any scene."""
     loaded: dict[Path, Collection | InputError] = {}
     caches = set(bpy.data.cache_files)
-    with _scratch_scene(context) as scene:
+    scene = bpy.data.scenes.new("Worldcue")  # since every operator call updates its whole scene
+    scene.render.fps = FRAME_RATE
+    try:
         for number, file in enumerate(files):
+            yield Step("Loading geometry", number / len(files))
             if number % _BATCH == 0:
                 _drop_caches(caches)
             try:
-                _import(file, scale)
+                with _working_in(context, scene):
+                    _import(file, scale)
             except InputError as error:
                 loaded[file] = error
                 continue
@@ -49,8 +37,21 @@ def load(context: Context, files: list[Path], scale: float) -> dict[Path, Collec
             for obj in list(scene.collection.objects):
                 home.objects.link(obj)
                 scene.collection.objects.unlink(obj)
+    finally:
+        bpy.data.scenes.remove(scene)
     _drop_caches(caches)
     return loaded
+
+
+def _working_in(context: Any, scene: Scene) -> Any:
+    layer = scene.view_layers[0]
+    return context.temp_override(
+        scene=scene,
+        view_layer=layer,
+        edit_object=None,
+        collection=scene.collection,
+        layer_collection=layer.layer_collection,
+    )
 
 
 def _drop_caches(before: set[CacheFile]) -> None:

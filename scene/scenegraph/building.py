@@ -1,7 +1,7 @@
 """Builds a ScenegraphXML file as Empties, and each file that it refers to as one collection."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from ...io.scenegraph.references import FileFinder
 from ...world.diagnostics import InputError, Location, Report
 from ...world.passes.axes import change_of_axes
 from ...world.space.transforms import Array
+from ...world.steps import Step, Steps, finish, within
 from ..blender.keyframes import Poses
 from ..blender.units import metres_per_unit
 from ..stored.access import stored
@@ -49,29 +50,24 @@ class ImportSettings:
 
 
 def import_scenegraph(
-    context: Context,
-    file: Path,
-    report: Report,
-    settings: ImportSettings,
-    progress: Callable[[float], None],
-) -> Collection:
+    context: Context, file: Path, report: Report, settings: ImportSettings
+) -> Steps[Collection]:
     scene = context.scene
     assert scene is not None
     reader = SetReader(report, settings.finder)
     document = reader.read(file)
-    progress(0.3)
     if reader.extents[document].files_deep > DRAWN_FILES_DEEP:
         message = f"Blender draws references only {DRAWN_FILES_DEEP} deep; unpack the outer ones"
         report.warn(message, Location(str(file)))
     documents, unit = list(reader.documents.values()), metres_per_unit(scene)
-    homes, objects = _build(documents, document, settings.finder.remap, unit)
-    progress(0.6)
+    homes, objects = yield from within(
+        0.1, 0.4, _build(documents, document, settings.finder.remap, unit)
+    )
     if settings.display != "FULL":
         display.set_display(objects, settings.display)
     display.choose_levels(objects, settings.lod_tag, settings.lod_weight)
-    display.refresh(
-        objects, GeometryLibrary(context, report, settings.finder.root, is_checked=True)
-    )
+    library = GeometryLibrary(context, report, settings.finder.root, is_checked=True)
+    yield from within(0.4, 1, display.refresh(objects, library))
     home = homes[document]
     stored(home).model.file_name = file.stem
     store_foreign(stored(home).model, [kept.header(document)])
@@ -88,7 +84,7 @@ def _set_frames(scene: Scene, ranges: list[range]) -> None:
     scene.frame_set(scene.frame_start)
 
 
-def reload_references(context: Context, objects: list[Object], report: Report) -> None:
+def reload_references(context: Context, objects: list[Object], report: Report) -> Steps[None]:
     """Read the objects' XML files again, and show what their paths now lead to."""
     readers: dict[str, SetReader] = {}
     targets: dict[Object, SetDocument] = {}
@@ -102,12 +98,12 @@ def reload_references(context: Context, objects: list[Object], report: Report) -
     homes: dict[SetDocument, Collection] = {}
     unit = metres_per_unit(context.scene)
     for remap, reader in readers.items():
-        built, new = _build(list(reader.documents.values()), None, remap, unit)
+        built, new = finish(_build(list(reader.documents.values()), None, remap, unit))
         display.choose_levels(new, "", None)
         homes |= built
     for obj, document in targets.items():
         own(obj).source = homes[document]
-    display.refresh(display.with_sources(objects), GeometryLibrary(context, report))
+    yield from display.refresh(display.with_sources(objects), GeometryLibrary(context, report))
 
 
 def unpack(context: Context, reference: Object, report: Report) -> None:
@@ -122,16 +118,16 @@ def unpack(context: Context, reference: Object, report: Report) -> None:
         own(copy).given_name = copy.name
         reference.users_collection[0].objects.link(copy)
     data.file, data.file_type, data.source = "", "", None
-    display.refresh(
-        [reference, *copies.values()], GeometryLibrary(context, report, is_checked=True)
-    )
+    library = GeometryLibrary(context, report, is_checked=True)
+    finish(display.refresh([reference, *copies.values()], library))
 
 
 def _build(
     documents: list[SetDocument], top: SetDocument | None, remap: str, unit: float
-) -> tuple[dict[SetDocument, Collection], list[Object]]:
+) -> Steps[tuple[dict[SetDocument, Collection], list[Object]]]:
     documents = sorted(documents, key=lambda document: document is not top)  # it names first
     entries = {document: list(descend(document.instances)) for document in documents}
+    yield Step("Making objects", 0)
     objects = _new_empties([one.name for found in entries.values() for one, _ in found])
     homes = {
         one: bpy.data.collections.new(one.file.stem if one is top else one.file.name)
@@ -144,6 +140,7 @@ def _build(
             mark_as_ours(homes[document], str(document.file), unit)
         _link(found, mine, homes[document], document is top)
         for order, (obj, (instance, parent)) in enumerate(zip(mine, found, strict=True), 1):
+            yield Step("Making objects", (start - len(found) + order) / len(objects))
             if parent >= 0:
                 obj.parent = mine[parent]
             store_instance(obj, instance, order, remap)

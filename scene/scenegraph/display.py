@@ -5,7 +5,8 @@ matrix stays right, and geometry that is not shown is not loaded.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -14,8 +15,11 @@ from bpy.types import Object
 from ...io.scenegraph.document import ALEMBIC, LOD_GROUP, XML, Lod, unchosen_levels
 from ...io.scenegraph.references import FileFinder
 from ...world.diagnostics import Location, Report
+from ...world.steps import Steps
 from .instances import file_type_of, folder_of, own
 from .library import GeometryLibrary, is_ours, shows_geometry
+
+_SETTINGS = ("display", "is_off", "remap", "source")
 
 
 def with_sources(objects: Iterable[Object]) -> list[Object]:
@@ -76,21 +80,37 @@ def show_level(level: Object, siblings: list[Object]) -> None:
         own(obj).is_off = obj != level and (own(obj).has_lod or not own(level).has_lod)
 
 
-def refresh(objects: Iterable[Object], library: GeometryLibrary) -> None:
+@contextmanager
+def all_settings_or_none(objects: Iterable[Object]) -> Iterator[None]:
+    """If the block fails, the settings that say what these objects show return."""
+    before = [(obj, name, getattr(own(obj), name)) for obj in objects for name in _SETTINGS]
+    try:
+        yield
+    except BaseException:
+        for obj, name, value in before:
+            if getattr(own(obj), name) != value:
+                setattr(own(obj), name, value)
+        raise
+
+
+def refresh(objects: Iterable[Object], library: GeometryLibrary) -> Steps[None]:
     """Make the objects show what their settings say."""
     covers: dict[Object | None, bool] = {None: False}
     shown: dict[Object, Path | bpy.types.Collection | None] = {}
+    others: dict[Object, bool] = {}
     for obj in objects:
         data = own(obj)
         is_off = _covers_children(obj.parent, covers) or _is_off(obj)
         current = obj.instance_collection
         if obj.type != "EMPTY" or (current is not None and not is_ours(current)):
-            _conceal(obj, is_off)
+            others[obj] = is_off
         elif is_off:
             shown[obj] = None
         elif data.file or current is not None or data.display != "FULL":
             shown[obj] = _content(obj, library)
-    geometry = library.geometry(found for found in shown.values() if isinstance(found, Path))
+    geometry = yield from library.geometry(f for f in shown.values() if isinstance(f, Path))
+    for obj, is_off in others.items():
+        _conceal(obj, is_off)
     for obj, found in shown.items():
         if isinstance(found, Path):
             found = geometry.get(found) or _box(obj, library)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,6 +35,7 @@ from ...io.scenegraph.writer import document_files
 from ...world.diagnostics import Location, OutputError, Report
 from ...world.passes.axes import change_of_axes
 from ...world.space.transforms import Array
+from ...world.steps import Step, Steps, spread, within
 from ..blender.frames import evaluating
 from ..blender.modifiers import cutters_of
 from ..blender.render_settings import as_in_renders, warn_of_viewport_geometry
@@ -51,12 +52,8 @@ _Z_TO_Y = change_of_axes("z", "y")
 
 
 def scene_files(
-    context: Context,
-    file: Path,
-    report: Report,
-    selected_only: bool,
-    progress: Callable[[float], None],
-) -> dict[Path, bytes]:
+    context: Context, file: Path, report: Report, selected_only: bool
+) -> Steps[dict[Path, bytes]]:
     scene = context.scene
     assert scene is not None
     objects = list(scene.objects)
@@ -72,9 +69,9 @@ def scene_files(
             groups[collection] = list(collection.all_objects)
             pending += groups[collection]
     with as_in_renders(context), evaluating(context, set(pending)):
-        exporter = _Exporter(context, file, report, groups, frames_of(scene, pending), progress)
-        document = SetDocument(file, exporter.instances(None))
-        exporter.write_live_geometry()
+        exporter = _Exporter(context, file, report, groups, frames_of(scene, pending))
+        document = SetDocument(file, (yield from within(0, 0.8, exporter.instances(None))))
+        yield from within(0.8, 1, exporter.write_live_geometry())
     warn_of_losses(exporter.lost, Location(str(file)), report)
     warn_of_missing_geometry(pending, report)
     wanted = set(objects)
@@ -98,10 +95,9 @@ class _Exporter:
         report: Report,
         groups: dict[Collection | None, list[Object]],
         frames: range,
-        progress: Callable[[float], None],
     ) -> None:
         self.context, self.report, self.groups = context, report, groups
-        self.frames, self.progress = frames, progress
+        self.frames = frames
         self.folder = file.with_name(f"{file.stem}_files")
         self.earlier = {folded(found.name): found for found in self.folder.glob("*")}
         self.unit = metres_per_unit(context.scene)
@@ -116,9 +112,9 @@ class _Exporter:
         named = (row.file for obj in bpy.data.objects for row in (own(obj), *own(obj).proxies))
         self.taken = {folded(Path(name).stem): 1 for name in set(named)}
 
-    def instances(self, collection: Collection | None) -> tuple[Instance, ...]:
+    def instances(self, collection: Collection | None) -> Steps[tuple[Instance, ...]]:
         parents = _parents(self.groups[collection])
-        motions = follow(self.context, parents, self.frames, self.progress)
+        motions = yield from within(0, 0.6, follow(self.context, parents, self.frames))
         below: defaultdict[Object | None, list[Object]] = defaultdict(list)
         for siblings in children_of(parents).values():
             for obj in siblings:
@@ -129,15 +125,24 @@ class _Exporter:
             for obj in below[None]:
                 motions[obj].local = [shift @ matrix for matrix in motions[obj].local]
 
-        def branch(obj: Object, depth: int) -> Instance:
-            if depth >= MAX_DEPTH:
-                raise OutputError(f"it is nested more than {MAX_DEPTH} deep", Location(obj.name))
-            children = tuple([branch(child, depth + 1) for child in below[obj]])
-            is_edited = not self.edited.isdisjoint(below[obj])
-            return self.instance(obj, motions[obj], children, is_edited)
+        fractions = (fraction for _, fraction in spread(parents, 0.6, 1))
+
+        def branches(objects: list[Object], depth: int) -> Steps[tuple[Instance, ...]]:
+            found = []
+            for obj in objects:
+                if depth >= MAX_DEPTH:
+                    message = f"it is nested more than {MAX_DEPTH} deep"
+                    raise OutputError(message, Location(obj.name))
+                children = yield from branches(below[obj], depth + 1)
+                yield Step("Reading objects", fraction := next(fractions))
+                if (shown := _instanced(obj)) is not None:
+                    yield from within(fraction, fraction, self.write_assembly(shown))
+                is_edited = not self.edited.isdisjoint(below[obj])
+                found.append(self.instance(obj, motions[obj], children, is_edited))
+            return tuple(found)
 
         roots = sorted(below[None], key=lambda obj: (not own(obj).order, own(obj).order))
-        return tuple([branch(obj, 1) for obj in roots])
+        return (yield from branches(roots, 1))
 
     def instance(
         self, obj: Object, motion: Motion, children: tuple[Instance, ...], is_edited: bool
@@ -190,9 +195,6 @@ class _Exporter:
     def content(self, obj: Object, motion: Motion) -> Instance | None:
         """A reference to what the object shows, which is written once."""
         if (collection := _instanced(obj)) is not None:
-            if collection not in self.written:
-                self.written[collection] = None  # in case it holds itself
-                self.written[collection] = self.assembly(collection)
             return self.written[collection]
         if obj.type not in MESH_LIKE or _is_collider(obj):
             return None
@@ -203,11 +205,14 @@ class _Exporter:
             self.written[key] = self.still_geometry(obj)
         return self.written[key]
 
-    def assembly(self, collection: Collection) -> Instance:
+    def write_assembly(self, collection: Collection) -> Steps[None]:
+        if collection in self.written:
+            return
+        self.written[collection] = None  # in case it holds itself
         file = self.new_file(collection.name, ".xml")
-        instances = self.instances(collection)
+        instances = yield from self.instances(collection)
         self.files |= document_files(SetDocument(file, instances), self.report)
-        return Instance(
+        self.written[collection] = Instance(
             "", str(self.folder), ASSEMBLY, file.name, XML, bounds=_enclosing(instances)
         )
 
@@ -229,12 +234,13 @@ class _Exporter:
         self.live[file] = obj, MeshFile(obj.name, self.frames[:1] if is_still else self.frames)
         return Instance("", str(self.folder), file=file.name, file_type=ALEMBIC, xform=IDENTITY)
 
-    def write_live_geometry(self) -> None:
+    def write_live_geometry(self) -> Steps[None]:
         assert self.context.scene is not None
         for number, frame in enumerate(self.frames):
             due = [(obj, mesh) for obj, mesh in self.live.values() if frame in mesh.frames]
             if not due:
                 break
+            yield Step("Sampling meshes", number / len(self.frames))
             self.context.scene.frame_set(frame)
             depsgraph = self.context.evaluated_depsgraph_get()
             shown, others = with_instances({obj for obj, _ in due}, depsgraph)
@@ -242,7 +248,6 @@ class _Exporter:
                 mesh.add(shown[obj].transformed(self.to_file), Location(obj.name))
             for what, obj in others:
                 self.lost[f"the {what}"].append(obj.name)
-            self.progress(number / len(self.frames))
         self.files |= {file: mesh.finish() for file, (_, mesh) in self.live.items()}
 
     def new_file(self, name: str, suffix: str) -> Path:

@@ -10,6 +10,7 @@ from bpy.types import Collection, Context, Object
 from ...io.scenegraph.references import FileFinder
 from ...world.diagnostics import InputError, Location, Report
 from ...world.space.shapes import Box
+from ...world.steps import Steps
 from ..blender.units import metres_per_unit
 from ..objects.primitives import build_primitive
 from . import alembic
@@ -71,11 +72,12 @@ class GeometryLibrary:
             self.files[key] = file
         return self.files[key]
 
-    def geometry(self, files: Iterable[Path]) -> dict[Path, Collection]:
+    def geometry(self, files: Iterable[Path]) -> Steps[dict[Path, Collection]]:
         """Those of the files that can be read. One that has changed on disk is read again."""
         keys = {file: f"{file} {file.stat().st_mtime_ns}" for file in sorted(set(files))}
         if wanted := [file for file, key in keys.items() if key not in self.collections]:
-            for file, found in alembic.load(self.context, wanted, 1 / self.unit).items():
+            loaded = yield from alembic.load(self.context, wanted, 1 / self.unit)
+            for file, found in loaded.items():
                 if isinstance(found, InputError):
                     cause = found.diagnostics[0].message
                     self.report.warn(f"this geometry is not shown: {cause}", Location(str(file)))

@@ -1,7 +1,7 @@
 """Follows objects through the frames of an export: their poses, metadata and geometry."""
 
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from ...io.scenegraph.document import Instance, Numbers, numbers_of
 from ...world.diagnostics import Location, OutputError
 from ...world.space.meshes import Floats
 from ...world.space.transforms import Array
+from ...world.steps import Step, Steps
 from ..blender.arrays import positions
 from .instances import own, read_instance, tidied
 
@@ -65,11 +66,8 @@ def frames_of(scene: Scene, objects: list[Object]) -> range:
 
 
 def follow(
-    context: Context,
-    parents: Mapping[Object, Object | None],
-    frames: range,
-    progress: Callable[[float], None],
-) -> dict[Object, Motion]:
+    context: Context, parents: Mapping[Object, Object | None], frames: range
+) -> Steps[dict[Object, Motion]]:
     """`parents` has, for each object, the one that its pose is relative to."""
     scene, motions = context.scene, {obj: Motion() for obj in parents}
     assert scene is not None
@@ -82,6 +80,7 @@ def follow(
     elif len(frames) > MAX_FRAMES:
         raise OutputError(f"the scene has more than {MAX_FRAMES:,} frames", Location(scene.name))
     for number, frame in enumerate(frames):
+        yield Step("Sampling animation", number / len(frames))
         scene.frame_set(frame)
         depsgraph = context.evaluated_depsgraph_get()
         for obj in moving if number else parents:
@@ -92,7 +91,6 @@ def follow(
             _watch(obj, motions[obj], depsgraph)
         if any(_may_scatter(obj) and not motions[obj].deforms for obj in changing):
             _watch_instances(motions, depsgraph)
-        progress(number / len(frames))
     return motions
 
 

@@ -10,6 +10,7 @@ from ...io.scenegraph import kept
 from ...io.scenegraph.document import XML
 from ...world.diagnostics import Report
 from ...world.nodes import Node
+from ...world.steps import Steps
 from ..stored.access import stored
 from .building import key_track
 from .display import choose_levels, refresh
@@ -17,7 +18,9 @@ from .instances import store_instance
 from .library import GeometryLibrary
 
 
-def complete_sets(context: Context, built: Sequence[tuple[Node, Object]], report: Report) -> None:
+def complete_sets(
+    context: Context, built: Sequence[tuple[Node, Object]], report: Report
+) -> Steps[None]:
     """Key the z-up nodes' tracks, and put Alembic geometry in the place of its boxes."""
     instances, boxes = [], []
     for order, (node, obj) in enumerate(built, 1):
@@ -34,4 +37,4 @@ def complete_sets(context: Context, built: Sequence[tuple[Node, Object]], report
     if instances:
         bpy.data.batch_remove(boxes)
         choose_levels(instances, "", None)
-        refresh(instances, GeometryLibrary(context, report, is_checked=True))
+        yield from refresh(instances, GeometryLibrary(context, report, is_checked=True))

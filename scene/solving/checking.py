@@ -14,6 +14,7 @@ from ...solver.limits import Steps
 from ...solver.subjects import Source, declared_goals
 from ...solver.wording import doubt, reachability, stuck
 from ...stedel.term_printer import print_name, print_number
+from ...world import steps
 from ...world.diagnostics import InputError, Report
 from ...world.inputs import TimedInput
 from ...world.logic.expressions import Named
@@ -110,8 +111,10 @@ def _keep(name: str, text: str) -> str:
     return name
 
 
-def test_kept_runs(report: Report) -> dict[str, list[str]]:
-    source = scene_source(report)
-    runs = source.kept.items()
-    CHECKED.faults = dict(kept.replay(*run, source.world, source.subject_of) for run in runs)
-    return CHECKED.faults
+def test_kept_runs(report: Report) -> steps.Steps[dict[str, list[str]]]:
+    source, faults = scene_source(report), {}
+    for (name, text), fraction in steps.spread(source.kept.items()):
+        yield steps.Step(f"Replaying {name}", fraction)
+        faults[name] = kept.replay(name, text, source.world, source.subject_of).faults
+    CHECKED.faults = faults
+    return faults

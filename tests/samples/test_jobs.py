@@ -11,6 +11,7 @@ from worldcue.io.inputs import parse_inputs
 from worldcue.world.diagnostics import Report
 from worldcue.world.inputs import ticks
 from worldcue.world.passes.lower import lower
+from worldcue.world.steps import finish
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 
@@ -32,7 +33,7 @@ def play(blender, javascript):
             engine.run(until, timed)
             screen = screen_of(engine.view)
         assert report.diagnostics == ()
-        program = lower(read_animated_scene(blender.context, Report(), False, Purpose.PLAY))
+        program = lower(finish(read_animated_scene(blender.context, Report(), False, Purpose.PLAY)))
         page = Outcome(**javascript.run("play", program, timed, last=ticks(until)))
         page.names = program.node_numbers
         assert page.trace == [(e.tick, e.event or e.control, e.name, e.rule) for e in trace]

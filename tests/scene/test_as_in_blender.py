@@ -11,6 +11,7 @@ from whole_file import changes_since, whole_file
 from worldcue.scene.play.session import Session
 from worldcue.scene.scenegraph.exporting import scene_files
 from worldcue.world.diagnostics import Report
+from worldcue.world.steps import finish
 
 
 def floor():
@@ -244,7 +245,7 @@ def test_a_cutter_that_moves_without_its_wall_is_warned_of(blender):
 
 
 def scenegraph_warnings(folder):
-    scene_files(bpy.context, folder / "set.xml", report := Report(), False, lambda _: None)
+    finish(scene_files(bpy.context, folder / "set.xml", report := Report(), False))
     return "\n".join(map(str, report.warnings))
 
 
@@ -261,7 +262,7 @@ def test_an_export_has_the_geometry_of_a_render(blender, tmp_path, name):
         (folder := tmp_path / folder).mkdir()
         before = whole_file()
         if name == "set.xml":
-            found = scene_files(bpy.context, folder / name, Report(), False, lambda _: None)
+            found = finish(scene_files(bpy.context, folder / name, Report(), False))
             sizes = sorted(map(len, found.values()))  # an Alembic file holds its date
         else:
             exported(folder / name)

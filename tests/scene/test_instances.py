@@ -7,6 +7,7 @@ from pytest import approx
 from staging import box, differences, snapshot
 
 import worldcue
+from worldcue.world.steps import finish
 
 
 def on_points(bpy, obj, source):
@@ -103,7 +104,7 @@ def test_the_published_lift_does_too(blender, depth):
     from worldcue.world.diagnostics import Report
 
     lift_in_instances(depth)
-    engine = worldcue.Engine(read_animated_scene(blender.context, Report()))
+    engine = worldcue.Engine(finish(read_animated_scene(blender.context, Report())))
     engine.run(3.5)
     assert engine.poses()["Crate"][3:12:4] == approx((5 * depth, 0, depth + 3.25), abs=0.05)
 

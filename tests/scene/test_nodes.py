@@ -17,12 +17,13 @@ from worldcue.world.nodes import Foreign, Node, Placement, Presence, Role, local
 from worldcue.world.space import shapes as s
 from worldcue.world.space.bodies import Body, BodyJoint, JointKind, Motor
 from worldcue.world.space.surface_joints import Joint
+from worldcue.world.steps import finish
 
 
 def add(bpy, *statements, **more):
     from worldcue.scene.exchange.importing import import_world
 
-    collection = import_world(bpy.context, World(statements, "z", **more), Report())
+    collection = finish(import_world(bpy.context, World(statements, "z", **more), Report()))
     bpy.context.view_layer.update()
     return collection
 

@@ -18,6 +18,7 @@ from worldcue.scene.play.session import Session
 from worldcue.stedel.parser import parse
 from worldcue.world.diagnostics import Report
 from worldcue.world.space.bodies import Physics
+from worldcue.world.steps import finish
 
 
 def body(obj, kind="ACTIVE", shape="BOX", **settings):
@@ -263,7 +264,7 @@ def test_an_import_says_which_bodies_cannot_keep_their_bounce(blender):
     text = """Box { size 9 1 9 }
         SpatialGraph Ball Sphere { mass 1 bounce 0.8 }
         SpatialGraph Crate Box { mass 1 }"""
-    import_world(blender.context, parse(text, "a.stedel", Report()), report := Report())
+    finish(import_world(blender.context, parse(text, "a.stedel", Report()), report := Report()))
     assert [
         (found.where.line, found.message.split(" of ")[-1]) for found in report.diagnostics
     ] == [
@@ -274,7 +275,7 @@ def test_an_import_says_which_bodies_cannot_keep_their_bounce(blender):
 
 def test_default_bodies_are_imported_without_a_warning_and_keep_their_friction(blender):
     text = "Box { size 9 1 9 } SpatialGraph A Box { mass 1 } SpatialGraph B Box { mass 1 }"
-    import_world(blender.context, parse(text, "a.stedel", Report()), report := Report())
+    finish(import_world(blender.context, parse(text, "a.stedel", Report()), report := Report()))
     assert not report.diagnostics
     assert math.prod(blender.data.objects[n].rigid_body.friction for n in "AB") == approx(0.5, 0.03)
 

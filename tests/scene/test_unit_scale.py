@@ -8,6 +8,7 @@ from staging import box, logic_text, write_logic
 import worldcue
 from worldcue.scene.exchange.tracks import read_animated_scene
 from worldcue.world.diagnostics import Report
+from worldcue.world.steps import finish
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def test_keys_are_sensed_and_published_in_metres(centimetres):
     write_logic(
         "DetectProximity Cart Flag radius 0.6 is Near When Enter Near play (Move Flag by 0 0 1)"
     )
-    engine = worldcue.Engine(read_animated_scene(centimetres.context, Report()))
+    engine = worldcue.Engine(finish(read_animated_scene(centimetres.context, Report())))
     engine.run(1)
     assert (engine.poses()["Cart"][3], engine.poses()["Flag"][11]) == approx((4, 1))
     baked(1)

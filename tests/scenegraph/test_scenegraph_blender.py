@@ -25,6 +25,7 @@ from sets import (
 import worldcue
 from worldcue.world.diagnostics import Report
 from worldcue.world.passes.axes import turned
+from worldcue.world.steps import finish
 
 ANIMATED = '<xform channelIndex="0"/>'
 
@@ -350,7 +351,11 @@ def test_a_set_that_came_as_nodes_gets_its_keys_and_geometry(blender, shapes):
     write_set(shapes / "cart.xml", cart, frames)
     file = write_set(shapes / "a.xml", reference("yard", "cart.xml", xform(moved(0, 2))))
     world = turned(worldcue.load(file), "z")
-    complete_sets(blender.context, build_nodes(blender.context, world, Report()).nodes, Report())
+    finish(
+        complete_sets(
+            blender.context, finish(build_nodes(blender.context, world, Report())).nodes, Report()
+        )
+    )
     assert shown(blender) == ["high"]
     close(cloud(blender, 7).mean(axis=0), (7, 0, 2), 1e-6)
 

@@ -11,6 +11,7 @@ from worldcue.io.options import Options
 from worldcue.scene.exchange.exporting import read_content
 from worldcue.scene.play.baking import bake
 from worldcue.world.diagnostics import Report
+from worldcue.world.steps import finish
 
 
 def add(kind, name, location=(0, 0, 0), scale=(1, 1, 1), **options):
@@ -89,13 +90,13 @@ def said(report):
 
 def baked(seconds, inputs=""):
     """Bakes, and returns the warnings."""
-    bake(bpy.context, seconds, (inputs, "inputs"), report := Report(), lambda _: None)
+    finish(bake(bpy.context, seconds, (inputs, "inputs"), report := Report()))
     return said(report)
 
 
 def exported(path):
     """Exports, and returns the warnings."""
-    world = read_content(bpy.context, format_of(path).content, report := Report())
+    world = finish(read_content(bpy.context, format_of(path).content, report := Report()))
     write_world(world, path, report, Options())
     return said(report)
 

@@ -11,6 +11,7 @@ from pages import files_of
 from pytest import approx
 
 from worldcue.world.diagnostics import Report
+from worldcue.world.steps import finish
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 
@@ -19,7 +20,7 @@ def read(bpy):
     from worldcue.scene.exchange.tracks import read_animated_scene
 
     report = Report()
-    world = read_animated_scene(bpy.context, report)
+    world = finish(read_animated_scene(bpy.context, report))
     return world, [f"{warning.where}: {warning.message}" for warning in report.warnings]
 
 

@@ -13,13 +13,13 @@ import numpy as np
 from ....io.gltf.document import Json
 from ....world.space import transforms as tf
 from ....world.space.transforms import Array
+from ....world.steps import Steps, spread
 from ...blender.arrays import floats, indices
 from ..reading.drawables import Drawable, MeshCopy
 from ..scratch.cache import digest, recall, remember
 from ..scratch.images import as_radiance
 from ..scratch.scene import Pixels, ScratchScene
 from ..shading.lights import light_entry
-from ..steps import Steps, spread
 from .circuits import Circuit
 from .denoising import denoised, padded, shifted
 from .metering import LightingScene, passing_light

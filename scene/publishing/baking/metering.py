@@ -9,10 +9,10 @@ import numpy as np
 from mathutils import Vector
 
 from ....world.space.transforms import Array
+from ....world.steps import Step, Steps, spread
 from ..reading.drawables import Drawable, MeshCopy
 from ..scratch.scene import ScratchScene
 from ..shading.sockets import output_of
-from ..steps import Step, Steps, spread
 from .circuits import Circuit
 from .sky import SkyImages, as_world
 from .unwrapping import FocusRegion

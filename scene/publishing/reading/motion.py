@@ -15,12 +15,12 @@ import numpy as np
 from ....io.gltf.writer import poses_of
 from ....world.diagnostics import Location, Report
 from ....world.space.transforms import Array
+from ....world.steps import Step, Steps
 from ...blender.arrays import floats
 from ...exchange.played import PlayedAction, animatable_blocks
 from ...exchange.tracks import MAX_SECONDS, playing
 from ..shading.lights import emitted
 from ..shading.shaders import factors
-from ..steps import Step, Steps
 from .page_nodes import PageNode, lineage
 from .scene_copy import SceneCopy
 
@@ -184,8 +184,7 @@ def sample_motion(
         )
         samples = []
         for frame in range(first, last + 2):  # one more shows what is still moving at the end
-            if frame % 20 == 0:
-                yield Step(f"Sampling frame {frame}", 0.1 * (frame - first) / (last + 1 - first))
+            yield Step("Sampling animation", 0.1 * (frame - first) / (last + 1 - first))
             scene.frame_set(frame)
             samples.append(sampler.read(timed))
         scene.frame_set(first)

@@ -18,7 +18,7 @@ def story():
     area = window.screen.areas[0]
     operator = yield from driver.wait_until(lambda: area.spaces.active.active_operator, "it")
     yield from driver.screenshot("dialog")
-    assert "rule 3 on Door: it is left out: Key is not carried" in operator._losses
+    assert "rule 3 on Door: it is left out: Key is not carried" in operator._draft
     assert not path.exists()
     with bpy.context.temp_override(window=window, area=area):
         bpy.ops.file.execute()

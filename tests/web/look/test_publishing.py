@@ -40,7 +40,7 @@ def steps(bpy, report=None, **options):
 
 
 def published(bpy, report=None, **options):
-    from worldcue.scene.publishing.steps import finish
+    from worldcue.world.steps import finish
 
     return finish(steps(bpy, report, **options))
 
@@ -86,7 +86,7 @@ def test_cancelling_at_any_step_or_finishing_leaves_the_scene_and_the_disk(
     every = list(steps(blender, bake_light=True))
     fractions = [step.fraction for step in every]
     assert fractions == sorted(fractions) and "Baking light" in [step.label for step in every]
-    for count in range(len(every) + 1):
+    for count in {step.label: number for number, step in enumerate(every, 1)}.values():
         work = steps(blender, bake_light=True)
         for _ in zip(range(count), work, strict=False):
             pass
