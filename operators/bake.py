@@ -5,10 +5,10 @@ from typing import Any
 from bpy import props
 from bpy.types import Context, Event
 
-from ..scene.bake.removal import is_baked, remove_bake
+from ..scene.bake.removal import is_baked, remove_bake_in_steps
 from ..scene.play.current import CURRENT
 from ..world.diagnostics import Report
-from ..world.steps import Step, Steps
+from ..world.steps import Steps
 from .recording import chosen_inputs
 from .stepping import SteppingOperator
 
@@ -65,8 +65,7 @@ class RemoveBake(SteppingOperator):
         return context.scene is not None and is_baked(context.scene) and CURRENT.playing is None
 
     def steps(self, context: Any, report: Report) -> Steps[None]:
-        yield Step("Removing the bake", 0, is_last=True)
-        remove_bake(context.scene, report)
+        return remove_bake_in_steps(context.scene, report)
 
 
 CLASSES = (Bake, RemoveBake)

@@ -58,6 +58,12 @@ def baking(bpy, _folder):
     return bake(bpy.context, 0.2, ("", ""), Report())
 
 
+def removing_a_bake(bpy, _folder):
+    from worldcue.scene.bake.removal import remove_bake_in_steps
+
+    return remove_bake_in_steps(bpy.context.scene, Report())
+
+
 def exporting_a_path(bpy, _folder):
     from worldcue.scene.objects.paths import read_motion
 
@@ -93,6 +99,7 @@ def importing_text(bpy, _folder):
         pytest.param(reading(Content.RULES), id="exporting rules"),
         pytest.param(reading(Content.ANIMATED), id="exporting animation"),
         baking,
+        removing_a_bake,
         exporting_a_path,
         exporting_a_set,
         importing_a_set,
@@ -111,7 +118,8 @@ def test_cancelling_in_any_phase_leaves_the_scene(blender, tmp_path, work):
     write_logic("When Startup play (Move Door by 0 0 1 For 1 sec)")
     blender.ops.worldcue.export_scenegraph(filepath=str(tmp_path / "set.xml"))
     door.location.y = 7  # an edit that has no key yet
-    blender.context.view_layer.update()
+    if work is removing_a_bake:
+        blender.ops.worldcue.bake(seconds=0.2)
     logic, before, last = logic_text(), whole_file(), Step("", 0)
     for number in count(2, 2):
         steps = work(blender, tmp_path)

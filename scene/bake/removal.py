@@ -11,9 +11,11 @@ from functools import partial
 from typing import Any
 
 import bpy
-from bpy.types import ID, Object, Scene
+from bpy.types import ID, Action, Object, Scene
 
 from ...world.diagnostics import Location, Report
+from ...world.gc_pause import collector_paused
+from ...world.steps import Step, Steps, finish, spread
 from ..blender.compat import action_curves
 from ..blender.journal import Channel, Journal, remove_blocks
 from .edits import Edits, Reversal
@@ -214,10 +216,14 @@ def changing_animation(scene: Scene) -> Iterator[list[tuple[Any, str]]]:
 
 
 def remove_bake(scene: Scene, report: Report, needed: Collection[ID] = ()) -> None:
+    finish(remove_bake_in_steps(scene, report, needed))
+
+
+def remove_bake_in_steps(scene: Scene, report: Report, needed: Collection[ID] = ()) -> Steps[None]:
     """What another scene's bake shares stays, unless it is `needed` for a new bake."""
     if is_baked(scene):
-        with changing_animation(scene) as written:
-            written += _Removal(scene, report, needed).run()
+        with collector_paused(), changing_animation(scene) as written:
+            written += yield from _Removal(scene, report, needed).run()
 
 
 class _Removal:
@@ -254,17 +260,18 @@ class _Removal:
             return any(entry.block for entry in self.bake.changes.get(block, ()))
         return block not in self.shared
 
-    def run(self) -> list[tuple[Any, str]]:
+    def run(self) -> Steps[list[tuple[Any, str]]]:
         """Returns the blocks and paths that it put back."""
         # Everything is judged before anything is changed.
-        strips = [
-            (holder, found, found.is_edited())
-            for holder in self.holders
-            for found in bake_strips(holder)
-            if found.strip.action.library is None
-        ]
-        reversals = [found for holder in self.holders for found in self.edits.reversals(holder)]
-        rest_poses = self.bake.rest_poses(self.holders)
+        strips: list[tuple[Any, BakeStrip, bool]] = []
+        reversals: list[Reversal] = []
+        rest_poses: dict[Any, RestPose] = {}
+        for holder, fraction in spread(self.holders, 0, 0.8):
+            yield Step("Looking for your edits", fraction)
+            local = (found for found in bake_strips(holder) if found.strip.action.library is None)
+            strips += [(holder, found, found.is_edited()) for found in local]
+            reversals += self.edits.reversals(holder)
+            rest_poses |= self.bake.rest_poses([holder])
         made = {found.strip.action: holder for holder, found, _ in strips}
         made = {block: block for block in self.holders if made_record(block)} | made
         edited = {block for block in made if self._is_edited(block)}
@@ -280,10 +287,16 @@ class _Removal:
             if any(entry.path == ADDED_SLOT for entry in self.bake.changes.get(holder, ()))
         ]
 
+        yield Step("Removing the bake", 0.8, is_last=True)
         forget(self.scene)
         self._hand_over_objects()
         for holder, found, is_edited in strips:
             self._take_out(holder, found, is_edited)
+        left = {b: self.bake.users.get(h, h).name for b, h in made.items()}
+        left = {b: name for b, name in left.items() if b not in self.listed_elsewhere}
+        others = [holder for holder in self.holders if holder not in made and not is_linked(holder)]
+        # For each block that it removes, Blender looks through its notices of all earlier changes.
+        self._remove_unused(left, edited, Action)
         for reversal in reversals:
             Channel(reversal.block, reversal.path).put(reversal.value)
         for obj, pose in rest_poses.items():
@@ -291,11 +304,10 @@ class _Removal:
         for mesh in self.bake.joined:
             remove_stretch_keys(mesh)
         _remove_added_slots(with_added_slot)
-        made_for_object = {b: self.bake.users.get(h, h).name for b, h in made.items()}
-        for holder in self.holders:
-            if holder not in made and not is_linked(holder):
-                _clean(holder)
-        self._dispose_of(made_for_object, edited)
+        for holder in others:
+            _clean(holder)
+        self._remove_unused(left, edited, ID)
+        self._keep(left, edited)
         for original, holder in originals.items():
             with suppress(ReferenceError):
                 if not original.users:
@@ -348,19 +360,20 @@ class _Removal:
             holder, f"you have edited the bake's strip, so it stays, muted: '{found.strip.name}'"
         )
 
-    def _dispose_of(self, made: dict[Any, str], edited: set[ID]) -> None:
-        """`made` has each block that the bake made, with the name of the object that it is for."""
-        left = {b: name for b, name in made.items() if b not in self.listed_elsewhere}
+    def _remove_unused(self, left: dict[Any, str], edited: set[ID], kind: type[ID]) -> None:
+        """`left` has each block that the bake made, with the name of the object that it is for."""
         # Removing a block may leave those that it used without a user.
         while unused := [
             block
-            for block, users in users_of(left).items()
+            for block, users in users_of(b for b in left if isinstance(b, kind)).items()
             if block not in edited
             and (block in self.bake.objects or not (users or block.use_fake_user))
         ]:
             for block in unused:
                 del left[block]
             remove_blocks(unused)
+
+    def _keep(self, left: dict[Any, str], edited: set[ID]) -> None:
         for block, name in left.items():
             _clean(block)
             block.use_fake_user |= not block.users
