@@ -204,10 +204,20 @@ def _warn_of_channels(action: Action, block: Any, obj: Object, report: Report) -
 
 
 @contextmanager
-def _stand_in(scene: Scene) -> Iterator[Scene]:
-    """A scene with the same objects. Changing its frame leaves them, unkeyed edits and all."""
+def _stand_in(scene: Scene, objects: set[Object]) -> Iterator[Scene]:
+    """A scene with only these objects, since each one slows a change of frame.
+
+    Changing its frame leaves them, unkeyed edits and all.
+    """
     copy = scene.copy()
     try:
+        home = copy.collection
+        for child in list(home.children):
+            home.children.unlink(child)
+        for obj in list(home.objects):
+            home.objects.unlink(obj)
+        for obj in objects:
+            home.objects.link(obj)
         if copy.rigidbody_world is not None:
             copy.rigidbody_world.enabled = False
         yield copy
@@ -227,7 +237,7 @@ def _sample_scene(
     frames = scene.frame_current + np.append(np.arange(count) * rate / TICKS_PER_SECOND, 0)
     frames[-1] = frames[-2] + 1
     samples = np.empty((len(pairs), len(frames), 4, 4))
-    with _stand_in(scene) as copy:
+    with _stand_in(scene, {obj for pair in pairs for obj in pair if obj}) as copy:
         for step, frame in enumerate(frames.tolist()):
             yield Step("Sampling animation", step / len(frames))
             copy.frame_set(int(frame // 1), subframe=frame % 1)

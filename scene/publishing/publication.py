@@ -115,7 +115,8 @@ class _PictureMaker:
         played = played_actions(world, self.scene, scratch.journal)
         motion = yield from sample_motion(scene_copy, nodes, played, self.unit, report)
         yield Step("Reading meshes", 0.1)
-        drawables = DrawableReader(scratch, scene_copy, motion, report).read(nodes)
+        reader = DrawableReader(scratch, scene_copy, motion, report)
+        drawables = yield from within(0.1, 0.12, reader.read(nodes))
         boxes = [mesh.boxes() for mesh in _meshes(drawables) if mesh.owner.is_there]
         focus = FocusRegion.of(np.concatenate(boxes or [np.zeros((0, 2, 3))]))
         self.settings["focus"] = [*(focus.middle * self.unit).tolist(), focus.radius * self.unit]
@@ -214,8 +215,9 @@ def _bake_materials(
 ) -> Steps[None]:
     places = {mesh.content: mesh.in_world[0] for mesh in _meshes(drawables)}
     for copy, fraction in spread(list(places), start, end):
-        if any(plan.varying or plan.bumps for plan in baker.plans(copy)):
-            yield Step(f"Baking the materials of {copy.name}", fraction)
+        bakes = any(plan.varying or plan.bumps for plan in baker.plans(copy))
+        label = f"Baking the materials of {copy.name}" if bakes else "Copying materials"
+        yield Step(label, fraction)
         baker.assign_copies(copy, places[copy])
 
 

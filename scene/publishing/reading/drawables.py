@@ -14,6 +14,7 @@ from ....world.passes.outfits import has_film
 from ....world.space import transforms as tf
 from ....world.space.tessellation import CORNERS
 from ....world.space.transforms import Array
+from ....world.steps import Step, Steps, spread
 from ...blender.arrays import floats
 from ...meshes.objects import rig_of
 from ...objects.scatter import MAX_INSTANCED, too_many
@@ -85,7 +86,7 @@ class DrawableReader:
         self._alike: dict[object, MeshCopy] = {}
         self._is_placed: dict[Any, bool] = {None: False}
 
-    def read(self, page_nodes: list[PageNode]) -> list[Drawable]:
+    def read(self, page_nodes: list[PageNode]) -> Steps[list[Drawable]]:
         drawn = [page_node for page_node in page_nodes if page_node.is_drawn]
         self.scene_copy.as_rendered()
         for kind, rig in self.motion.rows:
@@ -94,7 +95,8 @@ class DrawableReader:
         objects = dict.fromkeys(page_node.obj for page_node in drawn)
         self.graph = self.scene_copy.update()
         found = self._instances(objects)
-        for obj in objects:
+        for obj, fraction in spread(objects):
+            yield Step("Reading meshes", fraction)
             found[obj][:0] = [(content, _HERE, True) for content in self._own(obj) if content]
         drawables = [Drawable(node, *entry) for node in drawn for entry in found[node.obj]]
         for copy in (one.content for one in drawables if has_film(one.owner.node)):
