@@ -1,8 +1,7 @@
 """Opening the logic map, from reading the scene to the finished node tree."""
 
-import time
-
 import bpy
+from costs import cpu_seconds
 from playback import open_scene
 
 from worldcue.scene.editing.inventory import invalidate
@@ -14,14 +13,20 @@ DOOR = (
 )
 
 
-def seconds_to_open(rules):
+def open_doors(rules):
     open_scene("Variable n 0 " + "".join(DOOR.format(i=i) for i in range(rules)))
+
+
+def close_map():
     invalidate()
     following.stop_following()
-    start = time.process_time()
+    bpy.data.batch_remove(list(bpy.data.node_groups))
+
+
+def open_map():
     following.refresh(bpy.context)
-    return time.process_time() - start
 
 
 def measure():
-    yield "opening the logic map at 500 rules", "one second", seconds_to_open(500), 1.0
+    open_doors(500)
+    yield "opening the logic map at 500 rules", "one second", cpu_seconds(open_map, close_map), 1.0

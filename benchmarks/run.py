@@ -14,7 +14,10 @@ NAMES = (
     "ogre_import",
     "scenegraph_import",
     "scenegraph_export",
-    "scaling",
+    "publishing",
+    "scaling_imports",
+    "scaling_exports",
+    "scaling_runs",
     "solving",
 )
 

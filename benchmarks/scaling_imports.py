@@ -1,24 +1,20 @@
-"""Time and peak memory at ten times the size. Memory is what Python and numpy allocate."""
+"""Reading and importing each format at ten times the size."""
 
-import gc
-import time
-import tracemalloc
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bpy
 import ogre_import
-from playback import moving_world, open_scene
+from costs import cost, tenfold
+from playback import moving_world
 
 from worldcue.io.formats import load_world, read_world, write_world
 from worldcue.io.inputs import read_inputs
 from worldcue.io.options import Options
-from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
 from worldcue.world.model import World
 
-ROUNDS = 3
 BODY = (
     '<body name="b{i}"><position x="{i}"/><mass_data><mass value="1"/></mass_data>'
     '<geometry><geom type="sphere" radius="0.4"/></geometry></body>'
@@ -54,22 +50,6 @@ IMPORTS = {
 }
 
 
-def cost(work, prepare=lambda: None):
-    seconds = []
-    for _ in range(ROUNDS):
-        prepare()
-        gc.collect()
-        start = time.process_time()
-        work()
-        seconds.append(time.process_time() - start)
-    prepare()
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return min(seconds), peak / 1e6
-
-
 def write_inputs(folder, count):
     for name, text in TEXTS.items():
         (folder / name).write_text(text(count))
@@ -78,12 +58,6 @@ def write_inputs(folder, count):
     for source, target in (("a.model.xml", "a.model"), ("b.mesh", "xml/a.mesh.xml")):
         world = read_world(folder / source, Report(), Options())
         write_world(world, folder / target, Report(), Options())
-
-
-def start_play():
-    with Session(bpy.context, Report()) as session:
-        session.start().step()
-        session.show()
 
 
 def costs(count):
@@ -115,22 +89,8 @@ def costs(count):
                 partial(getattr(bpy.ops.worldcue, operator), filepath=str(folder / file)),
                 prepare=partial(bpy.ops.wm.read_homefile, use_empty=True),
             )
-    open_scene(moving_world(count // 2, detectors=True))
-    found["starting and stopping Play"] = cost(start_play)
-    found["baking"] = cost(
-        partial(bpy.ops.worldcue.bake, seconds=1), partial(open_scene, moving_world(count // 5))
-    )
     return found
 
 
 def measure():
-    small, large = costs(1000), costs(10_000)
-    for work in small:
-        yield f"{work}: CPU seconds", "a tenth of the size", large[work][0], small[work][0]
-        yield f"{work}: peak MB", "a tenth of the size", large[work][1], small[work][1]
-
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.worldcue.open_sample(name="hunt")
-    start = time.perf_counter()
-    start_play()
-    yield "starting Play on the hunt", "one second", time.perf_counter() - start, 1.0
+    return tenfold(costs, 1000)
