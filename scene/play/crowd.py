@@ -1,17 +1,18 @@
 """Draws many moving objects as instances, whose matrices are one array.
 
 Blender copies the whole of each object that Python moves, which is most of a frame when there are
-hundreds. Writing to its evaluated copies would be cheaper still, but leaves them shaded as if they
-had never turned.
+hundreds. So the matrices go straight to the evaluated copies, which Blender does not notice. Drawn
+themselves, those would be shaded as if they had never turned, and keep their old shadows. Drawn as
+a collection's instance that does count as moved, they are right.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, NodeTree, Object, Scene, ViewLayer
+from bpy.types import Collection, Depsgraph, NodeTree, Object, Scene, ViewLayer
 
 from ...engine.view import RunView
 from ...world.logic.actions import Animate
@@ -23,7 +24,7 @@ from ..blender.modifiers import RIGID
 from .feedback import is_driven
 
 FEWEST = 50  # below that, it gains nothing that can be felt
-_NAME, _MATRIX = "Worldcue Crowd", "matrix"
+_NAME = "Worldcue Crowd"
 # An instance has these from the object that holds it, so only their defaults are drawn right.
 _INHERITED = (
     *("color", "pass_index", "display_type", "show_in_front", "show_wire", "is_holdout"),
@@ -130,78 +131,39 @@ class Crowd:
         self._view, self._unit, self._written_at = view, unit, -1
         self.nodes = {obj: node for node, obj in objects.items()}
         drawn = [obj for obj in self.nodes if obj.type == "MESH"]
-        sources = bpy.data.collections.new(_NAME)
-        journal.created.append(sources)
-        for obj in drawn:
-            sources.objects.link(obj)
-        # Listing the members takes as long as all the rest, so a still object does it.
-        members = _object_of_nodes(partial(_list_members, sources), journal)
-        self.holder = _object_of_nodes(partial(_place_members, members), journal)
-        self._mesh = self.holder.data
-        self._mesh.vertices.add(len(drawn))
-        self._mesh.attributes.new(_MATRIX, "FLOAT4X4", "POINT")
+        self._order = np.array([self.nodes[obj] for obj in drawn], np.intp)
+        self._members = bpy.data.collections.new(_NAME)
+        self.holder = bpy.data.objects.new(_NAME, None)
+        journal.created += [self.holder, self._members]
+        self.holder.instance_type, self.holder.instance_collection = "COLLECTION", self._members
+        self.holder.empty_display_size = 0
         layer.id_data.collection.objects.link(self.holder)
         for obj in drawn:
-            journal.defer(
-                partial(obj.select_set, obj.select_get(view_layer=layer), view_layer=layer)
-            )
-            journal.defer(partial(obj.hide_set, False, view_layer=layer))
+            self._members.objects.link(obj)
+            journal.defer(partial(_put_back, obj, layer, obj.select_get(view_layer=layer)))
             obj.hide_set(True, view_layer=layer)
-        layer.update()
-        order = {
-            one.persistent_id[0]: self.nodes[one.object.original]
-            for one in layer.depsgraph.object_instances
-            if one.is_instance and one.parent.original == self.holder
-        }
-        self._order = np.array([order.get(index, 0) for index in range(len(drawn))], np.intp)
+        # Any evaluation may undo the matrices, and these come before anything is drawn.
+        for handlers in (
+            bpy.app.handlers.depsgraph_update_post,
+            bpy.app.handlers.frame_change_post,
+        ):
+            handlers.append(self._place)
+            journal.defer(partial(handlers.remove, self._place))
 
     def write(self) -> None:
         if self._written_at != (version := self._view.version):
-            self._written_at, matrices = version, self._view.world[self._order].astype(np.float32)
+            self._written_at = version
+            self.holder.update_tag(refresh={"OBJECT"})
+
+    def _place(self, _scene: Scene, depsgraph: Depsgraph) -> None:
+        members: Any = self._members.evaluated_get(depsgraph)
+        if members.is_evaluated:  # or it is another scene's update, and these are the originals
+            matrices = self._view.world[self._order].astype(np.float32)
             matrices[:, :3, 3] /= self._unit
-            values: Any = self._mesh.attributes[_MATRIX]
-            values.data.foreach_set("value", matrices.transpose(0, 2, 1).ravel())
-            self._mesh.update_tag()
+            members.objects.foreach_set("matrix_world", matrices.transpose(0, 2, 1).ravel())
 
 
-def _object_of_nodes(build: Callable[[Any], Any], journal: Journal) -> Any:
-    """`build` adds geometry nodes to a tree, and returns the socket with their result."""
-    tree: Any = bpy.data.node_groups.new(_NAME, "GeometryNodeTree")
-    obj: Any = bpy.data.objects.new(_NAME, bpy.data.meshes.new(_NAME))
-    journal.created += [obj, obj.data, tree]
-    for way in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-    tree.links.new(build(tree), tree.nodes.new("NodeGroupOutput").inputs[0])
-    obj.modifiers.new(_NAME, "NODES").node_group = tree
-    return obj
-
-
-def _list_members(sources: Collection, tree: Any) -> Any:
-    members = tree.nodes.new("GeometryNodeCollectionInfo")
-    members.inputs["Collection"].default_value = sources
-    members.inputs["Separate Children"].default_value = True
-    return members.outputs[0]
-
-
-def _place_members(members: Object, tree: Any) -> Any:
-    """The n-th instance gets the matrix on the n-th vertex."""
-    kinds = (
-        "ObjectInfo",
-        "InputNamedAttribute",
-        "InputIndex",
-        "SampleIndex",
-        "SetInstanceTransform",
-    )
-    listed, matrix, index, sample, place = (tree.nodes.new(f"GeometryNode{kind}") for kind in kinds)
-    listed.inputs["Object"].default_value = members
-    matrix.data_type = sample.data_type = "FLOAT4X4"
-    matrix.inputs["Name"].default_value = _MATRIX
-    for start, end in (
-        (tree.nodes.new("NodeGroupInput").outputs[0], sample.inputs["Geometry"]),
-        (matrix.outputs["Attribute"], sample.inputs["Value"]),
-        (index.outputs[0], sample.inputs["Index"]),
-        (listed.outputs["Geometry"], place.inputs["Instances"]),
-        (sample.outputs[0], place.inputs["Transform"]),
-    ):
-        tree.links.new(start, end)
-    return place.outputs[0]
+def _put_back(obj: Object, layer: ViewLayer, was_selected: bool) -> None:
+    obj.hide_set(False, view_layer=layer)
+    obj.select_set(was_selected, view_layer=layer)
+    obj.update_tag(refresh={"OBJECT"})

@@ -51,4 +51,4 @@ def test_a_door_is_dragged_from_the_asset_browser(run_story):
 
 
 def test_a_crowd_looks_as_its_objects_do(run_story):
-    assert (run_story("crowd", size=(640, 480)) / "crowd.png").is_file()
+    assert (run_story("crowd", size=(640, 480)) / "crowd-RENDERED.png").is_file()

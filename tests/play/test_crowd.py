@@ -77,3 +77,29 @@ def test_what_anything_depends_on_really_moves(boxes):
     move_all("When Key E play (Hide Box9)")
     left_out = {obj.name for obj in boxes} - assert_drawn_alike()
     assert left_out == {f"Box{number}" for number in (2, 5, 6, 7, 8, 9)}
+
+
+def test_a_crowd_stays_in_place_whatever_blender_evaluates(boxes):
+    move_all()
+    bpy.context.view_layer.update()
+    other_scene, rest = bpy.data.scenes.new("Other"), np.array([o.matrix_world for o in boxes])
+    with Session(bpy.context, Report()) as session:
+        engine = session.start()
+        session.gather_crowd()
+        engine.run(1)
+        session.show()
+        layer = session.view_layer
+        for part, evaluate in (
+            ("OBJECT", layer.update),
+            ("OBJECT", lambda: session.scene.frame_set(7)),
+            ("DATA", layer.update),
+        ):
+            boxes[2].update_tag(refresh={part})
+            evaluate()
+            other_scene.view_layers[0].update()
+            listed = layer.depsgraph.object_instances
+            places = [i.matrix_world.translation[:] for i in listed if i.object.name == "Box2"]
+            assert places == [pytest.approx((6, 5, 0))]
+            assert boxes[3].matrix_basis.translation[:] == (9, 0, 0)
+    assert np.allclose([obj.matrix_world for obj in boxes], rest)
+    assert np.allclose([obj.evaluated_get(layer.depsgraph).matrix_world for obj in boxes], rest)

@@ -1,4 +1,4 @@
-"""A crowd of instances looks as its objects do, also when they have turned."""
+"""A crowd of instances looks as its objects do, also when they have turned, shadows included."""
 
 import bpy
 import driver
@@ -10,11 +10,15 @@ crowd = driver.addon("scene.play.crowd")
 
 
 def picture(name, fewest):
+    """The motion begins once the view has come to rest, with its shadows and smoothed edges."""
     crowd.FEWEST = fewest
     with driver.in_view():
         bpy.ops.worldcue.play("INVOKE_DEFAULT")
-    yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > 20, "the motion's end")
     assert (CURRENT.playing.session.crowd is not None) == (fewest == 1)
+    yield from driver.screenshot(name, "view")
+    yield from driver.press("E")
+    began = CURRENT.playing.engine.tick
+    yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > began + 15, "the end")
     image = bpy.data.images.load(str((yield from driver.screenshot(name, "view"))))
     yield from driver.press("ESC")
     return np.array(image.pixels[:]).reshape(image.size[1], -1)[80:]  # above the clock
@@ -24,14 +28,18 @@ def story():
     with bpy.context.temp_override(area=None):
         bpy.data.objects["Cube"].location.z, bpy.data.objects["Cube"].scale = -2, (6, 6, 1)
         bpy.ops.mesh.primitive_monkey_add()
-        write_logic("""When Startup play (Move Suzanne by 1.5 0 0 For 0.2 sec),
+        write_logic("""When Key E play (Move Suzanne by 1.5 0 0 For 0.2 sec),
             play (Rotate Suzanne axis 0 0.2 1 angle 130 For 0.2 sec)""")
     driver.area().spaces.active.overlay.show_overlays = False
+    bpy.context.scene.eevee.taa_samples = 1
     before = snapshot()
     yield from driver.set_view((0, -7, 3), (0, 0, 0))
-    real = yield from picture("real", 1000)
-    drawn = yield from picture("crowd", 1)
-    assert np.abs(drawn - real).max() < 0.1
+    for shading in ("SOLID", "RENDERED"):
+        driver.area().spaces.active.shading.type = shading
+        real = yield from picture(f"real-{shading}", 1000)
+        drawn = yield from picture(f"crowd-{shading}", 1)
+        # EEVEE jitters the edge of a shadow. One that stayed behind would be 2% of the picture.
+        assert (np.abs(drawn - real) > 0.1).mean() <= (0 if shading == "SOLID" else 0.003), shading
     assert differences(before) == {}
 
 
