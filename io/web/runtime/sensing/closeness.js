@@ -71,16 +71,19 @@ export function gapBetween(stage, first, second) {
 /** A box around all that the shape has covered in this tick. @param {Stage} stage @param {number} node @returns {Bounds} */
 function sweptBounds({ state, colliders }, node) {
   const [now, before] = [state.world[node], state.previous[node]];
-  const at = m.origin(now);
-  const { low, high } = m.swept(colliders.bounds(node, now), v.subtract(m.origin(before), at));
+  const { low, high } = colliders.bounds(node, now);
   // No point of a shape has gone farther than its origin did, plus what turning adds.
-  const turns = m.AXES.map((i) => {
+  let [turn, arm] = [0, 0];
+  for (let i = 0; i < 3; i++) {
+    const at = now[4 * i + 3];
+    low[i] += Math.min(before[4 * i + 3] - at, 0);
+    high[i] += Math.max(before[4 * i + 3] - at, 0);
+    arm += Math.max(high[i] - at, at - low[i]) ** 2;
     const axis = m.column(now, i);
-    return v.distance(m.column(before, i), axis) / Math.max(v.length(axis), 1e-9);
-  });
-  const arm = v.length(m.AXES.map((i) => Math.max(high[i] - at[i], at[i] - low[i])));
-  const swing = v.scaled(v.ONE, 1.25 * Math.max(...turns) * arm);
-  return { low: v.subtract(low, swing), high: v.add(high, swing) };
+    turn = Math.max(turn, v.distance(m.column(before, i), axis) / Math.max(v.length(axis), 1e-9));
+  }
+  const swing = v.scaled(v.ONE, 1.25 * turn * Math.sqrt(arm));
+  return turn ? { low: v.subtract(low, swing), high: v.add(high, swing) } : { low, high };
 }
 
 /** @param {Stage} stage @param {number} one @param {number} other @param {number} asked @param {boolean} sweep */

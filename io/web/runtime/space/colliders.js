@@ -76,7 +76,7 @@ export class Colliders {
     const [{ shape, center, extent }, stretch] = [this.graph.nodes[node], this.state.stretch[node]];
     if (shape?.figure === "Plane") return m.movedBounds(GROUND, matrix);
     const middle = v.times(stretch, center);
-    const half = v.scaled(v.times(stretch.map(Math.abs), extent), 0.5);
+    const half = v.scaled(v.times(stretch, extent), 0.5);
     return m.movedBounds({ low: v.subtract(middle, half), high: v.add(middle, half) }, matrix);
   }
 

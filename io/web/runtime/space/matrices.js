@@ -112,9 +112,14 @@ export const blend = (a, b, fraction) => {
 
 /** @type {(box: Bounds, m: Matrix) => Bounds} */
 export const movedBounds = ({ low, high }, m) => {
-  const middle = apply(m, v.mix(low, high, 0.5));
-  const half = direct(m.map(Math.abs), v.scaled(v.subtract(high, low), 0.5));
-  return { low: v.subtract(middle, half), high: v.add(middle, half) };
+  const box = { low: [m[3], m[7], m[11]], high: [m[3], m[7], m[11]] };
+  for (let row = 0; row < 3; row++) {
+    for (let i = 0; i < 3; i++) {
+      box.low[row] += Math.min(m[4 * row + i] * low[i], m[4 * row + i] * high[i]);
+      box.high[row] += Math.max(m[4 * row + i] * low[i], m[4 * row + i] * high[i]);
+    }
+  }
+  return box;
 };
 
 /** @type {(boxes: Bounds[]) => Bounds} */

@@ -51,6 +51,7 @@ export async function openScenery(canvas, program, picture, films, onProgress) {
   const clips = await loadClips(parser);
   onProgress(0.6);
   const scene = new THREE.Scene().add(model);
+  scene.matrixAutoUpdate = false; // or all that is in it would be placed anew for each frame
   adoptSkins(model);
   addCopies(model, program);
   scene.updateMatrixWorld();
@@ -65,6 +66,7 @@ export async function openScenery(canvas, program, picture, films, onProgress) {
     mesh.frustumCulled = false;
   }
   const [poses, lens] = [new PoseWriter(model, scene, picture), new FramedCamera()];
+  const lightHolders = new Set(lights.map((one) => poses.objects.get(poses.nodeOf(one) ?? -1)));
   const swaps = new SwapWriter(poses.objects, films, meshes);
   const highlight = new Highlight(program.theme.accent);
   const lighting = new Lighting(renderer, scene, meshes, picture);
@@ -109,16 +111,20 @@ export async function openScenery(canvas, program, picture, films, onProgress) {
       const isRestyled = parts.looks.show(view, restyles) || restyles || isRedressed;
       const posed = animated.filter((one) => one instanceof THREE.Object3D);
       const objects = [...moved, ...posed, ...changed];
-      for (const object of objects) object.updateWorldMatrix(true, false);
-      for (const object of objects) object.updateMatrixWorld(true);
-      /** @type {Set<PbrMesh>} */
-      const touched = new Set(objects.flatMap((object) => allWith(object, "isMesh")));
-      if (objects.some((object) => allWith(object, "isBone").length)) {
+      for (const object of [...posed, ...changed]) object.updateWorldMatrix(true, false);
+      /** @type {THREE.Object3D[]} */
+      const stirred = [];
+      for (const object of objects) {
+        object.updateMatrixWorld(true);
+        object.traverse((part) => stirred.push(part));
+      }
+      const touched = new Set(/** @type {PbrMesh[]} */ (stirred.filter((one) => "isMesh" in one)));
+      if (stirred.some((one) => "isBone" in one)) {
         for (const mesh of meshes) if ("isSkinnedMesh" in mesh) touched.add(mesh);
       }
       for (const mesh of touched) parts.batches.update(mesh);
       lighting.markStale(touched);
-      if (isRestyled || cameOrWent || moved.some((object) => allWith(object, "isLight").length)) {
+      if (isRestyled || cameOrWent || moved.some((object) => lightHolders.has(object))) {
         lighting.relight();
       }
       const below = lit === undefined ? [] : view.subtree(lit);

@@ -10,6 +10,14 @@ import { sceneMatrix } from "../axes.js";
 
 const Z_TO_Y = new THREE.Matrix4().makeRotationX(-Math.PI / 2);
 const Y_TO_Z = Z_TO_Y.clone().transpose();
+const [SPARE, STRETCH] = [new THREE.Matrix4(), new THREE.Vector3()];
+
+/** With z up still. @param {Matrix} m */
+function matrixFrom(m) {
+  const matrix = new THREE.Matrix4();
+  for (let i = 0; i < 12; i++) matrix.elements[4 * (i % 4) + (i >> 2)] = m[i];
+  return matrix;
+}
 
 /** The turn that a Track To, Damped Track or Locked Track adds, in the world. @param {Aim} aim @param {THREE.Matrix4} own @param {THREE.Matrix4} target */
 function turnOf({ forward, up, locked, influence }, own, target) {
@@ -76,8 +84,7 @@ export class PoseWriter {
     const changes = { moved: /** @type {THREE.Object3D[]} */ ([]), cameOrWent: false };
     if (since === this.#version) return changes;
     const matrixOf = (/** @type {number} */ node) =>
-      this.#aimed.get(node) ??
-      new THREE.Matrix4().fromArray([...view.world[node], 0, 0, 0, 1]).transpose();
+      this.#aimed.get(node) ?? matrixFrom(view.world[node]);
     this.#aimed.clear();
     for (const aim of this.#aims) {
       const turn = turnOf(aim, matrixOf(aim.node), matrixOf(aim.target));
@@ -87,9 +94,7 @@ export class PoseWriter {
     for (const [object, node] of this.#nodes) {
       const isDue = Math.max(view.movedAt[node], view.reshapedAt[node]) > since;
       if (!(isDue || this.#aimed.has(node))) continue;
-      const matrix = matrixOf(node)
-        .clone()
-        .scale(new THREE.Vector3(...view.stretch[node]));
+      const matrix = SPARE.copy(matrixOf(node)).scale(STRETCH.fromArray(view.stretch[node]));
       // glTF's lights and cameras keep their own axes.
       if (!("isLight" in object || "isCamera" in object)) matrix.multiply(Y_TO_Z);
       const isShown = view.shown[node] || Boolean(object.userData.isAlwaysThere);
