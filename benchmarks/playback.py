@@ -85,7 +85,7 @@ def by_blender(check=lambda: True):
     return seconds
 
 
-def keyframed(moving):
+def add_keyframes(moving):
     objects = [bpy.data.objects[f"B{i}"] for i in range(moving)]
     for obj in objects:
         action = bpy.data.actions.new(obj.name)
@@ -95,6 +95,11 @@ def keyframed(moving):
             points.foreach_set("co", np.array([1, start, 241, start + 4 * (axis == 2)], np.float32))
             points.foreach_set("interpolation", [1, 1])
         assign_action(obj.animation_data_create(), action, obj)
+    return objects
+
+
+def keyframed(moving):
+    objects = add_keyframes(moving)
     seconds = by_blender()
     actions = [obj.animation_data.action for obj in objects]
     for obj in objects:

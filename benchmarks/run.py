@@ -2,13 +2,18 @@
 
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import bpy
 
 import worldcue
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
+
 NAMES = (
     "playback",
+    "window_frames",
+    "page_frames",
     "rewinding",
     "logic_map",
     "ogre_import",
