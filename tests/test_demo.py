@@ -13,15 +13,18 @@ def test_the_demo_leaves_an_animated_blend_and_a_picture(blender, tmp_path):
     command = [sys.executable, DEMO, "--no-window", "--output", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True, timeout=1200)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.splitlines() == [str(tmp_path / "lock.blend"), str(tmp_path / "lock.png")]
+    assert done.stdout.splitlines() == [
+        str(tmp_path / "escape.blend"),
+        str(tmp_path / "escape.png"),
+    ]
 
-    picture = blender.data.images.load(str(tmp_path / "lock.png"))
-    assert tuple(picture.size) == (960, 540)
-    pixels = np.empty(960 * 540 * 4, np.float32)
+    picture = blender.data.images.load(str(tmp_path / "escape.png"))
+    assert tuple(picture.size) == (640, 360)
+    pixels = np.empty(640 * 360 * 4, np.float32)
     picture.pixels.foreach_get(pixels)
     assert pixels.reshape(-1, 4)[:, :3].std(axis=0).min() > 0.03  # not one flat colour
 
-    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "lock.blend"))
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "escape.blend"))
     scene = blender.context.scene
 
     def poses(frame):

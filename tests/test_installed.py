@@ -1,4 +1,4 @@
-"""Installed outside the checkout, the command line plays a sample."""
+"""Installed outside the checkout, the command line plays a sample and publishes it."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from pages import files_of, gltf_of
 
 
 def run(*command, cwd):
@@ -16,7 +17,7 @@ def run(*command, cwd):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_worldcue_run_plays_a_sample_once_installed(source, checkout, tmp_path):
+def test_worldcue_plays_and_publishes_once_installed(source, checkout, tmp_path):
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     scripts = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
     if source == "wheel":
@@ -46,3 +47,7 @@ def test_worldcue_run_plays_a_sample_once_installed(source, checkout, tmp_path):
     assert touched == [entry[2] for entry in entries if entry[1] == "touch"]
     assert any(entry.get("control") == "play" for entry in trace)
     assert poses != play()[1]
+
+    run(scripts / "worldcue", "convert", world, "lock.html", cwd=tmp_path)
+    files = files_of(tmp_path / "lock.html")
+    assert "Door" in {node.get("name") for node in gltf_of(files["scene.glb"])["nodes"]}

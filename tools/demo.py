@@ -49,7 +49,9 @@ def has_screen() -> bool:
 def main() -> int:
     samples = sorted(path.stem for path in ROOT.glob("samples/*/*.input"))
     parser = argparse.ArgumentParser(description=__doc__, epilog="$BLENDER names a Blender to use.")
-    parser.add_argument("sample", nargs="?", choices=samples, default="lock", help="default: lock")
+    parser.add_argument(
+        "sample", nargs="?", choices=samples, default="escape", help="default: escape"
+    )
     parser.add_argument("--no-window", action="store_true", help="use the bpy module in any case")
     parser.add_argument("--output", type=Path, default=ROOT / "build", help="default: build/")
     options = parser.parse_args()

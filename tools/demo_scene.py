@@ -65,8 +65,8 @@ def _render(scene: Any, picture: Path) -> None:
         sun.rotation_euler = (0.8, 0.0, 0.7)
         scene.collection.objects.link(sun)
     scene.render.engine = "CYCLES"  # the one engine that needs no graphics driver
-    scene.cycles.samples = 16
-    scene.render.resolution_x, scene.render.resolution_y = 960, 540
+    scene.cycles.samples = 8
+    scene.render.resolution_x, scene.render.resolution_y = 640, 360
     scene.render.filepath = str(picture)
     blender.ops.render.render(write_still=True)
 

@@ -143,10 +143,8 @@ class Crowd:
             journal.defer(partial(_put_back, obj, layer, obj.select_get(view_layer=layer)))
             obj.hide_set(True, view_layer=layer)
         # Any evaluation may undo the matrices, and these come before anything is drawn.
-        for handlers in (
-            bpy.app.handlers.depsgraph_update_post,
-            bpy.app.handlers.frame_change_post,
-        ):
+        known: Any = bpy.app.handlers
+        for handlers in (known.depsgraph_update_post, known.frame_change_post):
             handlers.append(self._place)
             journal.defer(partial(handlers.remove, self._place))
 

@@ -49,9 +49,10 @@ def test_the_tree_comes_back_to_the_last_space(seed):
     assert decoded(bxl.encode(root)) == etree.tostring(root.getroottree())
 
 
-def test_a_file_of_version_1_is_still_read(tmp_path):
-    written = save(load(FILES / "swing-v1.model"), tmp_path / "a.model.xml")
-    assert canonical(written) == canonical(FILES / "swing.model.xml")
+@pytest.mark.parametrize(("name", "version"), [("swing", "v1"), ("ball", "0.2.0")])
+def test_a_file_of_each_release_is_still_read(tmp_path, name, version):
+    written = save(load(FILES / f"{name}-{version}.model"), tmp_path / "a.model.xml")
+    assert canonical(written) == canonical(FILES / f"{name}.model.xml")
 
 
 def test_every_cut_and_every_flipped_bit_of_the_tree_is_noticed():

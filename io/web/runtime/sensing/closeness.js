@@ -71,7 +71,8 @@ export function gapBetween(stage, first, second) {
 /** A box around all that the shape has covered in this tick. @param {Stage} stage @param {number} node @returns {Bounds} */
 function sweptBounds({ state, colliders }, node) {
   const [now, before] = [state.world[node], state.previous[node]];
-  const { low, high } = colliders.bounds(node, now);
+  const box = colliders.bounds(node, now);
+  const [low, high] = [[...box.low], [...box.high]];
   // No point of a shape has gone farther than its origin did, plus what turning adds.
   let [turn, arm] = [0, 0];
   for (let i = 0; i < 3; i++) {
