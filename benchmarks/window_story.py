@@ -1,4 +1,4 @@
-"""The part of window_frames.py that runs in the window. It times the processor, drawing included."""
+"""The part of window_frames.py that runs in the window. It takes CPU time, drawing included."""
 
 import json
 import time
