@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
+from bpy.app.handlers import persistent
 from bpy.types import Context, Event, Operator, Scene
 
 from ..scene.blender.journal import Journal
 from ..scene.editing.inventory import freeze, inventory
+from ..scene.play.current import INTERRUPTIONS
 from ..world.diagnostics import Report, WorldcueError
 from ..world.steps import Step, Steps, finish
 from .reporting import ReportingOperator
@@ -164,6 +166,25 @@ class WaitForJob(Operator):
 
 def _is_escape(event: Event) -> bool:
     return event.type == "ESC" and event.value == "PRESS"
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _interrupt(*_arguments: Any) -> None:
+    """A script can save at any time, and so can the dialog of a window that is being closed."""
+    if (job := _Job.current) is not None:
+        job.is_cancelled = True
+        job.close()
+
+
+def register() -> None:
+    for name in INTERRUPTIONS:
+        getattr(bpy.app.handlers, name).append(_interrupt)
+
+
+def unregister() -> None:
+    _interrupt()
+    for name in INTERRUPTIONS:
+        getattr(bpy.app.handlers, name).remove(_interrupt)
 
 
 CLASSES = (WaitForJob,)

@@ -84,6 +84,21 @@ def importing_a_set(bpy, folder):
         yield from import_scenegraph(bpy.context, folder / "set.xml", Report(), ImportSettings())
 
 
+def showing_a_set(bpy, _folder):
+    from worldcue.scene.blender.transaction import all_or_nothing
+    from worldcue.scene.scenegraph import display
+    from worldcue.scene.scenegraph.library import GeometryLibrary
+
+    objects = display.with_sources(bpy.context.scene.objects)
+    before = [obj.worldcue.instance.display for obj in objects]
+    try:
+        with all_or_nothing(bpy.context), display.all_settings_or_none(objects):
+            display.set_display(objects, "FULL")
+            yield from display.refresh(objects, GeometryLibrary(bpy.context, Report()))
+    except GeneratorExit:
+        assert [obj.worldcue.instance.display for obj in objects] == before
+
+
 def importing_text(bpy, _folder):
     from worldcue.scene.editing.text import import_text_world
     from worldcue.scene.logic.writing import all_logic_or_none
@@ -103,6 +118,7 @@ def importing_text(bpy, _folder):
         exporting_a_path,
         exporting_a_set,
         importing_a_set,
+        showing_a_set,
         importing_text,
     ],
 )
@@ -118,6 +134,8 @@ def test_cancelling_in_any_phase_leaves_the_scene(blender, tmp_path, work):
     write_logic("When Startup play (Move Door by 0 0 1 For 1 sec)")
     blender.ops.worldcue.export_scenegraph(filepath=str(tmp_path / "set.xml"))
     door.location.y = 7  # an edit that has no key yet
+    if work is showing_a_set:
+        blender.ops.worldcue.import_scenegraph(filepath=str(tmp_path / "set.xml"), display="BOX")
     if work is removing_a_bake:
         blender.ops.worldcue.bake(seconds=0.2)
     logic, before, last = logic_text(), whole_file(), Step("", 0)

@@ -47,7 +47,7 @@ class _Current:
 
 CURRENT = _Current()
 # Anything that would store the played state, or take the scene away under it.
-_INTERRUPTIONS = ("save_pre", "undo_pre", "redo_pre", "load_pre")
+INTERRUPTIONS = ("save_pre", "undo_pre", "redo_pre", "load_pre", *QUITTING)
 
 
 def leave(give_back: Callable[[], None]) -> None:
@@ -87,7 +87,7 @@ def _forget(*_arguments: Any) -> None:
 
 
 def register() -> None:
-    for name in (*_INTERRUPTIONS, *QUITTING):
+    for name in INTERRUPTIONS:
         getattr(bpy.app.handlers, name).append(_interrupt)
     bpy.app.handlers.load_post.append(_forget)
 
@@ -97,6 +97,6 @@ def unregister() -> None:
     for give_back in list(CURRENT.on_leaving):
         leave(give_back)
     CURRENT.last = None
-    for name in (*_INTERRUPTIONS, *QUITTING):
+    for name in INTERRUPTIONS:
         getattr(bpy.app.handlers, name).remove(_interrupt)
     bpy.app.handlers.load_post.remove(_forget)

@@ -63,6 +63,14 @@ def baking(main):
     yield from driver.screenshot("cancelled")
     assert not (changed := differences(before)), changed
 
+    start(ops.bake, seconds=86400)
+    yield from driver.redraw()
+    yield from driver.press("RET")
+    yield from driver.wait_until(lambda: bpy.data.objects["Cube"].delta_location.z, "motion")
+    bpy.ops.wm.save_as_mainfile(filepath=bpy.app.tempdir + "half.blend", copy=True)
+    assert not (changed := differences(before)), changed
+    yield from done()
+
     start(ops.bake, seconds=2)
     yield from driver.redraw()
     yield from driver.press("RET")
