@@ -23,13 +23,16 @@ def start_play():
         session.show()
 
 
-def rewind(world, ticks):
-    """Play with a history, and then go back to 20 moments of it."""
+def played(world, ticks):
     history = History(Engine(world))
     for _ in range(ticks):
         history.step(())
+    return history
+
+
+def rewind(history):
     for moment in range(20):
-        history.seek(ticks - 1 - moment * ticks // 20)
+        history.seek(history.end - moment * history.end // 20)
 
 
 def snapshots(engine):
@@ -49,9 +52,9 @@ def costs(count):
     world = through_file(moving_world(count // 5), worldcue.load)
     (engine := Engine(world)).step()
     found["a snapshot and a restore"] = cost(partial(snapshots, engine))
-    found["playing and rewinding more objects"] = cost(partial(rewind, world, 240))
+    found["rewinding more objects"] = cost(partial(rewind, played(world, 240)))
     world = through_file(moving_world(20).replace("4 sec", "4 sec swing"), worldcue.load)
-    found["playing and rewinding a longer run"] = cost(partial(rewind, world, 3 * count))
+    found["rewinding a longer run"] = cost(partial(rewind, played(world, 3 * count)))
 
     logic_map.open_doors(count // 5)
     found["opening the logic map"] = cost(logic_map.open_map, logic_map.close_map)

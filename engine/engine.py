@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..world.diagnostics import RunError
+from ..world.gc_pause import collector_paused
 from ..world.hints import Advice
 from ..world.inputs import TICKS_PER_SECOND, Input, Stand, TimedInput, by_tick, ticks
 from ..world.logic.goals import Hint
@@ -163,6 +164,7 @@ class Engine:
             self.stage.raise_event(Shutdown())
             self._settle()
 
+    @collector_paused()
     def snapshot(self) -> Snapshot:
         receivers = tuple(script.attributes() for script in self._scripts)
         return Snapshot(self._state.frozen(), self.stage.dynamics.snapshot(), receivers)
@@ -187,6 +189,7 @@ class Engine:
             if node != self.program.avatar
         }
 
+    @collector_paused()
     def _load(self, state: tuple[Hashable, ...], bodies: BodiesSnapshot | None) -> None:
         self._state.load(state)
         self.stage.queue.clear()
