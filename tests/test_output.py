@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from worldcue.cli import main
+
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
 
 CONVERT = "import sys; from worldcue.cli import main; {}; sys.exit(main(sys.argv[1:]))"
@@ -17,12 +19,20 @@ AS_A_USER = ["setpriv", "--bounding-set", "-dac_override,-dac_read_search"] if I
 TARGETS = ["out.stedel", "out.model.xml", "out.model", "out.mesh", "out.xml", "out.x3d"]
 
 
-def convert(folder, boxes, target, trouble="pass", launcher=()):
+def arguments(folder, boxes, target):
     (source := folder.parent / "in.stedel").write_text(
         "".join(f"SpatialGraph B{i} Sphere {{ radius {i + 1} }}\n" for i in range(boxes))
     )
-    call = [sys.executable, "-B", "-c", CONVERT.format(trouble), "convert", source, folder / target]
-    command = [*launcher, *call]
+    return ["convert", str(source), str(folder / target)]
+
+
+def write_earlier(folder, target):
+    assert main(arguments(folder, 1, target)) == 0
+
+
+def convert(folder, boxes, target, trouble="pass", launcher=()):
+    python = [*launcher, sys.executable, "-B", "-c", CONVERT.format(trouble)]
+    command = [*python, *arguments(folder, boxes, target)]
     return subprocess.run(command, cwd=folder.parent, capture_output=True, text=True)
 
 
@@ -33,7 +43,7 @@ def contents(folder):
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_full_disk_changes_nothing(tmp_path, target):
     folder = tmp_path / "out"
-    assert convert(folder, 1, target).returncode == 0
+    write_earlier(folder, target)
     before = contents(folder)
     result = convert(folder, 20, target, FULL_DISK)
     assert (result.returncode, contents(folder)) == (1, before)
@@ -42,7 +52,7 @@ def test_a_full_disk_changes_nothing(tmp_path, target):
 
 def test_a_kill_while_writing_leaves_the_earlier_files_whole(tmp_path):
     folder = tmp_path / "out"
-    convert(folder, 1, "out.model.xml")
+    write_earlier(folder, "out.model.xml")
     before = contents(folder)
     assert convert(folder, 20, "out.model.xml", KILL).returncode == -9
     assert {
@@ -53,7 +63,7 @@ def test_a_kill_while_writing_leaves_the_earlier_files_whole(tmp_path):
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_read_only_folder_changes_nothing(tmp_path, target):
     folder = tmp_path / "out"
-    assert convert(folder, 1, target).returncode == 0
+    write_earlier(folder, target)
     before = contents(folder)
     folder.chmod(0o555)
     result = convert(folder, 20, target, launcher=AS_A_USER)
@@ -73,7 +83,7 @@ def test_a_folder_that_may_not_be_entered_gets_a_message(tmp_path, target):
 
 
 def test_a_read_only_file_is_not_replaced(tmp_path):
-    convert(folder := tmp_path / "out", 1, "out.stedel")
+    write_earlier(folder := tmp_path / "out", "out.stedel")
     before = contents(folder)
     (folder / "out.stedel").chmod(0o444)
     assert "read-only" in convert(folder, 2, "out.stedel", launcher=AS_A_USER).stderr

@@ -1,6 +1,7 @@
 """Run the tests, in an environment that this makes. Other arguments go to pytest."""
 
 import argparse
+import os
 import subprocess
 import sys
 
@@ -16,6 +17,8 @@ def main() -> int:
     options, arguments = parser.parse_known_args()
     command = [str(prepare(options.bpy)), "-m", "pytest", *(arguments or IN_PARALLEL)]
     libraries.install(for_development=True)
+    # Many tests start a Python of their own, which would compile the whole package each time.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     return subprocess.run(command, cwd=ROOT).returncode
 
 
