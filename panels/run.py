@@ -82,6 +82,13 @@ def _with_rules(context: Any) -> list[ItemRef]:
     return [*sections.get("RULES", ()), *sections.get("BEHAVIOURS", ())]
 
 
+def state_title(context: Any, index: int) -> str:
+    """A rule has its number, by which the log calls it. A behaviour has none."""
+    found, ref = inventory(context.scene), _with_rules(context)[index]
+    number = f"{index + 1}  " if index < len(found.sections.get("RULES", ())) else ""
+    return f"{number}{Narrator(found).title(ref)}  ({ref.owner.name})"
+
+
 class WORLDCUE_UL_states(UIList):
     """A list works out only the rows that are in sight, and the wheel scrolls it during Play."""
 
@@ -92,7 +99,7 @@ class WORLDCUE_UL_states(UIList):
         found, ref = inventory(context.scene), _with_rules(context)[index]
         column = layout.column(align=True)
         column.scale_y = 0.8
-        column.label(text=f"{Narrator(found).title(ref)}  ({ref.owner.name})", translate=False)
+        column.label(text=state_title(context, index), translate=False)
         lines = lines_of(context, item_state(found, ref) or "is not in this run", has_icon=True)
         for line in (*lines, *[""] * _STATE_LINES)[:_STATE_LINES]:
             below = column.row()

@@ -9,6 +9,7 @@ from authoring import problems, shown, statements
 from playing import Played
 from staging import box, logic_text, select, write_logic
 
+from worldcue.panels.run import state_title
 from worldcue.scene.editing.end_poses import take_end
 from worldcue.scene.editing.sentences import Narrator
 from worldcue.scene.play.log import Log
@@ -123,6 +124,8 @@ def test_the_log_numbers_rules_as_the_list_does_and_names_behaviours():
         session.start(log.add).run(1, [])
     titles = [line.text.partition(":")[0] for line in log if line.is_control]
     assert titles == ["Shy on Door", "Shy on Lamp", "rule 1", "rule 2"]
+    states = [state_title(bpy.context, row).split()[0] for row in range(4)]
+    assert states == ["1", "2", "Shy", "Shy"]
 
 
 def test_every_does_not_flood_the_log():
