@@ -143,11 +143,12 @@ class ExportOperator(FileOperator):
 
     def make_files(self, context: Context, path: Path, report: Report) -> Steps[Files]:
         reading = read_content(context, format_of(path).content, report, self.selected_only)
-        world = yield from within(0, 0.6, reading)
-        if self.selected_only and not world.statements:
-            raise OutputError("nothing is selected")
-        yield Step(f"Making {path.name}", 0.6)
-        return world_files(world, path, report, self.file_options())
+        with collector_paused():
+            world = yield from within(0, 0.6, reading)
+            if self.selected_only and not world.statements:
+                raise OutputError("nothing is selected")
+            yield Step(f"Making {path.name}", 0.6)
+            return world_files(world, path, report, self.file_options())
 
     def transfer(self, context: Context, report: Report) -> Steps[None]:
         name = self.with_extension(self.filepath)

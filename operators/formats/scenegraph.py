@@ -11,6 +11,7 @@ from ...io.disk.writing import Files
 from ...io.options import Options
 from ...scene.stored.scenegraph import DISPLAYS, REMAP_HELP
 from ...world.diagnostics import Report
+from ...world.gc_pause import collector_paused
 from ...world.steps import Steps
 from .base import ExportOperator, ImportOperator, absolute, drop_handler, menu_entries
 
@@ -72,7 +73,8 @@ class ExportScenegraph(ExportOperator):
     def make_files(self, context: Context, path: Path, report: Report) -> Steps[Files]:
         from ...scene.scenegraph.exporting import scene_files
 
-        return scene_files(context, path, report, self.selected_only)
+        with collector_paused():
+            return (yield from scene_files(context, path, report, self.selected_only))
 
 
 CLASSES = (ImportScenegraph, ExportScenegraph, drop_handler(ImportScenegraph))

@@ -46,6 +46,8 @@ def read_primitive(mesh: Mesh, is_endless: bool = False) -> Primitive | None:
 def _recognise(coordinates: bytes, triangles: int) -> Primitive | None:
     points = np.frombuffer(coordinates, np.float32).reshape(-1, 3).astype(np.float64)
     size = tidy3((2 * np.abs(points).max(axis=0)).tolist())
+    if np.abs(points.min(axis=0) + points.max(axis=0)).max() > 2 * _TOLERANCE * max(size):
+        return None  # as most edited meshes are off centre, which is quick to see
     shape = fitted(_KINDS[len(points)], size)
     ideal = _polygons(shape)
     if triangles != sum(len(face) - 2 for face in ideal.faces) or len(ideal.points) != len(points):
