@@ -48,9 +48,7 @@ def story():
         yield from driver.press(key)
     yield from driver.click(cube)
     yield from driver.hover(door)
-    yield from driver.wait_until(
-        lambda: CURRENT.playing.visitor.pointed == ["Door"], "the pointer"
-    )
+    yield from driver.wait_until(lambda: CURRENT.playing.visitor.pointed == ["Door"], "the pointer")
     yield from driver.screenshot("open")
     assert abs(door.matrix_world.translation.z - 1) < 1e-6
     yield from driver.click(door)
