@@ -13,6 +13,8 @@ from ..world.logic.terms import kinds_of
 from .drawing import Sidebar, button, mute_switch, paragraph, problem_icon
 from .item_body import draw_editor, draw_summary, item_state
 
+_ROOM_FOR_FOLDERS = 400  # pixels of sidebar; in less, a folder would leave too little of a title
+
 
 class WORLDCUE_UL_items(UIList):
     def draw_item(
@@ -25,7 +27,8 @@ class WORLDCUE_UL_items(UIList):
         line = layout.row(align=True)
         line.active = not stored_item.muted
         text = f"{index + 1}  " if self.list_id == "RULES" else ""
-        if stored_item.folder and not interface(context).folder:
+        is_wide = context.region.width > _ROOM_FOR_FOLDERS * context.preferences.system.ui_scale
+        if stored_item.folder and is_wide and not interface(context).folder:
             text += f"{stored_item.folder}: "
         text += Narrator(found).title(ref)
         if self.list_id == "VARIABLES" and CURRENT.playing:

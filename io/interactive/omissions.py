@@ -27,8 +27,8 @@ def list_omissions(world: World, plan: Plan, reasons: dict[int, str], report: Re
     """Of a flat world. `reasons` has why each rule is left out, by its number."""
     carried = {rule.number for rule in plan.rules}
     for number, rule in plan.program.rules.items():
-        # In a .blend, its place has its number already.
-        name = "it" if rule.where.file.startswith(f"rule {number} ") else f"rule {number}"
+        # In a .blend, its place names it as the list does, where one rule may stand for many.
+        name = f"rule {number}" if rule.where.line else "it"
         silent = " and ".join(_silent_parts(plan.program, number))
         if number in reasons and rule.copy is None:
             report.warn(f"{name} is left out: {reasons[number]}", rule.where)

@@ -327,3 +327,22 @@ def test_a_failed_export_leaves_scene_and_disk_as_they_were(blender, tmp_path):
         [path],
         b"old",
     )
+
+
+def test_a_rule_for_a_collection_is_listed_once_and_by_its_number_in_the_list(
+    blender, export, capfd
+):
+    from staging import box, write_logic
+
+    cans = blender.data.collections.new("Cans")
+    blender.context.scene.collection.children.link(cans)
+    for name in "ABC":
+        cans.objects.link(box(name))
+    write_logic(
+        "Variable count 0 Each Cans When Key E play (Pick count from 1 to 9), play (Hide Self) "
+        "When Time 1 sec if count > 2 play (Paint A color 1 0 0)"
+    )
+    export()
+    said = [line for line in "".join(capfd.readouterr()).splitlines() if "left out" in line]
+    assert len(said) == 2
+    assert "rule 1 on" in said[0] and "rule 2 on" in said[1] and "depends on rule 1 on" in said[1]

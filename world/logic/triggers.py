@@ -218,7 +218,7 @@ class Time(Event):
 class Every(Event):
     """Raised again and again, first after one interval"""
 
-    phrase = "another {seconds} s pass"
+    phrase = "another {seconds} s has passed"
     seconds: Delay = 1.0
 
 

@@ -115,9 +115,14 @@ class _Chooser:
                 culprits = culprits or lost
             if culprits:
                 what = "the restart" if subject is EVERYTHING else f"'{subject.name}'"
-                who = f"rule {culprits[0]}" if culprits[0] != _HANDS else "a slider or a drag"
-                return f"it depends on {who}, through {what}"
+                return f"it depends on {self._name_of(culprits[0])}, through {what}"
         return ""
+
+    def _name_of(self, number: int) -> str:
+        if number == _HANDS:
+            return "a slider or a drag"
+        where = self.program.rules[number].where
+        return f"rule {number}" if where.line or not where.file else where.file
 
     def _waits_for(self, subject: Subject) -> bool:
         """Whether a rule that reads it would be of no use if nothing ever changed it."""
