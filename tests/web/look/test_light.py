@@ -101,10 +101,15 @@ def test_a_translucent_shade_glows_and_lights_the_wall(blender, kit, wall, pictu
     assert shown[50, 80] == pytest.approx(wanted[50, 80], abs=8)
 
 
-def test_baked_light_follows_the_lamps_that_rules_switch(blender, kit, pictures):
+def test_baked_light_follows_the_lamps_that_rules_switch(blender, kit, pictures, monkeypatch):
     from squares import wait_for_the_end
     from staging import write_logic
 
+    from worldcue.scene.publishing.baking import lightmap
+
+    # Each circuit is a bake of its own. The other tests are of a bake's full quality.
+    monkeypatch.setattr(lightmap, "_SAMPLES", 16)
+    monkeypatch.setattr(lightmap, "_GRID_SAMPLES", 32)
     kit.add("cube", (0, 0, 1), (3, 2, 1), kit.paint((0.7, 0.7, 0.7), 0.9))
     kit.add("cube", (0, 1, 1), (0.05, 1, 1), kit.paint((0.8, 0.1, 0.1)))
     kit.add("cube", (2, 1.9, 1), 0.1, kit.paint(Emission_Color=(0, 1, 0, 1), Emission_Strength=3))
