@@ -66,7 +66,10 @@ def per_frame(show_next):
     return (time.process_time() - start) / FRAMES
 
 
-def played(as_crowd=True):
+def played(as_crowd=True, shading="SOLID"):
+    for area in bpy.context.window_manager.windows[0].screen.areas:
+        if area.type == "VIEW_3D":
+            area.spaces.active.shading.type = shading
     with Session(bpy.context, Report()) as session:
         engine = session.start(lambda _entry: None)
         if as_crowd:
@@ -110,6 +113,7 @@ def keyframed(moving):
 
 def compared(work, peer, theirs):
     yield work, peer, *best(played, theirs)
+    yield "the same, not in Solid", peer, *best(lambda: played(shading="MATERIAL"), theirs)
     yield "the same, if each object must really move", peer, *best(lambda: played(False), theirs)
 
 

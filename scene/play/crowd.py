@@ -3,7 +3,7 @@
 Blender copies the whole of each object that Python moves, which is most of a frame when there are
 hundreds. So the matrices go straight to the evaluated copies, which Blender does not notice. Drawn
 themselves, those would be shaded as if they had never turned, and keep their old shadows. Drawn as
-a collection's instance that does count as moved, they are right.
+a collection's instance, they are right.
 """
 
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ from .feedback import is_driven
 
 FEWEST = 50  # below that, it gains nothing that can be felt
 _NAME = "Worldcue Crowd"
+_IN_ONE_PASS = ("FXAA", "OFF")  # anti-aliasing that takes nothing from earlier pictures
 # An instance has these from the object that holds it, so only their defaults are drawn right.
 _INHERITED = (
     *("color", "pass_index", "display_type", "show_in_front", "show_wire", "is_holdout"),
@@ -129,6 +130,7 @@ class Crowd:
         self, view: RunView, objects: dict[int, Object], layer: Any, unit: float, journal: Journal
     ) -> None:
         self._view, self._unit, self._written_at = view, unit, -1
+        self._layer = layer
         self.nodes = {obj: node for node, obj in objects.items()}
         drawn = [obj for obj in self.nodes if obj.type == "MESH"]
         self._order = np.array([self.nodes[obj] for obj in drawn], np.intp)
@@ -147,11 +149,26 @@ class Crowd:
         for handlers in (known.depsgraph_update_post, known.frame_change_post):
             handlers.append(self._place)
             journal.defer(partial(handlers.remove, self._place))
+        if self._is_seen_in_solid() and (own := _system().viewport_aa) not in _IN_ONE_PASS:
+            journal.defer(partial(setattr, _system(), "viewport_aa", own))
+            _system().viewport_aa = _IN_ONE_PASS[0]  # as in Blender's own playback
 
     def write(self) -> None:
         if self._written_at != (version := self._view.version):
             self._written_at = version
-            self.holder.update_tag(refresh={"OBJECT"})
+            if self._is_seen_in_solid() and _system().viewport_aa in _IN_ONE_PASS:
+                self._place(self._layer.id_data, self._layer.depsgraph)
+            else:  # such a view keeps pictures and shadows until Blender knows of a change
+                self.holder.update_tag(refresh={"OBJECT"})
+
+    def _is_seen_in_solid(self) -> bool:
+        manager: Any = bpy.context.window_manager
+        return all(
+            window.view_layer == self._layer and area.spaces.active.shading.type == "SOLID"
+            for window in manager.windows
+            for area in window.screen.areas
+            if area.type == "VIEW_3D"
+        )
 
     def _place(self, _scene: Scene, depsgraph: Depsgraph) -> None:
         members: Any = self._members.evaluated_get(depsgraph)
@@ -159,6 +176,11 @@ class Crowd:
             matrices = self._view.world[self._order].astype(np.float32)
             matrices[:, :3, 3] /= self._unit
             members.objects.foreach_set("matrix_world", matrices.transpose(0, 2, 1).ravel())
+
+
+def _system() -> Any:
+    preferences: Any = bpy.context.preferences
+    return preferences.system
 
 
 def _put_back(obj: Object, layer: ViewLayer, was_selected: bool) -> None:

@@ -41,6 +41,7 @@ def played(as_crowd):
         engine = session.start()
         if as_crowd:
             session.gather_crowd()
+        session.show()  # so that the next one finds nothing else to evaluate
         engine.run(1)
         session.show()
         listed = session.view_layer.depsgraph.object_instances
@@ -59,9 +60,12 @@ def assert_drawn_alike():
     return crowd
 
 
-@pytest.mark.parametrize("unit", [1, 0.5])
-def test_a_crowd_is_drawn_and_clicked_where_the_objects_would_be(boxes, unit):
+@pytest.mark.parametrize(("unit", "shading"), [(1, "SOLID"), (0.5, "SOLID"), (1, "MATERIAL")])
+def test_a_crowd_is_drawn_and_clicked_where_the_objects_would_be(boxes, unit, shading):
     move_all()
+    for area in bpy.context.window_manager.windows[0].screen.areas:
+        if area.type == "VIEW_3D":
+            area.spaces.active.shading.type = shading
     bpy.context.scene.unit_settings.scale_length = unit
     assert len(assert_drawn_alike()) == COUNT + 1
     assert boxes[1].select_get() and boxes[1].visible_get()

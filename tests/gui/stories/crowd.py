@@ -32,12 +32,15 @@ def story():
             play (Rotate Suzanne axis 0 0.2 1 angle 130 For 0.2 sec)""")
     driver.area().spaces.active.overlay.show_overlays = False
     bpy.context.scene.eevee.taa_samples = 1
-    before = snapshot()
+    before, system = snapshot(), bpy.context.preferences.system
     yield from driver.set_view((0, -7, 3), (0, 0, 0))
     for shading in ("SOLID", "RENDERED"):
         driver.area().spaces.active.shading.type = shading
         real = yield from picture(f"real-{shading}", 1000)
+        system.viewport_aa = "8"  # Blender's default, which builds on earlier pictures
         drawn = yield from picture(f"crowd-{shading}", 1)
+        assert system.viewport_aa == "8"
+        system.viewport_aa = "FXAA"
         # EEVEE jitters the edge of a shadow. One that stayed behind would be 2% of the picture.
         assert (np.abs(drawn - real) > 0.1).mean() <= (0 if shading == "SOLID" else 0.003), shading
     assert differences(before) == {}
