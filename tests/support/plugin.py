@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 MARK_OF_FIXTURE = {"addon": "bpy", "run_story": "window"}
+SLOW_FIXTURES = {"run_story", "pictures"}
 
 
 def pytest_sessionstart(session):
@@ -38,6 +39,8 @@ def pytest_collection_modifyitems(items):
         used = set(item.fixturenames) - ({"addon"} if "pictures" in item.fixturenames else set())
         for fixture in MARK_OF_FIXTURE.keys() & used:
             item.add_marker(MARK_OF_FIXTURE[fixture])
+        if not SLOW_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")
