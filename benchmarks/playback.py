@@ -72,8 +72,7 @@ def played(as_crowd=True, shading="SOLID"):
             area.spaces.active.shading.type = shading
     with Session(bpy.context, Report()) as session:
         engine = session.start(lambda _entry: None)
-        if as_crowd:
-            session.gather_crowd()
+        session.move_in_bulk(as_crowd)
         engine.step()
         session.show()
         return per_frame(lambda: (engine.step(), session.show()))

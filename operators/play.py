@@ -1,5 +1,6 @@
 """Play, and the preview of one action: modal operators that turn events into a visitor's input."""
 
+import time
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -12,22 +13,25 @@ from ..scene.play import current
 from ..scene.play.current import CURRENT
 from ..world.diagnostics import Report, WorldcueError
 from ..world.logic.keys import key_name
+from ..world.steps import Steps
 from .addressing import AddressesItem
 from .keys import names_of
 from .play_windows import BlockWindow, HoldsWindow, block_other_windows
 from .recording import chosen_inputs
-from .reporting import PASSING, summary
+from .reporting import PASSING
+from .stepping import SteppingOperator
 
 if TYPE_CHECKING:
     from ..scene.play.live import Playing
 
+QUICK_START = 0.5  # seconds, after which a start goes on between redraws and shows its progress
 # Blender calls a move "in between" if another follows it before the next frame.
 _MOVING = {"MOUSEMOVE", "INBETWEEN_MOUSEMOVE"}
 _SCROLLING = {"WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN"}
 _NAVIGATING = {*_SCROLLING, "MIDDLEMOUSE", "TRACKPADZOOM", "MOUSEROTATE", "NDOF_MOTION"}
 
 
-class Plays(HoldsWindow):
+class Plays(HoldsWindow, SteppingOperator):
     """It lets no editing event through, even when paused."""
 
     @classmethod
@@ -35,26 +39,47 @@ class Plays(HoldsWindow):
         in_view = context.area is not None and context.area.type == "VIEW_3D"
         return in_view and context.mode == "OBJECT" and CURRENT.playing is None
 
-    def begin(self, context: Context, report: Report) -> "Playing":
+    def make_run(self, context: Context, report: Report) -> "Playing":
         raise NotImplementedError
+
+    def steps(self, context: Context, report: Report) -> Steps[None]:
+        self._playing = self.make_run(context, report)
+        yield from self._playing.begin(context)
 
     def execute(self, context: Any) -> set[Any]:
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
-        report = Report()
+        report, began = Report(), time.monotonic()
+        steps = self.steps(bpy.context, report)
         try:
-            playing = self.begin(context, report)
+            for step in steps:
+                is_slow = time.monotonic() - began > QUICK_START and not step.is_last
+                if is_slow and self.options.is_invoke:
+                    return self.go_on(context, steps, report)
         except WorldcueError as error:
-            self.report({"ERROR"}, summary(error.diagnostics))
-            return {"CANCELLED"}
-        if report.warnings:
-            self.report({"WARNING"}, summary(report.warnings))
+            return self.failed(error)
+        context.window_manager.modal_handler_add(self)
+        return self.succeeded(report)
+
+    def succeeded(self, report: Report) -> set[Any]:
+        """The run has begun."""
+        super().succeeded(report)
+        context: Any = bpy.context
         self._cursor, self._is_scrubbing = "", False
-        playing.session.journal.defer(context.window.cursor_modal_restore)
-        block_other_windows(playing)
-        return self.hold(context, playing)
+        self._playing.session.journal.defer(context.window.cursor_modal_restore)
+        block_other_windows(self._playing)
+        self.hold(context, self._playing)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[Any]:
+        if self._job is not None:
+            return SteppingOperator.modal(self, context, event)
+        return super().modal(context, event)
 
     def cancel(self, context: Context) -> None:
+        if self._job is not None:
+            SteppingOperator.cancel(self, context)
+            return
         if CURRENT.playing is self._playing:  # another may have begun since this one was stopped
             current.stop()
         if self._playing.record.error:
@@ -201,7 +226,7 @@ class Play(Plays):
     def description(cls, context: Context, properties: Any) -> str:
         return "Watch the last run again" if properties.last_run else cls.__doc__ or ""
 
-    def begin(self, context: Context, report: Report) -> "Playing":
+    def make_run(self, context: Context, report: Report) -> "Playing":
         from ..scene.play.live import Playing
 
         return Playing(context, report, chosen_inputs(self.inputs, self.last_run, report))
@@ -219,7 +244,7 @@ class Continue(_Resumes):
 
     bl_idname, bl_label = "worldcue.continue_run", "Continue"
 
-    def begin(self, context: Context, report: Report) -> "Playing":
+    def make_run(self, context: Context, report: Report) -> "Playing":
         from ..scene.play.live import Playing, Resumption
 
         last = CURRENT.last
@@ -237,15 +262,20 @@ class GoToMoment(_Resumes):
     tick: props.IntProperty(min=0, options=PASSING)
     rule: props.IntProperty(min=0, options=PASSING)
 
-    def begin(self, context: Context, report: Report) -> "Playing":
+    def make_run(self, context: Context, report: Report) -> "Playing":
         from ..scene.play.live import Playing, Resumption
 
         last = CURRENT.last
         assert last is not None
-        playing = Playing(context, report, resumption=Resumption(last, self.tick, True))
+        return Playing(context, report, resumption=Resumption(last, self.tick, True))
+
+    def steps(self, context: Context, report: Report) -> Steps[None]:
+        last = CURRENT.last
+        assert last is not None
+        yield from super().steps(context, report)
         # Applying the text gives every rule a new id, and then its number must do.
-        activate_rule(context, last.rules.get(self.rule), playing.record.rules.get(self.rule))
-        return playing
+        rules = self._playing.record.rules
+        activate_rule(context, last.rules.get(self.rule), rules.get(self.rule))
 
 
 class Preview(AddressesItem, Plays):
@@ -254,7 +284,7 @@ class Preview(AddressesItem, Plays):
     bl_idname, bl_label = "worldcue.preview", "Preview"
     bl_options = {"INTERNAL"}
 
-    def begin(self, context: Context, report: Report) -> "Playing":
+    def make_run(self, context: Context, report: Report) -> "Playing":
         from ..scene.play.live import Playing
 
         return Playing(context, report, preview=(self.item(context), self.index))

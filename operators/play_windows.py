@@ -16,14 +16,12 @@ if TYPE_CHECKING:
 class HoldsWindow(Operator):
     """Takes its window's input until the run ends, which also holds off autosave."""
 
-    def hold(self, context: Any, playing: "Playing") -> set[Any]:
+    def hold(self, context: Any, playing: "Playing") -> None:
         # The run keeps its own time. This timer only lets the operator notice that it has ended.
         manager = context.window_manager
         timer = manager.event_timer_add(0.05, window=context.window)
         self._playing, self._remove_timer = playing, partial(manager.event_timer_remove, timer)
         CURRENT.on_leaving.add(self._remove_timer)
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
 
     def handle(self, context: Any, event: Event) -> set[Any]:
         return {"PASS_THROUGH"} if event.type.startswith("TIMER") else {"RUNNING_MODAL"}
@@ -50,8 +48,12 @@ class BlockWindow(HoldsWindow):
     bl_idname, bl_label = "worldcue.block_window", "Block Window"
     bl_options = {"INTERNAL"}
 
-    def execute(self, context: Context) -> set[Any]:
-        return self.hold(context, CURRENT.playing) if CURRENT.playing else {"CANCELLED"}
+    def execute(self, context: Any) -> set[Any]:
+        if CURRENT.playing is None:
+            return {"CANCELLED"}
+        self.hold(context, CURRENT.playing)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
 
 
 def block_other_windows(playing: "Playing") -> None:

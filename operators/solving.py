@@ -139,7 +139,7 @@ class ShowRun(_NamesRun, Plays):
 
     bl_idname, bl_label, bl_options = "worldcue.show_run", "Show Me", {"INTERNAL"}
 
-    def begin(self, context: Context, report: Report) -> "Playing":
+    def make_run(self, context: Context, report: Report) -> "Playing":
         from ..scene.play.live import Playing
 
         return Playing(context, report, self.chosen())

@@ -93,9 +93,13 @@ class SteppingOperator(ReportingOperator):
         return self.start(context, self.steps)
 
     def start(self, context: Any, work: Callable[[Context, Report], Steps[None]]) -> set[Any]:
-        manager, report = context.window_manager, Report()
+        report = Report()
         # Unlike `context`, `bpy.context` stays valid between events.
-        self._job = _Job.current = _Job(context.scene, work(bpy.context, report), report)
+        return self.go_on(context, work(bpy.context, report), report)
+
+    def go_on(self, context: Any, steps: Steps[None], report: Report) -> set[Any]:
+        manager = context.window_manager
+        self._job = _Job.current = _Job(context.scene, steps, report)
         self._timer = manager.event_timer_add(0.01, window=context.window)
         manager.modal_handler_add(self)
         operators: Any = bpy.ops

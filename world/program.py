@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from .diagnostics import Location
 from .hints import HintTable
 from .logic.actions import Quality
-from .logic.effects import Effect, changed_nodes
+from .logic.effects import Effect, effects
 from .logic.families import Expression, Trigger
 from .logic.rules import Receiver, Verb
 from .logic.screen import PageSettings, ScreenPart, ScreenTheme
@@ -225,8 +225,11 @@ class Program:
 
     def changed(self, how: Effect) -> set[int]:
         """The nodes that some action changes in one of these ways."""
-        names = changed_nodes((entry.term for entry in self.actions), how)
-        return {self.node_numbers[name] for name in names}
+        return {self.node_numbers[name] for name, effect in self._effects if effect & how}
+
+    @cached_property
+    def _effects(self) -> set[tuple[str, Effect]]:
+        return {(name, how) for entry in self.actions for _, name, how in effects(entry.term)}
 
     def terms(self) -> Iterator[Term]:
         """Every term that can take part in a run, at any depth."""

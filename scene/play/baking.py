@@ -21,8 +21,8 @@ from .session import Session
 
 def bake(context: Context, seconds: float, inputs: tuple[str, str], report: Report) -> Steps[None]:
     """`inputs` is an input file's text and name. An earlier bake goes only if this one succeeds."""
-    yield Step("Reading the scene", 0)
-    with Session(context, report) as session:
+    with Session(context, report, read_now=False) as session:
+        yield from within(0, 0.1, session.read(context))
         timed = parse_inputs(*inputs, session.world, report)
         recorder = _Recorder(session)
         yield from within(0.1, 0.8, recorder.run(ticks(seconds), timed))

@@ -20,7 +20,7 @@ from ..blender.modifiers import RIGID
 from ..blender.units import metres_per_unit
 from ..meshes.objects import MeshReader
 from ..objects.visibility import Visibility
-from .poses import scaled_for_size
+from .moving.poses import scaled_for_size
 
 
 class BlenderMotion:

@@ -11,10 +11,12 @@ from bpy.types import Context
 from ...io.inputs import parse_inputs
 from ...solver.hints import Adviser
 from ...world.diagnostics import InputError, Report, WorldcueError
+from ...world.gc_pause import collector_paused
 from ...world.inputs import TICKS_PER_SECOND, Input, by_tick
 from ...world.logic.expressions import MOVING, Phase
 from ...world.logic.values import show_value
 from ...world.passes.walking import is_for_walking
+from ...world.steps import Step, Steps, within
 from ..editing.inventory import Inventory, inventory
 from ..editing.sentences import Narrator
 from ..logic.items import ItemRef
@@ -53,7 +55,10 @@ def _preview_of(session: Session, ref: ItemRef, index: int) -> ActionPreview:
 
 
 class Playing:
-    """`replay` is an input file's text and name. `preview` plays one term and no rules."""
+    """`replay` is an input file's text and name. `preview` plays one term and no rules.
+
+    Nothing happens before `begin`.
+    """
 
     def __init__(
         self,
@@ -63,6 +68,7 @@ class Playing:
         preview: tuple[ItemRef, int] | None = None,
         resumption: Resumption | None = None,
     ) -> None:
+        self._replay, self._previewed = replay, preview
         self.record = Record(scene=context.scene.name if context.scene else "")
         self.paused, self.is_replay = False, replay is not None
         self.resumption = resumption  # until the run has caught up
@@ -71,24 +77,24 @@ class Playing:
         self._sought: int | None = None
         self._owed, self._rest = 0, 0.0  # single steps, and the part of a tick that is left over
         self._pump = self._keep_time  # one object, so that the timer can be found again
-        self.session = Session(context, report)
+        self.session = Session(context, report, read_now=False)
+
+    def begin(self, context: Context) -> Steps[None]:
+        session = self.session
         try:
-            self._begin(context, report, replay, preview)
+            with collector_paused():
+                current.suspend_undo(session.journal)
+                yield from within(0, 0.65, session.read(context))
+                yield from self._set_up(context, session.report)
         except BaseException:
-            self.session.stop()
+            session.stop()
             raise
         CURRENT.playing, self._then = self, time.perf_counter()
         bpy.app.timers.register(self._pump)
 
-    def _begin(
-        self,
-        context: Context,
-        report: Report,
-        replay: tuple[str, str] | None,
-        preview: tuple[ItemRef, int] | None,
-    ) -> None:
+    def _set_up(self, context: Context, report: Report) -> Steps[None]:
         session, settings = self.session, stored(self.session.scene).play
-        current.suspend_undo(session.journal)
+        replay, preview = self._replay, self._previewed
         self.speed: float = settings.speed
         given = self.resumption.record.entries if self.resumption else []
         self._given = by_tick(parse_inputs(*replay, session.world, report) if replay else given)
@@ -99,12 +105,14 @@ class Playing:
             is_for_walking(session.world) if settings.mode == "AUTO" else settings.mode == "WALK"
         )
         walks &= replay is None and preview is None
-        self.engine = session.start(None, False if preview else None, walks)
+        starting = session.start_in_steps(None, False if preview else None, walks)
+        self.engine = yield from within(0.65, 0.9, starting)
+        yield Step("Starting", 0.9, is_last=True)
         self.engine.advise = Adviser(self.engine, session.driven)
         self.recorder = Recorder(self.engine, self.record)
         self.viewport = Viewport(context.area, session)
-        if not self.viewport.space.local_view:  # in which a new object would not be
-            session.gather_crowd()
+        # A new object, such as the crowd's, would not be in a local view.
+        session.move_in_bulk(as_crowd=not self.viewport.space.local_view)
         self.speakers = Speakers(self.engine.view, report)
         self.visitor = Visitor(context, self.engine, self.viewport, walks)
         self.record.rules = {n: (r.owner.name, r.uid) for n, r in session.rule_items().items()}

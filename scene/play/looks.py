@@ -28,7 +28,7 @@ from ..looks.geometry_nodes import node_materials
 from ..looks.sockets import COLOR, GLOW_COLOR, Aspect
 from ..looks.writing import ShaderWriter, needs_new_nodes
 from ..meshes.materials import build_material, has_nodes, read_material
-from .poses import scaled_for_size
+from .moving.poses import scaled_for_size
 
 
 class LookWriter:

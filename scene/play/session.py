@@ -12,16 +12,18 @@ from ...engine.engine import Animation, Engine
 from ...engine.trace import TraceEntry
 from ...world.diagnostics import Report
 from ...world.gc_pause import collector_paused
+from ...world.logic.effects import Effect
 from ...world.logic.rules import Rule
 from ...world.model import World
 from ...world.passes.lower import lower_flat
+from ...world.steps import Step, Steps, finish, within
 from ..bake.removal import suspend_bake
 from ..blender.journal import Journal
 from ..blender.trust import may_run_receivers
 from ..blender.units import metres_per_unit
 from ..editing.inventory import freeze
 from ..exchange.instances import realize_instances
-from ..exchange.reading import read_scene
+from ..exchange.reading import read_scene_in_steps
 from ..logic.checking import check_scene
 from ..logic.items import ItemRef
 from ..logic.reading import Logic, read_logic
@@ -33,10 +35,10 @@ from ..objects.visibility import Visibility
 from .added.copies import add_copies
 from .added.films import Films
 from .clips import Clips
-from .crowd import Crowd, crowd_nodes
 from .feedback import BlenderMotion
 from .looks import LookWriter
-from .poses import PoseWriter
+from .moving.crowd import FEWEST, Crowd, crowd_nodes
+from .moving.poses import PoseWriter
 from .presence import PresenceWriter
 from .timeline import Timeline
 
@@ -54,8 +56,7 @@ class _Parts:
 class Session:
     """Reads and checks the scene. Whatever happens after that, `stop` puts everything back."""
 
-    @collector_paused()
-    def __init__(self, context: Context, report: Report) -> None:
+    def __init__(self, context: Context, report: Report, read_now: bool = True) -> None:
         assert context.scene is not None and context.view_layer is not None
         self.scene, self.view_layer, self.report = context.scene, context.view_layer, report
         self.journal, self.unit = Journal(), metres_per_unit(self.scene)
@@ -65,22 +66,35 @@ class Session:
         self.numbers: dict[str, int] = {}  # of each object's node, by its name
         self._rule_titles = RuleTitles(self.scene)
         try:
-            freeze(self.journal)
-            suspend_bake(self.scene, self.journal)
-            realize_instances(context, self.journal)
-            self.journal.note_animated()
-            if any(marker.camera for marker in self.scene.timeline_markers):
-                self.journal.channel(self.scene, "camera")  # which a change of frame switches
-            warn_of_bullet_settings(self.scene, report)
-            if self.scene.rigidbody_world is not None:
-                self.journal.set(self.scene, "rigidbody_world.enabled", False)
-            self.logic: Logic = read_logic(self.scene, list(self.scene.objects), report)
-            world = read_scene(context, report, Purpose.PLAY, logic=self.logic)
-            self.world: World = check_scene(self.scene, self.logic, report, world)
-            report.raise_errors()
+            if read_now:
+                finish(self.read(context))
         except BaseException:
             self.stop()
             raise
+
+    def read(self, context: Context) -> Steps[None]:
+        """If this fails or is closed, the caller must `stop`."""
+        scene, report = self.scene, self.report
+        with collector_paused():
+            freeze(self.journal)
+            yield Step("Reading the logic", 0)
+            self._prepare(context)
+            self.logic: Logic = read_logic(scene, list(scene.objects), report)
+            reading = read_scene_in_steps(context, report, Purpose.PLAY, False, self.logic)
+            world = yield from within(0.35, 0.6, reading)
+            yield Step("Checking", 0.6)
+            self.world: World = check_scene(scene, self.logic, report, world)
+        report.raise_errors()
+
+    def _prepare(self, context: Context) -> None:
+        suspend_bake(self.scene, self.journal)
+        realize_instances(context, self.journal)
+        self.journal.note_animated()
+        if any(marker.camera for marker in self.scene.timeline_markers):
+            self.journal.channel(self.scene, "camera")  # which a change of frame switches
+        warn_of_bullet_settings(self.scene, self.report)
+        if self.scene.rigidbody_world is not None:
+            self.journal.set(self.scene, "rigidbody_world.enabled", False)
 
     def __enter__(self) -> "Session":
         return self
@@ -97,9 +111,16 @@ class Session:
         trust: bool | None = None,
         walking: bool = False,
     ) -> Engine:
+        return finish(self.start_in_steps(listener, trust, walking))
+
+    def start_in_steps(
+        self, listener: Callable[[TraceEntry], None] | None, trust: bool | None, walking: bool
+    ) -> Steps[Engine]:
+        yield Step("Preparing the rules", 0)
         if trust is None:
             trust = may_run_receivers(self.world, self.report)
         program, journal = lower_flat(self.world), self.journal
+        yield Step("Preparing the objects", 0.4)
         by_name = {obj.name: obj for obj in self.scene.objects}
         objects = self.objects = [by_name.get(node.name) for node in program.nodes]
         objects[program.avatar] = None
@@ -136,13 +157,17 @@ class Session:
     def driven(self) -> frozenset[int]:
         return self._parts.motion.driven
 
-    def gather_crowd(self) -> None:
-        """For a run that is only watched. A bake needs each object to move."""
-        view = self.engine.view
-        if nodes := crowd_nodes(view, self.objects, self.view_layer):
-            self._parts.poses.leave_out(nodes)
+    def move_in_bulk(self, as_crowd: bool = True) -> None:
+        """For a run that is only watched. A bake needs each change to go through the journal."""
+        view, poses = self.engine.view, self._parts.poses
+        moving = view.program.changed(Effect.POSE) | view.bodies
+        if as_crowd and (nodes := crowd_nodes(view, moving, self.objects, self.view_layer)):
+            poses.leave_out(nodes)
+            moving = moving.difference(nodes)
             objects = {node: self.objects[node] for node in nodes}
             self.crowd = Crowd(view, objects, self.view_layer, self.unit, self.journal)
+        if len(moving) >= FEWEST:
+            poses.batch(moving)
 
     def in_crowd(self, obj: Any) -> bool:
         return self.crowd is not None and obj in self.crowd.nodes

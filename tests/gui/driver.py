@@ -20,6 +20,7 @@ import os
 import subprocess
 import time
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
@@ -38,6 +39,8 @@ def run(story):
     """Step through a story, given as its function, and then quit Blender."""
 
     def whole():
+        with suppress(ImportError):  # a story may have yet to install the add-on
+            addon("operators.play").QUICK_START = 600  # however busy the machine is
         yield from redraw()
         yield from hover(centre())  # keys go to the region under the pointer
         yield from story()

@@ -1,4 +1,4 @@
-"""Many moving objects are drawn as instances, where Blender would have had them."""
+"""Many moving objects are drawn as instances or moved at once, to where each would have gone."""
 
 import bpy
 import numpy as np
@@ -7,7 +7,7 @@ from mathutils import Vector
 from staging import write_logic
 from whole_file import changes_since, whole_file
 
-from worldcue.scene.play.crowd import FEWEST
+from worldcue.scene.play.moving.crowd import FEWEST
 from worldcue.scene.play.rays import aim_along
 from worldcue.scene.play.session import Session
 from worldcue.world.diagnostics import Report
@@ -40,7 +40,7 @@ def played(as_crowd):
     with Session(bpy.context, Report()) as session:
         engine = session.start()
         if as_crowd:
-            session.gather_crowd()
+            session.move_in_bulk()
         session.show()  # so that the next one finds nothing else to evaluate
         engine.run(1)
         session.show()
@@ -89,7 +89,7 @@ def test_a_crowd_stays_in_place_whatever_blender_evaluates(boxes):
     other_scene, rest = bpy.data.scenes.new("Other"), np.array([o.matrix_world for o in boxes])
     with Session(bpy.context, Report()) as session:
         engine = session.start()
-        session.gather_crowd()
+        session.move_in_bulk()
         engine.run(1)
         session.show()
         layer = session.view_layer
@@ -107,3 +107,62 @@ def test_a_crowd_stays_in_place_whatever_blender_evaluates(boxes):
             assert boxes[3].matrix_basis.translation[:] == (9, 0, 0)
     assert np.allclose([obj.matrix_world for obj in boxes], rest)
     assert np.allclose([obj.evaluated_get(layer.depsgraph).matrix_world for obj in boxes], rest)
+
+
+def evaluated(layer):
+    return {obj.name: np.append(obj.matrix_world, obj.bound_box) for obj in layer.depsgraph.objects}
+
+
+def course(in_bulk, layers):
+    """What Blender has worked out at each moment, and whether Box3 was moved by itself."""
+    found = []
+    with Session(bpy.context, Report()) as session:
+        engine = session.start()
+        if in_bulk:
+            session.move_in_bulk(as_crowd=False)
+        for moment in range(1, 7):
+            engine.run(0.15 * moment)
+            session.show()
+            for layer in layers:
+                layer.update()
+                found.append(evaluated(layer))
+        channel = session.journal.channels[bpy.data.objects["Box3"], "delta_location"]
+        return found, channel.value != channel.original
+
+
+def test_objects_that_move_at_once_take_along_all_that_depends_on_them(boxes):
+    bpy.ops.object.empty_add()
+    bpy.context.object.constraints.new("COPY_TRANSFORMS").target = boxes[5]
+    bpy.ops.object.empty_add()
+    driver = bpy.context.object.driver_add("location", 2).driver
+    driver.type, source = "SUM", driver.variables.new().targets[0]
+    source.id, source.data_path = boxes[4], "delta_location[1]"
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.modifiers.new("Twin", "MIRROR").mirror_object = boxes[8]
+    boxes[6].rotation_mode, boxes[7].rotation_mode = "QUATERNION", "AXIS_ANGLE"
+    boxes[10].delta_location, boxes[11].rotation_mode = (0, 0, 2), "ZYX"
+    own = [boxes[12].constraints.new(kind) for kind in ("LIMIT_LOCATION", "LIMIT_SCALE")]
+    own[0].use_max_y, own[0].max_y, boxes[12].constraints.active = True, 1, own[0]
+    boxes[13].keyframe_insert("location", frame=1)
+    boxes[13].location.z = 4
+    boxes[13].keyframe_insert("location", frame=25)
+    bpy.context.scene.frame_set(1)
+    layers = [bpy.context.view_layer, bpy.context.scene.view_layers.new("Second")]
+    growing = "".join(
+        f"When Startup play (Scale Box{n} by 2 1 1 For 1 sec) " for n in range(20, 50)
+    )
+    move_all(
+        growing + "When Startup play (Serial { Wait 0.2 sec (Hide Box9) Wait 0.3 sec (Show Box9) })"
+    )
+    before = whole_file()
+
+    (one_by_one, by_itself), (at_once, also_by_itself) = course(False, layers), course(True, layers)
+
+    assert by_itself and not also_by_itself
+    assert at_once[-1]["Empty.001"][11] == pytest.approx(4.5, abs=0.1)
+    assert {"Box9" in seen for seen in at_once} == {True, False}
+    for expected, seen in zip(one_by_one, at_once, strict=True):
+        assert seen.keys() == expected.keys()
+        for name, numbers in seen.items():
+            assert np.allclose(numbers, expected[name], atol=1e-4), name
+    assert changes_since(before) == {} and boxes[12].constraints.active == own[0]

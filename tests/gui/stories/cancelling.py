@@ -1,4 +1,6 @@
-"""Bake, imports and exports show their progress, and Esc in any window takes them back."""
+"""Play, bake, imports and exports show their progress, and Esc in any window takes them back."""
+
+import gc
 
 import bpy
 import driver
@@ -50,6 +52,32 @@ def importing(main):
     yield from driver.press("Z", ctrl=True)
     assert "Crate" not in bpy.data.objects
     yield from driver.press("Z", ctrl=True, shift=True)
+
+
+def playing(main):
+    current = driver.addon("scene.play.current").CURRENT
+    driver.addon("operators.play").QUICK_START = 0
+    before, steps = snapshot(), bpy.context.preferences.edit.undo_steps
+    with driver.in_view():  # the key is there before the second step
+        assert ops.play("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from escape(main)
+    assert current.playing is None and current.last is None
+    assert not (changed := differences(before)), changed
+    assert bpy.context.preferences.edit.undo_steps == steps and gc.isenabled()
+
+    with driver.in_view():
+        ops.play("INVOKE_DEFAULT")
+    yield from doing("Checking")
+    yield from driver.wait_until(lambda: bpy.data.objects["Cube"].delta_location.z, "motion")
+    yield from driver.press("P")
+    assert current.playing.paused and len(main.modal_operators) == 1
+    yield from escape(main)
+    assert current.last.end and not (changed := differences(before)), changed
+
+    with driver.in_view():  # a script's call has begun the run when it returns
+        ops.play()
+    assert current.playing is not None
+    yield from escape(main)
 
 
 def baking(main):
@@ -109,7 +137,7 @@ def exporting(main):
 
 def story():
     yield from driver.open_sidebar()
-    for part in (importing, baking, exporting):
+    for part in (importing, playing, baking, exporting):
         yield from part(driver.window())
 
 

@@ -1,4 +1,4 @@
-"""A crowd of instances looks as its objects do, also when they have turned, shadows included."""
+"""Objects look the same as a crowd or in a batch, also when they have turned, shadows included."""
 
 import bpy
 import driver
@@ -6,15 +6,17 @@ import numpy as np
 from staging import differences, snapshot, write_logic
 
 CURRENT = driver.addon("scene.play.current").CURRENT
-crowd = driver.addon("scene.play.crowd")
+crowd = driver.addon("scene.play.moving.crowd")
+session = driver.addon("scene.play.session")
 
 
-def picture(name, fewest):
+def picture(name, as_crowd=False, in_batch=False):
     """The motion begins once the view has come to rest, with its shadows and smoothed edges."""
-    crowd.FEWEST = fewest
+    crowd.FEWEST, session.FEWEST = (1 if used else 1000 for used in (as_crowd, in_batch))
     with driver.in_view():
         bpy.ops.worldcue.play("INVOKE_DEFAULT")
-    assert (CURRENT.playing.session.crowd is not None) == (fewest == 1)
+    assert (CURRENT.playing.session.crowd is not None) == as_crowd
+    assert bool(bpy.data.objects["Suzanne"].constraints) == in_batch
     yield from driver.screenshot(name, "view")
     yield from driver.press("E")
     began = CURRENT.playing.engine.tick
@@ -36,13 +38,15 @@ def story():
     yield from driver.set_view((0, -7, 3), (0, 0, 0))
     for shading in ("SOLID", "RENDERED"):
         driver.area().spaces.active.shading.type = shading
-        real = yield from picture(f"real-{shading}", 1000)
+        real = yield from picture(f"real-{shading}")
+        batched = yield from picture(f"batch-{shading}", in_batch=True)
         system.viewport_aa = "8"  # Blender's default, which builds on earlier pictures
-        drawn = yield from picture(f"crowd-{shading}", 1)
+        drawn = yield from picture(f"crowd-{shading}", as_crowd=True)
         assert system.viewport_aa == "8"
         system.viewport_aa = "FXAA"
         # EEVEE jitters the edge of a shadow. One that stayed behind would be 2% of the picture.
-        assert (np.abs(drawn - real) > 0.1).mean() <= (0 if shading == "SOLID" else 0.003), shading
+        for seen in (drawn, batched):
+            assert (np.abs(seen - real) > 0.1).mean() <= (0 if shading == "SOLID" else 0.003)
     assert differences(before) == {}
 
 

@@ -1,17 +1,20 @@
 """Writes a run's poses as delta transforms on top of the user's own, so keyframes still add."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
 from mathutils import Euler, Quaternion
 
-from ...engine.view import Numbers, RunView
-from ...world.logic.effects import Effect
-from ...world.space import transforms as tf
-from ...world.space.transforms import Array
-from ..bake.stretch_keys import is_resized_by_scale
-from ..blender.journal import Channel, Journal
+from ....engine.state import Flags
+from ....engine.view import Numbers, RunView
+from ....world.logic.effects import Effect
+from ....world.space import transforms as tf
+from ....world.space.transforms import Array
+from ...bake.stretch_keys import is_resized_by_scale
+from ...blender.journal import Journal
+from .batch import DeltaBatch
 
 _NOTICEABLE = 1e-9
 
@@ -42,11 +45,17 @@ class PoseWriter:
         self._unrest = np.tile(np.eye(3), (count, 1, 1))  # undoes the rotation at rest
         self._own = np.zeros((count, 2, 3))  # the user's own delta location and scale
         self._last = np.tile([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1], (count, 1))
-        self._locations: dict[int, Channel] = {}
-        self._rotations: dict[int, tuple[Channel, Quaternion, Any]] = {}
+        self._rotations: dict[int, tuple[Quaternion, Any]] = {}  # its own, and its last Euler
+        self._noted: defaultdict[str, Flags] = defaultdict(lambda: np.zeros(count, bool))
+        self._batch: DeltaBatch | None = None
 
     def leave_out(self, nodes: list[int]) -> None:
         self._has_object[nodes] = False
+
+    def batch(self, nodes: set[int]) -> None:
+        """From now on, the journal's channels do not know the latest values of these."""
+        objects = [obj if node in nodes else None for node, obj in enumerate(self.objects)]
+        self._batch = DeltaBatch(objects, self.journal)
 
     def write(self) -> None:
         view = self.view
@@ -111,28 +120,40 @@ class PoseWriter:
         """Each write costs Blender a tag and an update, so only what changed is written."""
         changed = np.abs(deltas - self._last[nodes]) > _NOTICEABLE
         self._last[nodes] = deltas
-        moved, turned = changed[:, :3].any(axis=1), changed[:, 3:7].any(axis=1)
-        locations = deltas[moved, :3] / self._unit + self._own[nodes[moved], 0]
-        channels = self._locations
-        # A bake keeps every value, and the cycle collector passes over tuples but not over lists.
-        rows = zip(*locations.T.tolist(), strict=True)
-        for node, location in zip(nodes[moved].tolist(), rows, strict=True):
-            if node not in channels:
-                channels[node] = self.journal.channel(self._object(node), "delta_location")
-            channels[node].write(location)
-        for node, rotation in zip(
-            nodes[turned].tolist(), deltas[turned, 3:7].tolist(), strict=True
-        ):
-            channel, own, euler = self._rotations.get(node) or self._rotation_channel(node)
-            total = Quaternion(rotation) @ own
-            if euler is not None:
-                euler[:] = total.to_euler(euler.order, euler)
-            channel.write((total if euler is None else euler)[:])
-        for row in np.flatnonzero(changed[:, 7:].any(axis=1)).tolist():
-            scale = deltas[row, 7:] * self._own[nodes[row], 1]
-            self.journal.set(self._object(nodes[row]), "delta_scale", scale.tolist())
+        moved, turned, scaled = (part.any(axis=1) for part in np.split(changed, (3, 7), axis=1))
+        own = self._own[nodes]
+        self._put("delta_location", nodes[moved], deltas[moved, :3] / self._unit + own[moved, 0])
+        self._put_rotations(nodes[turned], deltas[turned, 3:7])
+        self._put("delta_scale", nodes[scaled], deltas[scaled, 7:] * own[scaled, 1])
 
-    def _rotation_channel(self, node: int) -> tuple[Channel, Quaternion, Any]:
+    def _put_rotations(self, nodes: Numbers, turns: Array) -> None:
+        by_path: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+        for node, turn in zip(nodes.tolist(), turns.tolist(), strict=True):
+            own, euler = self._rotations.get(node) or self._meet_rotation(node)
+            total = Quaternion(turn) @ own
+            if euler is None:
+                by_path["delta_rotation_quaternion"][node] = total[:]
+            else:
+                euler[:] = total.to_euler(euler.order, euler)
+                by_path["delta_rotation_euler"][node] = euler[:]
+        for path, values in by_path.items():
+            self._put(path, np.array(list(values)), np.array(list(values.values())))
+
+    def _put(self, path: str, nodes: Numbers, values: Array) -> None:
+        if not len(nodes):
+            return
+        journal, noted = self.journal, self._noted[path]
+        if self._batch is not None:
+            for node in nodes[~noted[nodes]].tolist():
+                journal.channel(self._object(node), path)
+            noted[nodes] = True
+            left = self._batch.write(path, nodes, values)
+            nodes, values = nodes[left], values[left]
+        # A bake keeps every value, and the cycle collector passes over tuples but not over lists.
+        for node, value in zip(nodes.tolist(), zip(*values.T.tolist(), strict=True), strict=True):
+            journal.set(self._object(node), path, value)
+
+    def _meet_rotation(self, node: int) -> tuple[Quaternion, Any]:
         obj, journal = self._object(node), self.journal
         if obj.rotation_mode == "AXIS_ANGLE":  # which has no delta; the change of mode converts
             journal.channel(obj, "rotation_axis_angle").is_setup = True
@@ -141,10 +162,8 @@ class PoseWriter:
             converted.value, converted.is_setup = obj.rotation_quaternion[:], True
             journal.set(obj, "delta_rotation_quaternion", tf.NO_TURN)
         if obj.rotation_mode == "QUATERNION":
-            channel = journal.channel(obj, "delta_rotation_quaternion")
-            self._rotations[node] = (channel, obj.delta_rotation_quaternion.normalized(), None)
+            self._rotations[node] = (obj.delta_rotation_quaternion.normalized(), None)
         else:
             euler = Euler(obj.delta_rotation_euler, obj.rotation_mode)
-            channel = journal.channel(obj, "delta_rotation_euler")
-            self._rotations[node] = (channel, euler.to_quaternion(), euler)
+            self._rotations[node] = (euler.to_quaternion(), euler)
         return self._rotations[node]

@@ -14,14 +14,14 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Depsgraph, NodeTree, Object, Scene, ViewLayer
 
-from ...engine.view import RunView
-from ...world.logic.actions import Animate
-from ...world.logic.effects import Effect
-from ...world.logic.sensors import Video
-from ...world.nodes import Presence, Role
-from ..blender.journal import Journal
-from ..blender.modifiers import RIGID
-from .feedback import is_driven
+from ....engine.view import RunView
+from ....world.logic.actions import Animate
+from ....world.logic.effects import Effect
+from ....world.logic.sensors import Video
+from ....world.nodes import Presence, Role
+from ...blender.journal import Journal
+from ...blender.modifiers import RIGID
+from ..feedback import is_driven
 
 FEWEST = 50  # below that, it gains nothing that can be felt
 _NAME = "Worldcue Crowd"
@@ -35,10 +35,9 @@ _INHERITED = (
 _KNOWS_ITS_OBJECT = {"OBJECT_INFO", "ATTRIBUTE", "PARTICLE_INFO"}
 
 
-def crowd_nodes(view: RunView, objects: list[Any], layer: ViewLayer) -> list[int]:
+def crowd_nodes(view: RunView, moving: set[int], objects: list[Any], layer: ViewLayer) -> list[int]:
     """The moving nodes that an instance can stand for, each with all that is below it."""
     program = view.program
-    moving = program.changed(Effect.POSE) | view.bodies
     below = {node for root in moving for node in view.subtree(root) if objects[node]}
     if len(below) < FEWEST:
         return []

@@ -1,0 +1,1 @@
+"""The ways in which a run's poses reach Blender's objects."""
