@@ -128,3 +128,9 @@ def test_an_images_size_is_read_from_its_header(blender, tmp_path, kind, quality
     image.generated_color, image.file_format = (1, 0, 0, alpha), kind
     image.save(filepath=str(tmp_path / "image"), quality=quality)
     assert image_size((tmp_path / "image").read_bytes()) == (300, 7)
+
+
+def test_rules_that_share_a_large_group_are_counted_with_it(refusal):
+    group = f"Parallel {{ {many(500, '(Move A by @ 0 0 For 1 sec)')} }} is G"
+    error = refusal(group, many(400, "When Touch T play G"), "convert", "w.glb")
+    assert error.startswith("w.stedel:2:") and "lead to more than 200,000 actions" in error

@@ -225,11 +225,14 @@ class Program:
 
     def changed(self, how: Effect) -> set[int]:
         """The nodes that some action changes in one of these ways."""
-        return {self.node_numbers[name] for name, effect in self._effects if effect & how}
+        return set().union(*(nodes for effect, nodes in self._changed.items() if effect & how))
 
     @cached_property
-    def _effects(self) -> set[tuple[str, Effect]]:
-        return {(name, how) for entry in self.actions for _, name, how in effects(entry.term)}
+    def _changed(self) -> dict[Effect, set[int]]:
+        found: dict[Effect, set[int]] = {}
+        for _, name, effect in (one for entry in self.actions for one in effects(entry.term)):
+            found.setdefault(effect, set()).add(self.node_numbers[name])
+        return found
 
     def terms(self) -> Iterator[Term]:
         """Every term that can take part in a run, at any depth."""

@@ -1,7 +1,8 @@
 """Leaves rules out until all that remain can do what they do in Play."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from ....world.logic import triggers as tr
 from ....world.logic.effects import Effect
@@ -26,14 +27,15 @@ def choose(tree: Tree) -> tuple[Plan, dict[int, str]]:
     program, chooser = tree.program, _Chooser(tree.program)
     keyed = KeyedParts(tree)
     reasons = {n: why for n in chooser.rules if (why := chooser.lack(n, tree, keyed))}
+    doubted = list(chooser.rules)
     while True:
-        kept = [rule for number, rule in chooser.rules.items() if number not in reasons]
-        found = {r.number: why for r in kept if (why := chooser.dependence(r, reasons))}
-        if not found:
+        if not (found := chooser.dependences(doubted, reasons)):
+            kept = (rule for number, rule in chooser.rules.items() if number not in reasons)
             plan = Plan(program, filter(commands_of, kept))
             if not (found := dict(chooser.conflicts(plan))):
                 return plan, reasons
         reasons |= found
+        doubted = chooser.concerned_by(found)
 
 
 class _Chooser:
@@ -43,8 +45,12 @@ class _Chooser:
         self.actions = {number: actions_of(program, rule) for number, rule in self.rules.items()}
         self.terms = {number: terms_of(program, rule) for number, rule in self.rules.items()}
         self.writers: defaultdict[Subject, dict[int, None]] = defaultdict(dict)
-        for number, actions in (*self.actions.items(), (_HANDS, self._dragged())):
-            for subject in (found for action in actions for found in changed_by(program, action)):
+        self.changes = {
+            number: {subject for action in actions for subject in changed_by(program, action)}
+            for number, actions in (*self.actions.items(), (_HANDS, self._dragged()))
+        }
+        for number, subjects in self.changes.items():
+            for subject in subjects:
                 self.writers[subject][number] = None
         for slider in (part.term for part in program.parts if isinstance(part.term, ScreenSlider)):
             self.writers[Subject(slider.target)][_HANDS] = None
@@ -56,21 +62,27 @@ class _Chooser:
             number: list(dict.fromkeys(s for a in actions for s in needed_by(program, a)))
             for number, actions in self.actions.items()
         }
+        self.readers: defaultdict[Subject, set[int]] = defaultdict(set)
+        for number in self.rules:
+            for subject in (*self.reads[number], *self.needs[number], EVERYTHING):
+                self.readers[subject].add(number)
         self.falling = set(of_bodies(program))
         self.awake = self._awake()
 
     def _dragged(self) -> list[int]:
         return [s.action for s in self.program.pointer_sensors.values() if s.action is not None]
 
+    def concerned_by(self, numbers: Iterable[int]) -> list[int]:
+        """The rules that read or need something that these change."""
+        subjects = {subject for number in numbers for subject in self.changes[number]}
+        return sorted(set[int]().union(*(self.readers[subject] for subject in subjects)))
+
     def _awake(self) -> set[int]:
         """The rules that Play could fire on what a visitor can do in a viewer."""
-        awake = set[int]()
-        while more := {
-            number
-            for number, rule in self.rules.items()
-            if number not in awake and self._can_fire(rule.trigger, awake)
-        }:
+        awake, asked = set[int](), set(self.rules)
+        while more := {n for n in asked - awake if self._can_fire(self.rules[n].trigger, awake)}:
             awake |= more
+            asked = set(self.concerned_by(more))
         return awake
 
     def _can_fire(self, trigger: Trigger, awake: set[int]) -> bool:
@@ -101,15 +113,24 @@ class _Chooser:
         )
         return next(filter(None, lacks), "")
 
-    def dependence(self, rule: RuleEntry, reasons: dict[int, str]) -> str:
+    def dependences(self, numbers: list[int], reasons: dict[int, str]) -> dict[int, str]:
+        """Why each of these must be left out too, if it must."""
+
+        @cache
+        def lost(subject: Subject) -> list[int]:
+            return [n for n in self.writers[subject] if n in reasons or n == _HANDS]
+
+        kept = (self.rules[number] for number in numbers if number not in reasons)
+        return {rule.number: why for rule in kept if (why := self._dependence(rule, lost))}
+
+    def _dependence(self, rule: RuleEntry, lost_writers: Callable[[Subject], list[int]]) -> str:
         if not commands_of(rule):
             return ""
         reads = self.reads[rule.number]
         for subject in (*reads, *self.needs[rule.number], EVERYTHING):
             if subject in self.falling:
                 return f"it depends on the body '{subject.name}', and glTF has no physics"
-            writers = self.writers[subject]
-            lost = [number for number in writers if number in reasons or number == _HANDS]
+            writers, lost = self.writers[subject], lost_writers(subject)
             culprits = [number for number in lost if number in self.awake]
             if subject in reads and len(lost) == len(writers) and self._waits_for(subject):
                 culprits = culprits or lost

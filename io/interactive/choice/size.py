@@ -6,9 +6,10 @@ from ....world.logic.triggers import Intime, NotIntime, Seq
 from ....world.program import Program
 from .kinds import FOLLOWS
 from .paths import point_count
-from .plan import Plan
+from .plan import Plan, actions_of, terms_of
 
 MOST_LOGIC = 10_000  # rules and actions. Each takes up to a hundred nodes
+_MOST_REACHED = 200_000  # actions and terms, each counted for every rule that leads to it
 # What takes as much of the graph as one of those.
 _PATH_POINTS = 50
 _TRIGGER_PARTS = 100
@@ -17,6 +18,12 @@ _TRIGGER_PARTS = 100
 def refuse_large_program(program: Program) -> None:
     """Before the time is taken to choose from it."""
     _refuse(len(program.actions) + len(program.rules), "rules and actions", NOWHERE)
+    reached = 0
+    for rule in program.rules.values():
+        reached += len(actions_of(program, rule)) + len(terms_of(program, rule))
+        if reached > _MOST_REACHED:
+            what = "actions and parts of triggers and expressions"
+            raise OutputError(f"its rules lead to more than {_MOST_REACHED:,} {what}", rule.where)
 
 
 def refuse_large_plan(plan: Plan) -> None:
