@@ -25,16 +25,19 @@ class DeltaBatch:
     """`objects` has each node's object, or None where it is to be left out."""
 
     def __init__(self, objects: list[Object | None], journal: Journal) -> None:
-        self._members = bpy.data.collections.new(_NAME)
+        # Blender evaluates only the second. A write through that one would have it copied.
+        self._members: Any = bpy.data.collections.new(_NAME)
+        self._evaluated: Any = bpy.data.collections.new(_NAME)
         self._helper: Any = bpy.data.objects.new(_NAME, None)
-        journal.created += [self._helper, self._members]
-        # Neither is in a scene. This gives the collection an evaluated copy, and shows nothing.
-        self._helper["members"], self._members.hide_viewport = self._members, True
+        journal.created += [self._helper, self._members, self._evaluated]
+        # None is in a scene. This gives the collection an evaluated copy, and shows nothing.
+        self._helper["members"], self._evaluated.hide_viewport = self._evaluated, True
         self._rows, self._count = np.full(len(objects), -1), 0
         for node, obj in enumerate(objects):
             if obj is not None and obj.library is None and obj.override_library is None:
                 self._rows[node], self._count = self._count, self._count + 1
                 self._members.objects.link(obj)
+                self._evaluated.objects.link(obj)
                 self._tie(obj, journal)
 
     def _tie(self, obj: Any, journal: Journal) -> None:
@@ -48,15 +51,15 @@ class DeltaBatch:
         """Returns the places in `nodes` of those that it has left to the caller."""
         rows = self._rows[nodes]
         taken = rows >= 0
-        members: Any = self._members
+        members = self._members
         if taken.sum() <= _SMALLEST_SHARE * self._count or len(members.objects) != self._count:
             return np.arange(len(nodes))
         table = np.empty((self._count, values.shape[1]), np.float32)
         members.objects.foreach_get(path, table.ravel())
         table[rows[taken]] = values[taken]
         layers = (layer for scene in bpy.data.scenes for layer in scene.view_layers)
-        copies = (members.evaluated_get(layer.depsgraph) for layer in layers if layer.depsgraph)
-        for collection in {members, *copies}:
+        copies = (self._evaluated.evaluated_get(one.depsgraph) for one in layers if one.depsgraph)
+        for collection in (members, *(copy for copy in copies if copy.is_evaluated)):
             collection.objects.foreach_set(path, table.ravel())
         self._helper.update_tag(refresh={"OBJECT"})
         return np.flatnonzero(~taken)

@@ -137,7 +137,7 @@ def exporting(main):
 
 def story():
     yield from driver.open_sidebar()
-    for part in (importing, playing, baking, exporting):
+    for part in (importing, baking, playing, exporting):
         yield from part(driver.window())
 
 
