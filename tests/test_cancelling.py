@@ -99,6 +99,12 @@ def showing_a_set(bpy, _folder):
         assert [obj.worldcue.instance.display for obj in objects] == before
 
 
+def reloading_a_set(bpy, _folder):
+    from worldcue.operators.sets import Reload
+
+    return Reload.steps(None, bpy.context, Report())
+
+
 def importing_text(bpy, _folder):
     from worldcue.scene.editing.text import import_text_world
     from worldcue.scene.logic.writing import all_logic_or_none
@@ -119,6 +125,7 @@ def importing_text(bpy, _folder):
         exporting_a_set,
         importing_a_set,
         showing_a_set,
+        reloading_a_set,
         importing_text,
     ],
 )
@@ -136,6 +143,10 @@ def test_cancelling_in_any_phase_leaves_the_scene(blender, tmp_path, work):
     door.location.y = 7  # an edit that has no key yet
     if work is showing_a_set:
         blender.ops.worldcue.import_scenegraph(filepath=str(tmp_path / "set.xml"), display="BOX")
+    if work is reloading_a_set:
+        blender.ops.object.empty_add()
+        blender.context.object.worldcue.instance.file = str(tmp_path / "set.xml")
+        blender.ops.worldcue.scenegraph_reload()
     if work is removing_a_bake:
         blender.ops.worldcue.bake(seconds=0.2)
     logic, before, last = logic_text(), whole_file(), Step("", 0)

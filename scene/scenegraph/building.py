@@ -25,14 +25,14 @@ from ...io.scenegraph.references import FileFinder
 from ...world.diagnostics import InputError, Location, Report
 from ...world.passes.axes import change_of_axes
 from ...world.space.transforms import Array
-from ...world.steps import Step, Steps, finish, within
+from ...world.steps import Step, Steps, finish, spread, within
 from ..blender.keyframes import Poses
 from ..blender.units import metres_per_unit
 from ..stored.access import stored
 from ..stored.comments import store_foreign
 from . import display
 from .instances import MAX_NAME_BYTES, file_type_of, folder_of, own, store_instance
-from .library import GeometryLibrary, mark_as_ours
+from .library import GeometryLibrary, is_ours, mark_as_ours
 
 MAX_ASSEMBLIES = 200  # as collections: Blender looks through all of them for each that it adds
 DRAWN_FILES_DEEP = 6  # Blender draws instances seven deep, and geometry takes one
@@ -90,6 +90,7 @@ def reload_references(context: Context, objects: list[Object], report: Report) -
     targets: dict[Object, SetDocument] = {}
     for obj in objects:
         if file_type_of(data := own(obj)) == XML:
+            yield Step("Reading files", 0)
             reader = readers.setdefault(data.remap, SetReader(report, FileFinder(data.remap)))
             file = reader.finder.find(data.file, folder_of(data))
             if file is None or file.suffix.lower() != ".xml" or not file.is_file():
@@ -97,13 +98,26 @@ def reload_references(context: Context, objects: list[Object], report: Report) -
             targets[obj] = reader.read(file)
     homes: dict[SetDocument, Collection] = {}
     unit = metres_per_unit(context.scene)
-    for remap, reader in readers.items():
-        built, new = finish(_build(list(reader.documents.values()), None, remap, unit))
+    for (remap, reader), start in spread(readers.items(), 0.1, 0.6):
+        building = _build(list(reader.documents.values()), None, remap, unit)
+        built, new = yield from within(start, start + 0.5 / len(readers), building)
         display.choose_levels(new, "", None)
         homes |= built
+    replaced = {own(obj).source for obj in display.with_sources(targets)} - {None}
     for obj, document in targets.items():
         own(obj).source = homes[document]
-    yield from display.refresh(display.with_sources(objects), GeometryLibrary(context, report))
+    library = GeometryLibrary(context, report)
+    yield from within(0.6, 1, display.refresh(display.with_sources(objects), library))
+    _remove_unused(replaced)
+
+
+def _remove_unused(sources: set[Collection]) -> None:
+    """Blender would keep them until the file is opened again."""
+    while unused := {source for source in sources if not source.users and is_ours(source)}:
+        sources = sources - unused
+        members = {obj for source in unused for obj in source.objects}
+        bpy.data.batch_remove(unused)
+        bpy.data.batch_remove([obj for obj in members if not obj.users])
 
 
 def unpack(context: Context, reference: Object, report: Report) -> None:

@@ -26,13 +26,16 @@ from ..logic.rule_titles import RuleTitles
 from ..play.current import CURRENT, Record
 from .kept import keep_text, kept_texts
 from .results import CHECKED, Progress, Remark, Results, logic_of
-from .subjects import scene_subject, scene_world
+from .subjects import scene_subject, scene_world, scene_world_in_steps
 
 _MOST_VARIABLES = 12  # in a test that is made up for a kept run
 
 
 def scene_source(report: Report) -> Source:
-    world = scene_world(report)
+    return _source_of(scene_world(report), report)
+
+
+def _source_of(world: World, report: Report) -> Source:
     trust = may_run_receivers(world, report)
     return Source(world, partial(scene_subject, trust=trust), kept_texts())
 
@@ -112,8 +115,9 @@ def _keep(name: str, text: str) -> str:
 
 
 def test_kept_runs(report: Report) -> steps.Steps[dict[str, list[str]]]:
-    source, faults = scene_source(report), {}
-    for (name, text), fraction in steps.spread(source.kept.items()):
+    world = yield from steps.within(0, 0.1, scene_world_in_steps(report))
+    source, faults = _source_of(world, report), {}
+    for (name, text), fraction in steps.spread(source.kept.items(), 0.1):
         yield steps.Step(f"Replaying {name}", fraction)
         faults[name] = kept.replay(name, text, source.world, source.subject_of).faults
     CHECKED.faults = faults

@@ -9,11 +9,17 @@ from ...engine.engine import Engine
 from ...solver.subjects import Subject
 from ...world.diagnostics import Report
 from ...world.model import World
+from ...world.steps import Steps, finish
 from ..play.session import Session
 
 
 def scene_world(report: Report) -> World:
-    with Session(bpy.context, report) as session:
+    return finish(scene_world_in_steps(report))
+
+
+def scene_world_in_steps(report: Report) -> Steps[World]:
+    with Session(bpy.context, report, read_now=False) as session:
+        yield from session.read(bpy.context)
         return session.world
 
 

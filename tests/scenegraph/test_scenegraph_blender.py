@@ -377,3 +377,12 @@ def test_geometry_is_drawn_six_files_deep(blender, shapes):
     write_set(shapes / "6.xml", reference("leaf", "high.abc"))
     load(blender, shapes / "0.xml")
     assert shown(blender) == ["high"]
+
+
+def test_reloading_leaves_nothing_of_the_old_contents(blender, levels):
+    load(blender, levels)
+    activate(blender, "oak")
+    counts = len(blender.data.objects), len(blender.data.collections)
+    blender.ops.worldcue.scenegraph_reload()
+    assert (len(blender.data.objects), len(blender.data.collections)) == counts
+    assert shown(blender) == ["high"]
