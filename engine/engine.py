@@ -312,9 +312,12 @@ class Engine:
         looping = [self.program.rules[number] for number in sorted(repeated or set(self._recent))]
         if not looping:
             return RunError(f"receivers keep raising events within tick {self.tick}")
-        names = ", ".join(
-            f"rule {rule.number}" + (f" (line {rule.where.line})" if rule.where.line else "")
-            for rule in looping[:20]
+        titles = (  # a rule of a scene has no line, and its place is its title
+            f"rule {rule.number} (line {rule.where.line})"
+            if rule.where.line
+            else rule.where.file or f"rule {rule.number}"
+            for rule in looping
         )
+        names = ", ".join(list(dict.fromkeys(titles))[:20])
         message = f"an endless loop within tick {self.tick}: these keep firing: {names}"
         return RunError(message, looping[0].where)

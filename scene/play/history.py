@@ -12,6 +12,7 @@ from ...engine.engine import Engine, Snapshot
 from ...world.inputs import Input, TimedInput
 
 _SPACING = 0.03  # seconds that it takes to play from one checkpoint to the next
+_COST_FACTOR = 8  # and this many times as long as the last one took to make, if that is more
 MOST_BYTES, MOST_CHECKPOINTS = 256 << 20, 4096
 
 
@@ -31,7 +32,7 @@ class History:
         self.inputs: dict[int, Sequence[Input]] = {}  # by tick, in order
         self.size = 0  # of the checkpoints, in bytes
         self._checkpoints: list[_Checkpoint] = []
-        self._spent = 0.0
+        self._spent, self._spacing = 0.0, _SPACING
 
     @property
     def is_rewound(self) -> bool:
@@ -50,7 +51,7 @@ class History:
         began = time.perf_counter()
         self.engine.step(deeds)
         self._spent += time.perf_counter() - began
-        if not self._checkpoints or self._spent >= self._checkpoints[-1].spent + _SPACING:
+        if not self._checkpoints or self._spent >= self._checkpoints[-1].spent + self._spacing:
             self._keep()
 
     def seek(self, tick: int) -> None:
@@ -70,7 +71,9 @@ class History:
         return bisect_right(self._checkpoints, tick, key=lambda found: found.tick)
 
     def _keep(self) -> None:
+        began = time.thread_time()
         snapshot = self.engine.snapshot()
+        self._spacing = max(_SPACING, _COST_FACTOR * (time.thread_time() - began))
         self._checkpoints.append(_Checkpoint(self.end, snapshot, snapshot.size, self._spent))
         self.size += self._checkpoints[-1].size
         if self.size > MOST_BYTES or len(self._checkpoints) > MOST_CHECKPOINTS:
@@ -92,4 +95,4 @@ class History:
         self.end = tick
         self.inputs = {found: deeds for found, deeds in self.inputs.items() if found <= tick}
         self._keep_only(self._checkpoints[: self._count_up_to(tick)])
-        self._spent = self._checkpoints[-1].spent + _SPACING
+        self._spent = self._checkpoints[-1].spent + self._spacing

@@ -1,5 +1,7 @@
 """Going back in a run shows what was there then, and a continued run says where it differs."""
 
+from types import SimpleNamespace
+
 import bpy
 import pytest
 from pytest import approx
@@ -9,7 +11,7 @@ from worldcue.scene.play import history
 from worldcue.scene.play.current import Record
 from worldcue.scene.play.recorder import Recorder
 from worldcue.scene.play.session import Session
-from worldcue.world.diagnostics import Report
+from worldcue.world.diagnostics import Report, RunError
 from worldcue.world.inputs import Click
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -100,6 +102,7 @@ def test_playing_on_forgets_the_old_future():
 
 def test_memory_is_bounded(monkeypatch):
     monkeypatch.setattr(history, "_SPACING", 1e-12)
+    monkeypatch.setattr(history, "_COST_FACTOR", 0)
     monkeypatch.setattr(history, "MOST_BYTES", 300_000)
     build()
     with Session(bpy.context, Report()) as session:
@@ -136,3 +139,40 @@ def test_scenery_that_the_edit_adds_or_moves_is_no_difference():
     tree.location.y = 3
     box("Apple", (30, 0, 0))
     assert recorded(old=old).differences == ["Up to 2.17 s the run is as it was."]
+
+
+def test_snapshots_that_are_slow_to_make_are_further_apart(monkeypatch):
+    """On this clock a tick takes 10 ms and a snapshot 90, so one is due after each 72 ticks."""
+    now, kept = [0.0], []
+
+    class Slow:
+        tick = -1
+
+        def step(self, _deeds):
+            self.tick += 1
+            now[0] += 0.01
+
+        def snapshot(self):
+            now[0] += 0.09
+            kept.append(self.tick)
+            return SimpleNamespace(size=1)
+
+    clock = SimpleNamespace(perf_counter=lambda: now[0], thread_time=lambda: now[0])
+    monkeypatch.setattr(history, "time", clock)
+    past = history.History(Slow())
+    for _ in range(200):
+        past.step(())
+    assert kept == approx([0, 72, 144], abs=2)
+
+
+def test_an_endless_loop_names_the_rule_as_the_list_does():
+    home = bpy.data.collections.new("Many")
+    for number in range(3):
+        home.objects.link(box(f"Box{number}", (number, 0, 0)))
+    write_logic("""Each Many When Startup play (Hide Self)
+        When Startup Or Signal Again play (Send Again)""")
+    with (
+        Session(bpy.context, Report()) as session,
+        pytest.raises(RunError, match=r"these keep firing: rule 2 on Logic$"),
+    ):
+        session.start().step()
