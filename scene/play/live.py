@@ -25,6 +25,7 @@ from . import current
 from .audio import Speakers
 from .current import CURRENT, Record
 from .log import Log
+from .moving.crowd import can_show_crowd
 from .preview import ActionPreview
 from .recorder import Recorder
 from .session import Session
@@ -111,8 +112,7 @@ class Playing:
         self.engine.advise = Adviser(self.engine, session.driven)
         self.recorder = Recorder(self.engine, self.record)
         self.viewport = Viewport(context.area, session)
-        # A new object, such as the crowd's, would not be in a local view.
-        session.move_in_bulk(as_crowd=not self.viewport.space.local_view)
+        session.move_in_bulk(as_crowd=can_show_crowd(session.view_layer))
         self.speakers = Speakers(self.engine.view, report)
         self.visitor = Visitor(context, self.engine, self.viewport, walks)
         self.record.rules = {n: (r.owner.name, r.uid) for n, r in session.rule_items().items()}
@@ -242,7 +242,7 @@ class Playing:
         self._point()
         is_silent = self.paused or self.resumption
         self.speakers.update(self.viewport.eye(), 0.0 if is_silent else self.speed)
-        self.viewport.area.tag_redraw()
+        self.viewport.redraw_all()
 
     def rule_state(self, owner: str, uid: str) -> str:
         """A behaviour, or a rule for a collection, stands for several."""

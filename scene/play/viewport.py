@@ -50,6 +50,13 @@ class Viewport:
             for window in manager.windows
         )
 
+    def redraw_all(self) -> None:
+        """Blender tells no view of objects that are moved in bulk."""
+        manager: Any = bpy.context.window_manager
+        for area in (area for window in manager.windows for area in window.screen.areas):
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+
     def _restore(self) -> None:
         """Writing to a view that has been closed would corrupt memory, and raise nothing."""
         areas = (area for screen in bpy.data.screens for area in screen.areas)

@@ -71,7 +71,35 @@ def test_a_crowd_is_drawn_and_clicked_where_the_objects_would_be(boxes, unit, sh
     assert boxes[1].select_get() and boxes[1].visible_get()
 
 
+def link_from_library(obj, path):
+    """Puts a linked twin in the object's place."""
+    name = obj.name
+    bpy.data.libraries.write(str(path), {obj})
+    bpy.data.objects.remove(obj)
+    with bpy.data.libraries.load(str(path), link=True) as (_, wanted):
+        wanted.objects = [name]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+
+
+def test_a_linked_object_moves_by_itself_and_displaces_no_other(boxes, tmp_path):
+    link_from_library(boxes[20], tmp_path / "library.blend")
+    bpy.data.collections.new("All").use_fake_user = True
+    for obj in bpy.context.scene.objects:
+        bpy.data.collections["All"].objects.link(obj)
+    write_logic(
+        "Sensors Box3 < Touch T3 > Each All When Startup play (Move Self by 0 5 0 For 1 sec)"
+    )
+    crowd = assert_drawn_alike()
+    assert len(crowd) == COUNT and "Box20" not in crowd
+    seen, _ = course(True, [bpy.context.view_layer])
+    for number in range(COUNT):
+        assert seen[-1][f"Box{number}"][[3, 7]] == pytest.approx((3 * number, 4.5), abs=1e-4)
+
+
 def test_what_anything_depends_on_really_moves(boxes):
+    driver = bpy.context.scene.driver_add("view_settings.exposure").driver
+    driver.type, variable = "SUM", driver.variables.new()
+    variable.type, variable.targets[0].id = "TRANSFORMS", boxes[10]
     bpy.ops.object.empty_add()
     bpy.context.object.constraints.new("COPY_LOCATION").target = boxes[5]
     bpy.ops.object.light_add()
@@ -80,7 +108,7 @@ def test_what_anything_depends_on_really_moves(boxes):
     boxes[2].modifiers.new("Twin", "MIRROR").mirror_object = boxes[8]
     move_all("When Key E play (Hide Box9)")
     left_out = {obj.name for obj in boxes} - assert_drawn_alike()
-    assert left_out == {f"Box{number}" for number in (2, 5, 6, 7, 8, 9)}
+    assert left_out == {f"Box{number}" for number in (2, 5, 6, 7, 8, 9, 10)}
 
 
 def test_a_crowd_stays_in_place_whatever_blender_evaluates(boxes):

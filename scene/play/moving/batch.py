@@ -21,6 +21,11 @@ _NAME = "Worldcue Play"
 _SMALLEST_SHARE = 0.25  # all of them are evaluated again, so fewer are quicker one by one
 
 
+def is_local(obj: Object) -> bool:
+    """`foreach_set` passes over an object that cannot be edited, and gives the next its values."""
+    return obj.library is None and obj.override_library is None
+
+
 class DeltaBatch:
     """`objects` has each node's object, or None where it is to be left out."""
 
@@ -34,7 +39,7 @@ class DeltaBatch:
         self._helper["members"], self._evaluated.hide_viewport = self._evaluated, True
         self._rows, self._count = np.full(len(objects), -1), 0
         for node, obj in enumerate(objects):
-            if obj is not None and obj.library is None and obj.override_library is None:
+            if obj is not None and is_local(obj):
                 self._rows[node], self._count = self._count, self._count + 1
                 self._members.objects.link(obj)
                 self._evaluated.objects.link(obj)

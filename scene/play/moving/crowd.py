@@ -19,9 +19,10 @@ from ....world.logic.actions import Animate
 from ....world.logic.effects import Effect
 from ....world.logic.sensors import Video
 from ....world.nodes import Presence, Role
-from ...blender.journal import Journal
+from ...blender.journal import Journal, animated_blocks
 from ...blender.modifiers import RIGID
 from ..feedback import is_driven
+from .batch import is_local
 
 FEWEST = 50  # below that, it gains nothing that can be felt
 _NAME = "Worldcue Crowd"
@@ -33,6 +34,22 @@ _INHERITED = (
     *("visible_shadow", "visible_volume_scatter", "is_shadow_catcher", "instance_type"),
 )
 _KNOWS_ITS_OBJECT = {"OBJECT_INFO", "ATTRIBUTE", "PARTICLE_INFO"}
+
+
+def can_show_crowd(layer: ViewLayer) -> bool:
+    """Whether every 3D view that is open would draw it just as it draws the objects."""
+    return all(
+        window.view_layer == layer
+        and not (space.local_view or space.use_local_collections)
+        and space.show_object_viewport_empty
+        for window, space in _views()
+    )
+
+
+def _views() -> Iterator[tuple[Any, Any]]:
+    manager: Any = bpy.context.window_manager
+    for window in manager.windows:
+        yield from ((window, a.spaces.active) for a in window.screen.areas if a.type == "VIEW_3D")
 
 
 def crowd_nodes(view: RunView, moving: set[int], objects: list[Any], layer: ViewLayer) -> list[int]:
@@ -63,6 +80,8 @@ def crowd_nodes(view: RunView, moving: set[int], objects: list[Any], layer: View
 
 def _is_plain(obj: Any, layer: ViewLayer, needed: set[Object]) -> bool:
     if obj.type not in ("MESH", "EMPTY") or obj in needed or not obj.visible_get(view_layer=layer):
+        return False
+    if not is_local(obj):
         return False
     own = [getattr(obj, name) for name in _INHERITED]
     return (
@@ -112,6 +131,9 @@ def _needed(objects: list[Object]) -> set[Object]:
     read = cache(reads)
     needed = {obj for obj in objects if any(map(read, users[obj]))}
     needed.update(obj for home in homes if any(map(read, users[home])) for obj in home.all_objects)
+    # A scene uses all of its objects, so that says nothing of its drivers.
+    drivers = (curve.driver for _, animation in animated_blocks() for curve in animation.drivers)
+    needed.update(t.id for driver in drivers for v in driver.variables for t in v.targets)
     worn = ((obj, slot.material) for obj in objects for slot in obj.material_slots if slot.material)
     return needed | {obj for obj, material in worn if asks(material.node_tree)}
 
@@ -161,12 +183,9 @@ class Crowd:
                 self.holder.update_tag(refresh={"OBJECT"})
 
     def _is_seen_in_solid(self) -> bool:
-        manager: Any = bpy.context.window_manager
         return all(
-            window.view_layer == self._layer and area.spaces.active.shading.type == "SOLID"
-            for window in manager.windows
-            for area in window.screen.areas
-            if area.type == "VIEW_3D"
+            window.view_layer == self._layer and space.shading.type == "SOLID"
+            for window, space in _views()
         )
 
     def _place(self, _scene: Scene, depsgraph: Depsgraph) -> None:

@@ -8,6 +8,11 @@ from staging import differences, snapshot, write_logic
 CURRENT = driver.addon("scene.play.current").CURRENT
 crowd = driver.addon("scene.play.moving.crowd")
 session = driver.addon("scene.play.session")
+drawn_in = set()
+
+
+def views():
+    return [area for area in driver.window().screen.areas if area.type == "VIEW_3D"]
 
 
 def picture(name, as_crowd=False, in_batch=False):
@@ -19,8 +24,10 @@ def picture(name, as_crowd=False, in_batch=False):
     assert bool(bpy.data.objects["Suzanne"].constraints) == in_batch
     yield from driver.screenshot(name, "view")
     yield from driver.press("E")
+    drawn_in.clear()
     began = CURRENT.playing.engine.tick
     yield from driver.wait_until(lambda: CURRENT.playing.engine.tick > began + 15, "the end")
+    yield from driver.wait_until(lambda: len(drawn_in) == len(views()), "every view to be drawn")
     image = bpy.data.images.load(str((yield from driver.screenshot(name, "view"))))
     yield from driver.press("ESC")
     return np.array(image.pixels[:]).reshape(image.size[1], -1)[80:]  # above the clock
@@ -34,6 +41,9 @@ def story():
             play (Rotate Suzanne axis 0 0.2 1 angle 130 For 0.2 sec)""")
     driver.area().spaces.active.overlay.show_overlays = False
     bpy.context.scene.eevee.taa_samples = 1
+    bpy.types.SpaceView3D.draw_handler_add(
+        lambda: drawn_in.add(bpy.context.area), (), "WINDOW", "POST_PIXEL"
+    )
     before, system = snapshot(), bpy.context.preferences.system
     yield from driver.set_view((0, -7, 3), (0, 0, 0))
     for shading in ("SOLID", "RENDERED"):
@@ -47,6 +57,10 @@ def story():
         # EEVEE jitters the edge of a shadow. One that stayed behind would be 2% of the picture.
         for seen in (drawn, batched):
             assert (np.abs(seen - real) > 0.1).mean() <= (0 if shading == "SOLID" else 0.003)
+    driver.area().spaces.active.shading.type = "SOLID"
+    next(a for a in driver.window().screen.areas if a.type == "OUTLINER").type = "VIEW_3D"
+    yield from driver.redraw()
+    yield from picture("two-views", as_crowd=True)
     assert differences(before) == {}
 
 
