@@ -5,6 +5,7 @@ The engine repeats exactly, so any moment is a snapshot before it and the input 
 
 import time
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from ...engine.engine import Engine, Snapshot
 from ...world.inputs import Input, TimedInput
 
 _SPACING = 0.03  # seconds that it takes to play from one checkpoint to the next
-_COST_FACTOR = 8  # and this many times as long as the last one took to make, if that is more
+_COST_FACTOR = 8  # and this many times as long as one takes to make, if that is more
 MOST_BYTES, MOST_CHECKPOINTS = 256 << 20, 4096
 
 
@@ -33,6 +34,7 @@ class History:
         self.size = 0  # of the checkpoints, in bytes
         self._checkpoints: list[_Checkpoint] = []
         self._spent, self._spacing = 0.0, _SPACING
+        self._costs: deque[float] = deque(maxlen=3)  # since Python's collector may delay any one
 
     @property
     def is_rewound(self) -> bool:
@@ -73,7 +75,8 @@ class History:
     def _keep(self) -> None:
         began = time.thread_time()
         snapshot = self.engine.snapshot()
-        self._spacing = max(_SPACING, _COST_FACTOR * (time.thread_time() - began))
+        self._costs.append(time.thread_time() - began)
+        self._spacing = max(_SPACING, _COST_FACTOR * min(self._costs))
         self._checkpoints.append(_Checkpoint(self.end, snapshot, snapshot.size, self._spent))
         self.size += self._checkpoints[-1].size
         if self.size > MOST_BYTES or len(self._checkpoints) > MOST_CHECKPOINTS:

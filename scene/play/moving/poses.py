@@ -45,6 +45,7 @@ class PoseWriter:
         self._unrest = np.tile(np.eye(3), (count, 1, 1))  # undoes the rotation at rest
         self._own = np.zeros((count, 2, 3))  # the user's own delta location and scale
         self._last = np.tile([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1], (count, 1))
+        self._linear = np.full((count, 3, 3), np.nan)  # from which the last turn and scale came
         self._rotations: dict[int, tuple[Quaternion, Any]] = {}  # its own, and its last Euler
         self._noted: defaultdict[str, Flags] = defaultdict(lambda: np.zeros(count, bool))
         self._batch: DeltaBatch | None = None
@@ -102,7 +103,15 @@ class PoseWriter:
 
     def _deltas(self, nodes: Numbers, basis: Array) -> Array:
         """Rows of location, quaternion and scale, each as a change from the rest pose."""
-        linear, rest_scale = basis[:, :3, :3], self._rest_scale[nodes]
+        deltas, linear = self._last[nodes], basis[:, :3, :3]
+        deltas[:, :3] = basis[:, :3, 3] - self._rest_position[nodes]
+        if (due := self._scaled[nodes] | (linear != self._linear[nodes]).any(axis=(1, 2))).any():
+            self._linear[nodes] = linear
+            deltas[due, 3:] = self._turns_and_scales(nodes[due], linear[due])
+        return deltas
+
+    def _turns_and_scales(self, nodes: Numbers, linear: Array) -> Array:
+        rest_scale = self._rest_scale[nodes]
         scale = np.sqrt((linear * linear).sum(axis=1)) * np.sign(rest_scale)
         turn = linear / np.where(scale == 0, 1, scale)[:, None]
         mirrored = (np.cross(turn[:, 0], turn[:, 1]) * turn[:, 2]).sum(axis=1) < 0
@@ -112,9 +121,7 @@ class PoseWriter:
         # Of a rotation's two quaternions take the nearer, or baked keys would spin between frames.
         rotation[(rotation * self._last[nodes, 3:7]).sum(axis=1) < 0] *= -1
         scale *= np.where(self._scaled[nodes, None], self.view.stretch[nodes], 1)
-        return np.hstack(
-            [basis[:, :3, 3] - self._rest_position[nodes], rotation, scale / rest_scale]
-        )
+        return np.hstack([rotation, scale / rest_scale])
 
     def _write_changes(self, nodes: Numbers, deltas: Array) -> None:
         """Each write costs Blender a tag and an update, so only what changed is written."""
