@@ -1,4 +1,4 @@
-"""The solver against its goals, in seconds of the processor's time and in megabytes.
+"""The solver against its goals, in seconds and in megabytes.
 
 Each is a whole `worldcue solve` in a process of its own, from starting Python to its exit.
 """
@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -17,11 +18,12 @@ from puzzles import lights_out  # noqa: E402
 
 def spent(status, *arguments):
     command = [sys.executable, "-m", "worldcue", "solve", "--seconds", "600", *map(str, arguments)]
+    began = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, ended, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(ended)
     assert process.returncode == status, arguments
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def measure():
@@ -38,7 +40,8 @@ def measure():
             ("Lights Out, 4 by 4, all lit", 20, (0, lit, "--goal", dark)),
             ("Lights Out, 4 by 4, all 4,096 states", 20, (3, corner, "--goal", dark)),
         ):
-            seconds, megabytes = spent(*arguments)
+            seconds, cpu_seconds, megabytes = spent(*arguments)
             most = max(most, megabytes)
             yield f"solving {work}", "the goal", seconds, goal
+            yield "the same, in CPU time", "the goal", cpu_seconds, goal
     yield "the most memory of those", "the goal", most, 2048
