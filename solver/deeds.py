@@ -115,13 +115,14 @@ class Repertoire:
 
     def _clicks(self, name: str) -> tuple[Input, ...]:
         """A press on a sensor goes to each touch sensor of its object that reaches as far."""
-        sensors = self.program.pointer_sensors
-        reach = sensors[name].reach or math.inf
         return tuple(
             inputs.Click(other)
-            for other in self.part.wiring.touch_sensors[sensors[name].node]
-            if (sensors[other].reach or math.inf) >= reach
+            for other in self.part.wiring.touch_sensors[self.program.pointer_sensors[name].node]
+            if self._reach(other) >= self._reach(name)
         )
+
+    def _reach(self, sensor: str) -> float:
+        return self.program.pointer_sensors[sensor].reach or math.inf
 
     def _fractions(self, name: str, action: int) -> list[float]:
         """The ends, and one stop in each stretch between the marks that rules wait for."""
@@ -157,6 +158,24 @@ class Repertoire:
         return Deed(verb, f"{way} {name}", node=entry.node, zone=zone, event=event[not is_in])
 
     def now(self) -> Iterator[Deed]:
+        return map(self._with_pointer, self._possible()) if self._hovered else self._possible()
+
+    def _with_pointer(self, deed: Deed) -> Deed:
+        """Whatever is clicked or dragged has the pointer on it, in Play and on a page."""
+        if not deed.sensor or deed.verb is Verb.POINT:
+            return deed
+        sensors, pointed = self.program.pointer_sensors, self.state.pointed
+        near = [
+            name
+            for name in self._hovered
+            if sensors[name].node == deed.node and self.trial.view.is_usable(name)
+        ]
+        sure = (name for name in near if self._reach(name) >= self._reach(deed.sensor))
+        if pointed in near or pointed == (hovered := next(sure, "")):
+            return deed
+        return deed._replace(inputs=(inputs.Point(hovered), *deed.inputs))
+
+    def _possible(self) -> Iterator[Deed]:
         state, is_usable = self.state, self.trial.view.is_usable
         things = carried_things(self.trial.stage.graph) if state.taken else []
         empty_handed = (inputs.Choose(),) if state.chosen in things else ()

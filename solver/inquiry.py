@@ -55,13 +55,13 @@ class Inquiry:
         logic = Slice(wiring, goal, wiring.everything() if is_scripted else ())
         self.setting = Setting(logic, seed, allowance, subject.trust, subject.driven)
         self.verdict = Verdict()
-        self.unseen = list(self._unseen_forces())
+        self.unseen = list(self.unseen_forces(logic))
         self.doubts: dict[str, None] = {}
         self.searches: list[Search] = []
 
-    def _unseen_forces(self) -> Iterator[str]:
+    def unseen_forces(self, logic: Slice) -> Iterator[str]:
         """What can change the outcome in ways that no search follows to the end."""
-        program, logic = self.program, self.setting.logic
+        program = self.program
         for url in python_receivers(program):
             yield f"the Python receiver {url} could do anything"
         for node in sorted(logic.bodies)[:3]:

@@ -24,6 +24,7 @@ class Of(Enum):
 
     VARIABLE = auto()
     CONDITION = auto()
+    VALUE = auto()  # of an expression
     RULE = auto()
     EVENT = auto()
     PART = auto()
@@ -48,7 +49,7 @@ DRAWING = (chance.Pick, chance.PickValue, chance.PickAction)
 MOVES = Effect.POSE | Effect.VELOCITY | Effect.PARENT | Effect.SHAPE
 _HANDLING = (hands.Carry, hands.Drop, hands.Throw)
 _UNDOING = {Verb.REVERSE, Verb.TOGGLE, Verb.REWIND}
-_OF_ACTIONS = (tr.Started, tr.Finished, tr.Reversed, tr.Passed)
+OF_ACTIONS = (tr.Started, tr.Finished, tr.Reversed, tr.Passed)
 
 
 class Wiring:
@@ -212,7 +213,7 @@ class Slice:
             kind, which = need
             if which not in self._needs[kind]:
                 self._needs[kind].add(which)
-                pending += (*wiring.causes.get(need, ()), *self._sources(kind, which))
+                pending += (*wiring.causes.get(need, ()), *self.sources(kind, which))
 
     def __getitem__(self, kind: Of) -> set[Any]:
         return self._needs[kind]
@@ -225,11 +226,14 @@ class Slice:
         """The parts of all that is read."""
         return [term for expression in self.expressions for term in descend(expression)]
 
-    def _sources(self, kind: Of, which: Any) -> Iterator[Need]:
+    def sources(self, kind: Of, which: Any) -> Iterator[Need]:
+        """What a need depends on directly, besides its causes in the wiring."""
         program, wiring = self.program, self.wiring
         match kind:
-            case Of.CONDITION:
-                yield from self._read(program.conditions[which].value)
+            case Of.VALUE | Of.CONDITION:
+                yield from self._read(
+                    which if kind is Of.VALUE else program.conditions[which].value
+                )
             case Of.RULE:
                 rule = program.rules[which]
                 events = (term for term in descend(rule.trigger) if isinstance(term, tr.Event))
@@ -314,7 +318,7 @@ class Slice:
             yield Of.CONDITION, program.condition_numbers[name]
         elif isinstance(event, tr.KeyUp):
             yield Of.KEY, program.key_routes.get(event.key, event.key)
-        elif isinstance(event, _OF_ACTIONS):
+        elif isinstance(event, OF_ACTIONS):
             yield from self._controlled(name)
         elif isinstance(event, tr.Resized | tr.Restyled):
             self.is_continuous = True

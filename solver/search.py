@@ -89,6 +89,7 @@ class Search:
         self.states: dict[Hashable, Found] = {}
         self.doubts = ways.doubts  # shared, since the ways learn of more
         self.goal: Found | None = None
+        self.error: RunError | None = None  # the first that stopped a run
         self.best: tuple[float, Found] | None = None
         self.is_timed = self.trial.part.is_continuous  # whether time has mattered anywhere
         self.is_over = self.is_complete = self.has_cut_waits = False
@@ -263,6 +264,7 @@ class Search:
         return True
 
     def _fail(self, error: RunError) -> None:
+        self.error = self.error or error
         self.doubts[f"a run can stop: {error}"] = None
 
     def _is_lost(self, where: Any) -> bool:

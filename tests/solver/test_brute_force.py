@@ -5,20 +5,21 @@ import random
 
 import pytest
 from playing import Played
-from puzzles import buttons, solve, wins
+from puzzles import buttons, solve, source_of, wins
 
 from worldcue.solver.bounds import Bounds
+from worldcue.solver.hazards import ways_to_stop
 from worldcue.solver.inquiry import Inquiry
 from worldcue.solver.likeness import Likeness
-from worldcue.solver.limits import Allowance
+from worldcue.solver.limits import Allowance, finished
 from worldcue.solver.relevance import Slice, Wiring
 from worldcue.solver.trial import Trial
 from worldcue.solver.untimed import Untimed, suits
 from worldcue.solver.ways import Anywhere
 from worldcue.stedel.parser import parse_expression
-from worldcue.world.diagnostics import Report
+from worldcue.world.diagnostics import Report, RunError
 from worldcue.world.inputs import Click
-from worldcue.world.logic.expressions import Named
+from worldcue.world.logic.expressions import Named, Number
 
 WORLDS = range(int(os.environ.get("WORLDCUE_WORLDS", "25")))
 YES, NO = 0, 3
@@ -227,3 +228,27 @@ def test_states_that_are_merged_or_given_up_have_the_future_that_is_claimed(seed
             assert known.setdefault(likeness.key(), outcomes) == outcomes
             bounds = Bounds(trial).of(probe)
             assert min(bounds) <= min(outcomes) <= max(outcomes) <= max(bounds)
+
+
+@pytest.mark.parametrize("seed", WORLDS)
+def test_no_run_stops_where_that_was_ruled_out(seed, monkeypatch):
+    monkeypatch.setattr("worldcue.engine.engine.MAX_CASCADE", 200)  # an endless loop ends sooner
+    chance = random.Random(seed)
+    for _ in range(300):  # few of these worlds can stop
+        pick = chance.choice
+        event = pick(["Finished", "Started", "Reversed"]) + " " + pick("TMG")
+        verb = pick(["play", "toggle", "reverse", "rewind", "stop"])
+        extra = f"When {pick([event, event, 'Signal S', 'Changed x'])} {verb} {pick('TMG')}, "
+        extra += pick(["play G", "toggle T", "play (Send S)", "play (Set y to 1 / (x - 2))"])
+        text = f"{timed(chance)} {extra}"
+        try:
+            engine = Played(text).engine
+            for given in chance.choices(DEEDS, k=20):
+                engine.step(given)
+        except RunError:
+            break
+    else:
+        pytest.fail("no world stopped")
+    source = source_of(text)
+    inquiry = Inquiry(source.subject_of(source.world), Number(), Allowance(), 0)
+    assert finished(ways_to_stop(inquiry)), text

@@ -263,3 +263,42 @@ def test_a_keypad_that_compares_lengths_with_a_drawn_code_leaves_nobody_stuck():
         When Becomes Entered If typed = code play (Set won to 1) Else play Clear"""  # fmt: skip
     found = solve(text, "won", dead_ends=True, seconds=20)
     assert found.sentences == ["Can be won in 2 steps.", "A visitor cannot get stuck."]
+
+
+SHY = "When Hover A play (Set n to 1) When Unhover A play (Set n to 2)\n"
+
+
+@pytest.mark.parametrize(
+    ("logic", "expected"),
+    [
+        ("When Touch A If n = 0 play (Set won to 1)", None),
+        ("When Touch A If n = 1 play (Set won to 1)", ["touch A"]),
+        ("When Touch B If n = 1 play (Set won to 1)", None),
+        ("When Touch B If n = 2 play (Set won to 1)", ["point at A", "touch B"]),
+        (
+            """When Startup play (Carry B)
+            When Used B on A If n = 0 play (Set won to 1)""",
+            None,
+        ),
+        (
+            """SpatialGraph < Drag Pull scrubs Out > Drawer Box
+            Move Drawer by 0 1 0 For 1 sec is Out
+            When Grab Pull If n = 1 play (Set won to 1)""",
+            None,
+        ),
+    ],
+)
+def test_the_pointer_is_on_whatever_is_clicked(logic, expected):
+    found = solve(AB + SHY + logic, "won")
+    assert found.answer == (YES if expected else NO)
+    if expected:
+        assert deeds(found.verdict.way) == expected
+        assert wins(AB + SHY + logic, "won", found)
+
+
+@pytest.mark.parametrize(("reach", "answer"), [(2, YES), (9, NO)])
+def test_a_click_from_beyond_a_sensors_reach_does_not_point_at_it(reach, answer):
+    text = f"""SpatialGraph < Touch Near {{ reach {reach} }} Touch Far {{ reach 5 }} > Knob Box
+        Variable won 0 Variable n 0
+        When Hover Near play (Set n to 1)  When Touch Far If n = 0 play (Set won to 1)"""
+    assert (solve(text, "won").answer == NO) == (answer == NO)
