@@ -55,11 +55,11 @@ class Inquiry:
         logic = Slice(wiring, goal, wiring.everything() if is_scripted else ())
         self.setting = Setting(logic, seed, allowance, subject.trust, subject.driven)
         self.verdict = Verdict()
-        self.unseen = list(self.unseen_forces(logic))
+        self.unseen = list(self._unseen_forces(logic))
         self.doubts: dict[str, None] = {}
         self.searches: list[Search] = []
 
-    def unseen_forces(self, logic: Slice) -> Iterator[str]:
+    def _unseen_forces(self, logic: Slice) -> Iterator[str]:
         """What can change the outcome in ways that no search follows to the end."""
         program = self.program
         for url in python_receivers(program):
@@ -99,5 +99,6 @@ class Inquiry:
         return not can_hold(Bounds(trial, bool(self.program.page.origins)).of(logic.goal))
 
     def is_thorough(self, search: Search) -> bool:
-        """Whether a search has been through every state that there is."""
-        return search.is_complete and search.is_exact and not (search.doubts or self.unseen)
+        """Whether a search has been through every state that its setting's logic has."""
+        unseen = self._unseen_forces(search.ways.setting.logic)
+        return search.is_complete and search.is_exact and not (search.doubts or any(unseen))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..world.logic.families import Expression
-from .hazards import ways_to_stop
 from .inquiry import Answer, Inquiry, Verdict
 from .limits import Allowance, SpentError, Steps
 from .reaching import reach
@@ -24,10 +23,7 @@ def solve(
         verdict.answer = yield from reach(inquiry)
         if dead_ends and verdict.answer is Answer.YES:
             verdict.answer, inquiry.doubts, inquiry.searches = Answer.UNKNOWN, {}, []
-            answer = yield from Stranding(inquiry).answer()
-            if answer is Answer.YES:
-                inquiry.doubt((yield from ways_to_stop(inquiry)))
-            verdict.answer = Answer.UNKNOWN if answer is Answer.YES and inquiry.doubts else answer
+            verdict.answer = yield from Stranding(inquiry).answer()
     except SpentError as limit:
         inquiry.doubt([f"the search reached {limit}, after {allowance.states:,} states"])
         inquiry.doubt(_causes(inquiry))

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from ..world.passes.walking import is_for_walking
 from .bounds import Bounds, can_hold
+from .hazards import ways_to_stop
 from .inquiry import FIRST_TURN, LONGEST_TURN, Answer, Inquiry, told
 from .limits import Steps
 from .relevance import Of
@@ -41,22 +42,26 @@ class Stranding:
             if loose.is_over and not judge.is_over:
                 untimed = self._untimed if loose.is_timed else None
                 if untimed and (yield from self._is_safe_at_any_pace(untimed, turn)):
-                    return self._verdict(untimed, [])
+                    return (yield from self._verdict(untimed, []))
                 yield from exact.run(turn)
                 if (yield from self._finds(exact)):
                     return Answer.NO
             is_futile = (inquiry.unseen or judge.doubts) and loose.is_over and turn == LONGEST_TURN
             if is_futile or (judge.is_over and (loose.is_over or not self._has_walls)):
-                return self._verdict(judge, judge.stranded() if judge.is_complete else [])
+                suspects = judge.stranded() if judge.is_complete else []
+                return (yield from self._verdict(judge, suspects))
             turn = min(2 * turn, LONGEST_TURN)
 
-    def _verdict(self, judge: Search, suspects: list[Found]) -> Answer:
+    def _verdict(self, judge: Search, suspects: list[Found]) -> Steps[Answer]:
         inquiry = self.inquiry
         inquiry.doubt(judge.doubts)
         inquiry.doubt(self._unwalked(judge))
         for found in (suspects + self._loose.stranded() * self._has_walls)[:1]:
             inquiry.doubt([f"no way on was found after this, nor ruled out: {told(found)}"])
-        return Answer.YES if inquiry.is_thorough(judge) and not inquiry.doubts else Answer.UNKNOWN
+        if inquiry.doubts or not inquiry.is_thorough(judge):
+            return Answer.UNKNOWN
+        inquiry.doubt((yield from ways_to_stop(inquiry)))
+        return Answer.UNKNOWN if inquiry.doubts else Answer.YES
 
     def _unwalked(self, judge: Search) -> Iterator[str]:
         """Where a visitor's feet could bring about more than the searches have seen."""

@@ -30,7 +30,7 @@ PARTS = {
     "world": "diagnostics+gc_pause+steps space logic nodes paths+inputs+avatar+hints model program passes",
     "engine": "state+limits+trace space stage actions+sensing logic+scripts view engine",
     "io": "disk options+limits inputs osg resources gltf+ogre+scenegraph deeptown stedel web interactive formats",
-    "solver": "limits+relevance+subjects counters+trial likeness+deeds+bounds ways walking search untimed+replay inquiry reaching+stranding+hazards solving+wording kept+hints findings+publishing",
+    "solver": "limits+relevance+subjects counters+trial likeness+deeds+bounds ways walking+loops search untimed+replay inquiry hazards reaching+stranding solving+wording kept+hints findings+publishing",
     "scene": "blender stored meshes bake looks logic objects scenegraph exchange publishing editing play solving",
 }
 # Each of these is inside a function or for type checkers alone, and a comment there says why.

@@ -301,4 +301,4 @@ def test_a_click_from_beyond_a_sensors_reach_does_not_point_at_it(reach, answer)
     text = f"""SpatialGraph < Touch Near {{ reach {reach} }} Touch Far {{ reach 5 }} > Knob Box
         Variable won 0 Variable n 0
         When Hover Near play (Set n to 1)  When Touch Far If n = 0 play (Set won to 1)"""
-    assert (solve(text, "won").answer == NO) == (answer == NO)
+    assert solve(text, "won").answer == answer

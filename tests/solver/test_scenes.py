@@ -123,3 +123,15 @@ def test_a_dead_end_is_known_to_publishing_until_the_logic_changes():
     ]
     write_logic(PUZZLE.format(""))
     assert known_dead_ends(bpy.context.scene) == []
+
+
+def test_check_knows_of_the_pointer_and_of_a_rule_that_stops_the_run():
+    bpy.data.objects.remove(vault())
+    logic = f"{WINNING} Variable pulls 0 Variable share 0\n"
+    write_logic(logic)
+    assert remarks() == ["Can be won in 1 step.", "A visitor cannot get stuck."]
+    write_logic(f"{logic} When Touch Pull play (Set share to 1 / pulls)")
+    assert "division by zero" in remarks()[1]
+    wary = "When Hover Take play (Set pulls to 1) When Touch Take If Not pulls"
+    write_logic(logic.replace("When Touch Take", wary))
+    assert remarks() == ["Cannot be won."]
